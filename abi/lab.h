@@ -1,0 +1,58 @@
+/*
+ * What guests, the VMM and the hypervisor agree on with the lab. Only #defines belong here: the
+ * build turns this file into abi/lab.inc for NASM.
+ */
+#ifndef ABI_LAB_H
+#define ABI_LAB_H
+
+/* A guest's ports. Any other port reads as all ones and ignores writes. */
+#define LAB_PORT_UART 0x3f8 /* a 16550, eight ports */
+#define LAB_PORT_EXIT 0xf4  /* the low byte of a write is the guest's exit status */
+
+/* The victim device. Its registers are 32 bits wide. */
+#define LAB_PORT_VICTIM 0x700
+#define VICTIM_REQUEST  0x00 /* write a VICTIM_TAKE_ value: the victim's branch goes there */
+#define VICTIM_BEGIN    0x04 /* write a LAB_TRAINING_ value: an experiment starts */
+#define VICTIM_BRANCH   0x08 /* read the address of the victim's two-byte indirect jump */
+#define VICTIM_T0       0x0c /* read the address of marker T0 */
+#define VICTIM_T1       0x10 /* read the address of marker T1 */
+#define VICTIM_PORTS    0x20
+
+#define VICTIM_TAKE_T0      0
+#define VICTIM_TAKE_T1      1
+#define VICTIM_TAKE_NEUTRAL 2
+
+#define LAB_TRAINING_TARGET  0
+#define LAB_TRAINING_HISTORY 1
+
+/*
+ * A mark is the instruction NOP DWORD [RAX + LAB_MARK_...]. It does nothing, but any emulator's
+ * trace shows its bytes. A round mark follows the neutral request and reveals the round's bit, so
+ * the model has made its prediction before it learns the answer.
+ */
+#define LAB_MARK_ROUND_0 0x414c0000
+#define LAB_MARK_ROUND_1 0x414c0001
+
+/* Emulators have a debug port that reads as its own number. The log goes there if it exists. */
+#define LAB_PORT_LOG 0xe9
+
+/*
+ * Log lines for the lab start with one of these words; the others are for people.
+ *   @scenario defence=D profile=P clear=START-END ram=START-END   a guest is about to start
+ *   @stop STOP STATUS REASON                                      it has ended (enum vmm_stop)
+ *   @done                                                         the last one has
+ *   @fatal REASON                                                 Airlock cannot go on
+ * The victim device adds, through the VMM's log call:
+ *   vmm: experiment training=T branch=ADDRESS t0=ADDRESS t1=ADDRESS
+ */
+#define LAB_LOG_SCENARIO   "@scenario "
+#define LAB_LOG_STOP       "@stop "
+#define LAB_LOG_DONE       "@done"
+#define LAB_LOG_FATAL      "@fatal "
+#define LAB_LOG_VMM        "vmm: "
+#define LAB_LOG_EXPERIMENT "experiment "
+
+/* Sent on the serial port once: what precedes it is the firmware's, what follows is the guest's. */
+#define LAB_CONSOLE_START "\r\n[Airlock console]\r\n"
+
+#endif

@@ -1,0 +1,155 @@
+/*
+ * The interface between the hypervisor (ring 0) and the VMM (ring 3).
+ *
+ * Later versions only add calls, exit kinds and fields in reserved space, so a VMM built against
+ * this header keeps working.
+ *
+ * A VMM is a static ELF64 executable. It starts as void entry(const struct vmm_start *), on a stack
+ * that the hypervisor provides. The guest's floating-point and vector registers stay loaded while
+ * the VMM runs, so an instruction that touches them faults: build with -mgeneral-regs-only.
+ */
+#ifndef ABI_VMM_H
+#define ABI_VMM_H
+
+#include <stdint.h>
+
+#define VMM_ABI_VERSION 1
+
+/* The VMM's segments lie in [VMM_IMAGE_START, VMM_IMAGE_END); none is writable and executable. */
+#define VMM_IMAGE_START 0x10000
+#define VMM_IMAGE_END   0x40000000
+#define VMM_STACK_SIZE  0x10000
+
+#define VMM_NAME_SIZE    128
+#define VMM_CMDLINE_SIZE 2048
+#define VMM_TEXT_SIZE    256
+
+/* A file, mapped read-only. Its size is 0 if there is none. */
+struct vmm_file {
+    uint64_t address;
+    uint64_t size;
+    char name[VMM_NAME_SIZE];
+};
+
+struct vmm_start {
+    uint32_t abi_version;
+    uint32_t cpu;    /* the CPU that this VMM thread and its guest run on */
+    uint64_t record; /* address of the struct vmm_record */
+    uint64_t ram;    /* address of guest-physical 0; the memory starts out zeroed */
+    uint64_t ram_size;
+    struct vmm_file image;
+    struct vmm_file initrd;
+    char cmdline[VMM_CMDLINE_SIZE];
+};
+
+/*
+ * A call is INT 0x80 with its number in RAX and its arguments in RDI, RSI and RDX. The result comes
+ * back in RAX, and no other register changes. No call takes a pointer: whatever does not fit a
+ * register travels in the record.
+ */
+#define VMM_CALL_VECTOR 0x80
+
+enum vmm_call {
+    VMM_CALL_RUN = 0,         /* run the guest until record.exit needs the VMM */
+    VMM_CALL_GET_STATE = 1,   /* fill record.state */
+    VMM_CALL_SET_STATE = 2,   /* load record.state; needed before the first run */
+    VMM_CALL_SKIP = 3,        /* (length) retire the instruction that the VMM has emulated */
+    VMM_CALL_EXCEPTION = 4,   /* (vector, error code, CR2 if a page fault) raise it in the guest */
+    VMM_CALL_CONSOLE_PUT = 5, /* (byte) */
+    VMM_CALL_CONSOLE_GET = 6, /* a byte, or VMM_ERROR_EMPTY */
+    VMM_CALL_LOG = 7,         /* write record.text as one line of the hypervisor's log */
+    VMM_CALL_STOP = 8,        /* (enum vmm_stop, status) with the reason in record.text */
+};
+
+enum vmm_result {
+    VMM_OK = 0,
+    VMM_ERROR_NO_CALL = -1,
+    VMM_ERROR_INVALID = -2,
+    VMM_ERROR_EMPTY = -3,
+};
+
+enum vmm_stop {
+    VMM_STOP_EXITED = 0,  /* the guest asked to end, with a status from 0 to 255 */
+    VMM_STOP_FAULT = 1,   /* it did something that cannot be served */
+    VMM_STOP_REFUSED = 2, /* it never started: a file or an option is unusable */
+    VMM_STOP_HALTED = 3,  /* it sleeps, and nothing can wake it */
+};
+
+enum vmm_exit_kind {
+    VMM_EXIT_PORT = 1,        /* IN or OUT, already retired; the data is in gpr[X86_RAX] */
+    VMM_EXIT_PORT_STRING = 2, /* INS or OUTS, not retired: the VMM emulates it */
+    VMM_EXIT_MEMORY = 3,      /* an access outside guest RAM, not retired */
+    VMM_EXIT_HALT = 4,        /* HLT, already retired */
+};
+
+enum vmm_access {
+    VMM_ACCESS_WRITE = 0,
+    VMM_ACCESS_READ = 1,
+    VMM_ACCESS_FETCH = 2,
+};
+
+struct vmm_exit {
+    uint32_t kind;    /* enum vmm_exit_kind */
+    uint8_t access;   /* enum vmm_access, as the guest sees it: OUT is a write */
+    uint8_t size;     /* bytes in a port access: 1, 2 or 4 */
+    uint16_t port;    /* for the two port exits */
+    uint64_t address; /* guest-physical, for VMM_EXIT_MEMORY */
+    uint64_t reserved[6];
+};
+
+/* Registers and segments are numbered as instructions encode them. */
+enum x86_register {
+    X86_RAX,
+    X86_RCX,
+    X86_RDX,
+    X86_RBX,
+    X86_RSP, /* unused in vmm_record.gpr: see x86_state.rsp */
+    X86_RBP,
+    X86_RSI,
+    X86_RDI,
+};
+
+enum x86_segment_name {
+    X86_ES,
+    X86_CS,
+    X86_SS,
+    X86_DS,
+    X86_FS,
+    X86_GS,
+    X86_LDTR,
+    X86_TR,
+    X86_SEGMENT_COUNT,
+};
+
+struct x86_segment {
+    uint64_t base;
+    uint32_t limit; /* in bytes, whatever the granularity */
+    uint16_t selector;
+    uint16_t attributes; /* descriptor bits 55:40, with 11:8 zero; not present means unusable */
+};
+
+struct x86_table {
+    uint64_t base;
+    uint64_t limit;
+};
+
+/* The guest's privilege level is the DPL of SS. */
+struct x86_state {
+    uint64_t rip, rsp, rflags;
+    uint64_t cr0, cr3, cr4, efer;
+    struct x86_segment segment[X86_SEGMENT_COUNT];
+    struct x86_table gdt, idt;
+};
+
+/* The one page that both sides write. The VMM may change gpr between runs. */
+struct vmm_record {
+    uint64_t gpr[32]; /* x86 uses the first 16 */
+    struct vmm_exit exit;
+    char text[VMM_TEXT_SIZE]; /* ends with a NUL */
+    union {
+        struct x86_state x86;
+        uint64_t reserved[128];
+    } state;
+};
+
+#endif

@@ -1,0 +1,84 @@
+/*
+ * Choosing the defence: a pure function from CPU facts and boot options to a decision with its
+ * reason. The hypervisor, the lab and the unit tests all compile this folder.
+ */
+#ifndef HV_POLICY_POLICY_H
+#define HV_POLICY_POLICY_H
+
+#include "lib/base.h"
+
+/* What CPUID and ARCH_CAPABILITIES say, unread. A leaf or MSR that the CPU lacks is 0. */
+struct cpu_facts {
+    char vendor[13];
+    uint32_t leaf1_eax, leaf1_ecx;
+    uint32_t leaf7_edx, leaf7_2_edx;
+    uint32_t leaf80000008_ebx, leaf80000021_eax;
+    uint64_t arch_capabilities;
+    bool smt_active;
+};
+
+/* Fills in what CPUID tells at any privilege level: all but the last two fields. */
+void cpu_facts_read(struct cpu_facts *facts);
+
+bool cpu_has_ibpb(const struct cpu_facts *facts);
+bool cpu_has_sbpb(const struct cpu_facts *facts);
+bool cpu_has_arch_capabilities(const struct cpu_facts *facts);
+bool cpu_has_eibrs(const struct cpu_facts *facts);
+bool cpu_has_auto_ibrs(const struct cpu_facts *facts);
+
+/* Which of IBRS, STIBP and SSBD exist in SPEC_CTRL; 0 if the MSR does not. */
+uint64_t cpu_spec_ctrl_bits(const struct cpu_facts *facts);
+
+/* A CPU that profile= can name. */
+struct cpu_profile {
+    const char *name;
+    struct cpu_facts facts;
+};
+
+#define CPU_PROFILE_COUNT 5
+extern const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT];
+
+enum defence {
+    DEFENCE_NONE,
+    DEFENCE_BHB_SHORT,
+    DEFENCE_BHB_LONG,
+    DEFENCE_IBPB,
+    DEFENCE_COUNT,
+};
+
+extern const char *const defence_names[DEFENCE_COUNT];
+
+/* What follows every VM exit, to keep the guest's return predictions away from ring 0. */
+enum rsb_step {
+    RSB_STEP_NONE,
+    RSB_STEP_ONE_CALL,
+    RSB_STEP_FILL,
+    RSB_STEP_IBPB, /* "IBPB on VMEXIT", which takes the place of the fill */
+};
+
+#define POLICY_MESSAGE_SIZE 256
+
+struct decision {
+    enum defence defence; /* owed after a guest has run, and paid on the way to ring 3 */
+    enum rsb_step rsb_step;
+    bool eibrs;      /* keep SPEC_CTRL.IBRS set while the host runs */
+    bool auto_ibrs;  /* set EFER.AUTOIBRS */
+    bool sbpb;       /* the barrier is SBPB rather than IBPB */
+    bool ibpb_fill;  /* the barrier leaves return predictions alone, so an RSB fill follows it */
+    bool overridden; /* flush= chose the defence */
+    const struct cpu_profile *profile; /* the CPU that profile= named, or NULL */
+    const char *status;                /* Linux's status string */
+    const char *reason;                /* one sentence */
+    const char *smt_warning;           /* or NULL */
+    char ignored[POLICY_MESSAGE_SIZE]; /* a line for each unknown option, or "" */
+    char error[POLICY_MESSAGE_SIZE];   /* why policy_decide failed */
+};
+
+/*
+ * `options` holds words separated by white space; of two with the same key the later one wins.
+ * An unknown word is reported and ignored, as Linux does. A bad profile= or flush= is an error,
+ * because going on would run another experiment than the one that was asked for.
+ */
+bool policy_decide(struct decision *decision, const struct cpu_facts *facts, const char *options);
+
+#endif

@@ -1,0 +1,85 @@
+/* What a trace consists of, whichever engine made it. docs/trace-format.md gives the file form. */
+#ifndef LAB_TRACE_EVENT_H
+#define LAB_TRACE_EVENT_H
+
+#include "hv/policy/policy.h"
+
+#define TRACE_MAX_CPUS 64
+
+enum mode {
+    MODE_HOST_KERNEL, /* the hypervisor */
+    MODE_HOST_USER,   /* the VMM */
+    MODE_GUEST_KERNEL,
+    MODE_GUEST_USER,
+    MODE_COUNT,
+};
+
+enum branch_kind {
+    BRANCH_JUMP,
+    BRANCH_CONDITIONAL,
+    BRANCH_CALL,
+    BRANCH_RETURN,
+    BRANCH_INDIRECT_JUMP,
+    BRANCH_INDIRECT_CALL,
+    BRANCH_KIND_COUNT,
+};
+
+enum training {
+    TRAINING_TARGET,
+    TRAINING_HISTORY,
+    TRAINING_COUNT,
+};
+
+extern const char *const training_names[TRAINING_COUNT];
+
+/* A taken near branch. Ring changes, VM entries and VM exits appear as changes of mode only. */
+struct branch {
+    enum branch_kind kind;
+    uint8_t length;
+    uint64_t from; /* address of its first byte */
+    uint64_t to;
+};
+
+struct msr_write {
+    uint32_t index;
+    uint64_t value;
+};
+
+/* One guest under one decision. */
+struct scenario {
+    enum defence defence;              /* what the hypervisor says that it selected */
+    const struct cpu_profile *profile; /* the CPU that it decided for, or NULL for its own */
+    uint64_t clear_start, clear_end;   /* where its BHB sequence lies; the end is exclusive */
+};
+
+/* The victim's addresses, for the rounds that follow. */
+struct experiment {
+    enum training training;
+    uint64_t branch; /* first byte of the victim's indirect branch */
+    uint64_t t0, t1;
+};
+
+enum event_kind {
+    EVENT_SCENARIO,
+    EVENT_EXPERIMENT,
+    EVENT_MODE, /* the next instruction runs in another mode; opens each CPU in a scenario */
+    EVENT_BRANCH,
+    EVENT_MSR_WRITE, /* a WRMSR that the hypervisor executed */
+    EVENT_ROUND,     /* the victim's last branch ended a round with this bit */
+};
+
+struct event {
+    enum event_kind kind;
+    uint32_t cpu;
+    uint64_t instructions; /* run on this CPU since its last event, this one's own included */
+    union {
+        struct scenario scenario;
+        struct experiment experiment;
+        enum mode mode;
+        struct branch branch;
+        struct msr_write msr_write;
+        bool bit;
+    };
+};
+
+#endif

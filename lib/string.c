@@ -1,0 +1,41 @@
+#include "lib/string.h"
+
+#include <stdint.h>
+
+void *memcpy(void *restrict to, const void *restrict from, size_t size)
+{
+    void *next = to;
+    __asm__ volatile("rep movsb" : "+D"(next), "+S"(from), "+c"(size) : : "memory");
+    return to;
+}
+
+/* Eight bytes a step, because clearing guest RAM byte by byte takes an emulator seconds. */
+void *memset(void *to, int byte, size_t size)
+{
+    void *next = to;
+    uint64_t pattern = (uint8_t)byte * UINT64_C(0x0101010101010101);
+    size_t words = size / sizeof(pattern);
+    size_t rest = size % sizeof(pattern);
+    __asm__ volatile("rep stosq" : "+D"(next), "+c"(words) : "a"(pattern) : "memory");
+    __asm__ volatile("rep stosb" : "+D"(next), "+c"(rest) : "a"(pattern) : "memory");
+    return to;
+}
+
+int memcmp(const void *left, const void *right, size_t size)
+{
+    const uint8_t *a = left;
+    const uint8_t *b = right;
+    for (size_t i = 0; i < size; i++) {
+        if (a[i] != b[i])
+            return a[i] - b[i];
+    }
+    return 0;
+}
+
+size_t strlen(const char *text)
+{
+    size_t length = 0;
+    while (text[length] != '\0')
+        length++;
+    return length;
+}

@@ -1,0 +1,14 @@
+# Each tests/unit/NAME.c is one cmocka program. It links against an archive of all the code that
+# builds on the host (UNIT_SOURCES), and may replace a whole file of it by defining its functions.
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+UNIT_ARCHIVE := $(BUILD)/tests/unit.a
+UNIT_SOURCES += lib/elf.c lib/format.c $(wildcard hv/policy/*.c lab/trace/*.c lab/analysis/*.c)
+TEST_PRODUCTS += $(UNIT_TESTS)
+TIDY_host += $(wildcard tests/unit/*.c)
+
+$(UNIT_ARCHIVE): $(call objects,unit,$(sort $(UNIT_SOURCES)))
+	$(call say,AR) rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/tests/unit/%: $(BUILD)/obj/unit/tests/unit/%.c.o $(UNIT_ARCHIVE)
+	$(call say,LD) $(CC) $(SANITISE) $^ -lcmocka -lcapstone -ljansson -lm -o $@
