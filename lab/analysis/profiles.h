@@ -1,0 +1,31 @@
+/* What the model takes each CPU's indirect branch predictor to be. */
+#ifndef LAB_ANALYSIS_PROFILES_H
+#define LAB_ANALYSIS_PROFILES_H
+
+#include "hv/policy/policy.h"
+
+#define HISTORY_MAX_DEPTH 194
+#define FOOTPRINT_BITS    16
+
+/* A set of profiles has bit i set for cpu_profiles[i]. */
+#define ALL_PROFILES ((1U << CPU_PROFILE_COUNT) - 1)
+
+/* One bit of a branch's footprint is the XOR of the address bits in these two masks. */
+struct footprint_bit {
+    uint32_t branch; /* of the branch's last byte */
+    uint8_t target;
+};
+
+struct predictor_profile {
+    const struct footprint_bit *footprint; /* FOOTPRINT_BITS of them, from bit 0 upwards */
+    uint32_t depth;                        /* taken branches that the history remembers */
+    uint32_t address_bits;                 /* low bits of a branch's address that a lookup uses */
+    bool tags_privilege;                   /* user and supervisor do not share targets */
+    bool tags_guest;                       /* guest and host do not share targets */
+    bool history_assumed; /* depth and footprint are not published, but borrowed from Skylake */
+};
+
+/* In the order of cpu_profiles, which has their names. */
+extern const struct predictor_profile predictor_profiles[CPU_PROFILE_COUNT];
+
+#endif
