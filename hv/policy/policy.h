@@ -63,6 +63,7 @@ struct decision {
     enum rsb_step rsb_step;
     bool eibrs;      /* keep SPEC_CTRL.IBRS set while the host runs */
     bool auto_ibrs;  /* set EFER.AUTOIBRS */
+    bool stibp;      /* keep SPEC_CTRL.STIBP set while the host runs */
     bool sbpb;       /* the barrier is SBPB rather than IBPB */
     bool ibpb_fill;  /* the barrier leaves return predictions alone, so an RSB fill follows it */
     bool overridden; /* flush= chose the defence */

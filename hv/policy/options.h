@@ -1,0 +1,44 @@
+/* The boot options that bear on the decision. */
+#ifndef HV_POLICY_OPTIONS_H
+#define HV_POLICY_OPTIONS_H
+
+#include "hv/policy/policy.h"
+
+enum vmscape_option {
+    VMSCAPE_AUTO,
+    VMSCAPE_OFF,
+    VMSCAPE_IBPB,
+    VMSCAPE_ON,    /* auto, even if the guest-to-host attack vector is off */
+    VMSCAPE_FORCE, /* on, even if the CPU is not known to be affected */
+};
+
+/* For retbleed= and spec_rstack_overflow=, the two flaws of return prediction. */
+enum return_option {
+    RETURN_DEFAULT,
+    RETURN_OFF,
+    RETURN_IBPB, /* on every VM exit */
+};
+
+/* Who attacks whom. mitigations= chooses the attacks to defend against. */
+enum attack_vector {
+    ATTACK_USER_KERNEL = 1 << 0,
+    ATTACK_USER_USER = 1 << 1,
+    ATTACK_GUEST_HOST = 1 << 2,
+    ATTACK_GUEST_GUEST = 1 << 3,
+    ATTACK_ALL = (1 << 4) - 1,
+};
+
+struct policy_options {
+    enum vmscape_option vmscape;
+    enum return_option retbleed, srso;
+    uint32_t vectors;                  /* the attack vectors that are on */
+    const struct cpu_profile *profile; /* or NULL */
+    bool has_flush;
+    enum defence flush;
+};
+
+/* Adds to `decision->ignored`. On failure, `decision->error` says why. */
+bool policy_options_parse(struct policy_options *options, struct decision *decision,
+                          const char *text);
+
+#endif

@@ -1,0 +1,155 @@
+/*
+ * The decision itself. It follows Linux with version 6 of the patch series "VMSCAPE optimization
+ * for BHI variant", which adds the BHB clear as a cheaper alternative to IBPB.
+ */
+#include "hv/policy/cpu.h"
+#include "hv/policy/options.h"
+#include "lib/format.h"
+
+struct choice {
+    enum defence defence;
+    const char *reason;
+};
+
+static bool is_affected(const struct cpu_facts *cpu, const struct policy_options *options)
+{
+    return options->vmscape == VMSCAPE_FORCE ||
+           (cpu_listed_for_vmscape(cpu) && !cpu_is_virtual(cpu));
+}
+
+static const char *why_not_affected(const struct cpu_facts *cpu)
+{
+    if (cpu_is_virtual(cpu))
+        return "This CPU is virtual, so Linux leaves the flush to the hypervisor underneath; "
+               "vmscape=force overrides that.";
+    if (cpu_is_ice_lake_class(cpu))
+        return "Linux excuses this CPU: eIBRS keeps the guest's targets out, and Linux's short BHB "
+               "clear for BHI already runs on every VM exit.";
+    return "This CPU is not in Linux's table of CPUs that VMSCAPE affects.";
+}
+
+static struct choice choose_defence(const struct cpu_facts *cpu,
+                                    const struct policy_options *options)
+{
+    if (!is_affected(cpu, options))
+        return (struct choice){DEFENCE_NONE, why_not_affected(cpu)};
+    if (options->vmscape == VMSCAPE_OFF)
+        return (struct choice){DEFENCE_NONE, "vmscape=off turns the defence off."};
+
+    if (options->vmscape == VMSCAPE_IBPB && cpu_has_ibpb(cpu))
+        return (struct choice){DEFENCE_IBPB, "vmscape=ibpb asks for IBPB, which makes the CPU "
+                                             "forget the branch targets that it has learnt."};
+    if (options->vmscape == VMSCAPE_IBPB)
+        return (struct choice){DEFENCE_NONE, "vmscape=ibpb asks for IBPB, which this CPU lacks."};
+
+    if (options->vmscape == VMSCAPE_AUTO && !(options->vectors & ATTACK_GUEST_HOST))
+        return (struct choice){DEFENCE_NONE, "mitigations= turns off the defences against "
+                                             "attacks by a guest on its host."};
+
+    /* BHI_CTRL stands for "Alder Lake or later": eIBRS, and a history too deep for the short form.
+     */
+    if (cpu_has_bhi_ctrl(cpu))
+        return (struct choice){DEFENCE_BHB_LONG,
+                               "This CPU keeps the guest's branch targets from the VMM but shares "
+                               "its branch history, so the long BHB clear is enough."};
+    if (cpu_has_ibpb(cpu))
+        return (struct choice){DEFENCE_IBPB,
+                               "This CPU may use the guest's branch targets in the VMM, so IBPB "
+                               "makes it forget them; clearing history would not."};
+    return (struct choice){DEFENCE_NONE,
+                           "This CPU needs IBPB but lacks it; newer microcode may add it."};
+}
+
+static bool wants_ibpb_on_vm_exit(const struct cpu_facts *cpu, const struct policy_options *options)
+{
+    bool for_retbleed = options->retbleed == RETURN_IBPB && cpu_affected_by_retbleed(cpu);
+    bool for_srso = options->srso == RETURN_IBPB && cpu_affected_by_srso(cpu);
+    return (for_retbleed || for_srso) && cpu_has_ibpb(cpu);
+}
+
+/* What protects ring 0 itself, from Spectre v2 and its relatives. */
+static void protect_kernel(struct decision *decision, const struct cpu_facts *cpu,
+                           const struct policy_options *options)
+{
+    bool wanted = options->vectors & (ATTACK_USER_KERNEL | ATTACK_GUEST_HOST);
+    decision->auto_ibrs = wanted && cpu_has_auto_ibrs(cpu);
+    decision->eibrs = wanted && cpu_has_eibrs(cpu) && !decision->auto_ibrs;
+
+    if (wants_ibpb_on_vm_exit(cpu, options))
+        decision->rsb_step = RSB_STEP_IBPB;
+    else if (wanted && !decision->eibrs && !decision->auto_ibrs)
+        decision->rsb_step = RSB_STEP_FILL;
+    else if (decision->eibrs && cpu_affected_by_pbrsb(cpu))
+        decision->rsb_step = RSB_STEP_ONE_CALL;
+    else
+        decision->rsb_step = RSB_STEP_NONE;
+}
+
+/* SBPB is the cheaper barrier. What it leaves out matters only for SRSO. */
+static void choose_barrier(struct decision *decision, const struct cpu_facts *cpu,
+                           const struct policy_options *options)
+{
+    bool srso_off =
+        options->srso == RETURN_OFF || (options->srso == RETURN_DEFAULT && options->vectors == 0);
+    decision->sbpb = cpu_has_sbpb(cpu) && (srso_off || !cpu_affected_by_srso(cpu));
+    decision->ibpb_fill = cpu_ibpb_keeps_returns(cpu);
+}
+
+/* No flush stops a guest that runs on the sibling thread at the same time. STIBP or eIBRS does. */
+static void protect_from_sibling(struct decision *decision, const struct cpu_facts *cpu,
+                                 const struct policy_options *options, bool mitigated)
+{
+    bool wanted = options->vectors & (ATTACK_USER_USER | ATTACK_GUEST_GUEST);
+    decision->stibp = wanted && cpu->smt_active && cpu_prefers_stibp_on(cpu) && !decision->eibrs;
+    if (mitigated && cpu->smt_active && !decision->stibp && !decision->eibrs)
+        decision->smt_warning = "VMSCAPE: SMT on, STIBP is required for full protection.";
+}
+
+static const char *status_of(enum defence defence, bool affected, bool flushed_on_vm_exit)
+{
+    if (defence == DEFENCE_IBPB)
+        return "Mitigation: IBPB before exit to userspace";
+    if (defence != DEFENCE_NONE)
+        return "Mitigation: Clear BHB before exit to userspace";
+    if (flushed_on_vm_exit)
+        return "Mitigation: IBPB on VMEXIT";
+    return affected ? "Vulnerable" : "Not affected";
+}
+
+bool policy_decide(struct decision *decision, const struct cpu_facts *facts, const char *options)
+{
+    *decision = (struct decision){0};
+    struct policy_options parsed;
+    if (!policy_options_parse(&parsed, decision, options))
+        return false;
+
+    const struct cpu_facts *cpu = parsed.profile != NULL ? &parsed.profile->facts : facts;
+    if (parsed.has_flush && parsed.flush == DEFENCE_IBPB && !cpu_has_ibpb(cpu)) {
+        format(decision->error, sizeof decision->error,
+               "flush=ibpb needs IBPB, which this CPU lacks; use none, bhb-short or bhb-long");
+        return false;
+    }
+
+    protect_kernel(decision, cpu, &parsed);
+    choose_barrier(decision, cpu, &parsed);
+
+    bool affected = is_affected(cpu, &parsed);
+    bool flushed_on_vm_exit = affected && decision->rsb_step == RSB_STEP_IBPB;
+    struct choice choice = choose_defence(cpu, &parsed);
+    if (flushed_on_vm_exit)
+        choice =
+            (struct choice){DEFENCE_NONE, "An IBPB already follows every VM exit, against "
+                                          "Retbleed or SRSO, so none is needed before ring 3."};
+    if (parsed.has_flush)
+        choice = (struct choice){parsed.flush, "flush= chose this defence, whatever Linux would "
+                                               "choose for this CPU."};
+
+    decision->defence = choice.defence;
+    decision->reason = choice.reason;
+    decision->status = status_of(choice.defence, affected, flushed_on_vm_exit);
+    decision->overridden = parsed.has_flush;
+    decision->profile = parsed.profile;
+    protect_from_sibling(decision, cpu, &parsed,
+                         choice.defence != DEFENCE_NONE || flushed_on_vm_exit);
+    return true;
+}

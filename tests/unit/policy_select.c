@@ -1,0 +1,353 @@
+/* What the policy selects, for which CPU and options. */
+#include "tests/unit/policy_cpus.h"
+
+#include <stdio.h>
+
+#define SKYLAKE  0x5e
+#define ICE_LAKE 0x6a
+
+enum condition {
+    NO,
+    YES,
+    EITHER
+};
+
+struct row {
+    const char *option;
+    enum condition guest_host, ibpb, bhi_ctrl;
+    enum defence defence;
+};
+
+static const struct row rows[] = {
+    {"vmscape=off", EITHER, EITHER, EITHER, DEFENCE_NONE},
+    {"vmscape=ibpb", EITHER, YES, EITHER, DEFENCE_IBPB},
+    {"vmscape=ibpb", EITHER, NO, EITHER, DEFENCE_NONE},
+    {"", NO, EITHER, EITHER, DEFENCE_NONE},
+    {"", YES, YES, NO, DEFENCE_IBPB},
+    {"", YES, EITHER, YES, DEFENCE_BHB_LONG},
+    {"", YES, NO, NO, DEFENCE_NONE},
+    {"vmscape=auto", NO, EITHER, EITHER, DEFENCE_NONE},
+    {"vmscape=auto", YES, YES, NO, DEFENCE_IBPB},
+    {"vmscape=auto", YES, EITHER, YES, DEFENCE_BHB_LONG},
+    {"vmscape=auto", YES, NO, NO, DEFENCE_NONE},
+    {"vmscape=force", EITHER, YES, NO, DEFENCE_IBPB},
+    {"vmscape=force", EITHER, EITHER, YES, DEFENCE_BHB_LONG},
+    {"vmscape=force", EITHER, NO, NO, DEFENCE_NONE},
+    {"vmscape=on", EITHER, YES, NO, DEFENCE_IBPB},
+    {"vmscape=on", EITHER, EITHER, YES, DEFENCE_BHB_LONG},
+    {"vmscape=on", EITHER, NO, NO, DEFENCE_NONE},
+};
+
+static const char *const statuses[DEFENCE_COUNT] = {VULNERABLE, BY_BHB_CLEAR, BY_BHB_CLEAR,
+                                                    BY_IBPB};
+
+static bool allows(enum condition condition, bool value)
+{
+    return condition == EITHER || (condition == YES) == value;
+}
+
+/* Returns how many of the eight combinations of conditions the row covers. */
+static unsigned check_row(const struct row *row, struct cpu_facts cpu, bool affected)
+{
+    unsigned covered = 0;
+    for (unsigned bits = 0; bits < 8; bits++) {
+        bool guest_host = bits & 1;
+        bool ibpb = bits & 2;
+        bool bhi_ctrl = bits & 4;
+        if (!allows(row->guest_host, guest_host) || !allows(row->ibpb, ibpb) ||
+            !allows(row->bhi_ctrl, bhi_ctrl))
+            continue;
+        covered++;
+
+        char options[64];
+        snprintf(options, sizeof options, "%s %s", row->option,
+                 guest_host ? "" : "mitigations=auto,no_guest_host");
+        cpu.leaf7_edx = ibpb ? BIT(26) : 0;
+        cpu.leaf7_2_edx = bhi_ctrl ? BIT(4) : 0;
+        struct decision decision = decide(cpu, options);
+        assert_int_equal(decision.defence, affected ? row->defence : DEFENCE_NONE);
+        assert_string_equal(decision.status, affected ? statuses[row->defence] : NOT_AFFECTED);
+        assert_string_equal(decision.ignored, "");
+        assert_false(decision.overridden);
+    }
+    return covered;
+}
+
+TEST(every_row_holds_on_an_affected_cpu)
+{
+    unsigned covered = 0;
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        covered += check_row(&rows[i], intel(SKYLAKE), true);
+    assert_int_equal(covered, 6 * 8);
+}
+
+TEST(only_force_acts_on_an_unlisted_or_virtual_cpu)
+{
+    struct cpu_facts virtual_cpu = intel(SKYLAKE);
+    virtual_cpu.leaf1_ecx = BIT(31);
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        bool forced = strcmp(rows[i].option, "vmscape=force") == 0;
+        check_row(&rows[i], intel(ICE_LAKE), forced);
+        check_row(&rows[i], virtual_cpu, forced);
+    }
+    assert_contains(decide(virtual_cpu, "").reason, "vmscape=force");
+    assert_contains(decide(intel(ICE_LAKE), "").reason, "short BHB clear");
+    assert_contains(decide(intel(0x5c), "").reason, "not in Linux's table");
+}
+
+TEST(exactly_the_listed_intel_models_are_affected)
+{
+    static const uint8_t listed[] = {
+        0x2a, 0x2d, 0x3a, 0x3c, 0x3d, 0x3e, 0x3f, 0x45, 0x46, 0x47, 0x4e, 0x4f,
+        0x55, 0x56, 0x5e, 0x66, 0x8e, 0x8f, 0x97, 0x9a, 0x9e, 0xa5, 0xa6, 0xaa,
+        0xad, 0xaf, 0xb5, 0xb7, 0xba, 0xbd, 0xbe, 0xbf, 0xc5, 0xc6, 0xcf,
+    };
+    for (uint32_t model = 0; model <= 0xff; model++) {
+        bool is_listed = memchr(listed, (int)model, sizeof listed) != NULL;
+        for (uint32_t stepping = 0; stepping <= 0xf; stepping++) {
+            struct cpu_facts cpu = intel(model);
+            cpu.leaf1_eax |= stepping;
+            assert_string_equal(decide(cpu, "").status, is_listed ? BY_IBPB : NOT_AFFECTED);
+        }
+    }
+}
+
+TEST(exactly_the_zen_families_are_affected)
+{
+    for (uint32_t family = 5; family <= 0x20; family++) {
+        bool is_zen = family == 0x17 || family == 0x19 || family == 0x1a;
+        for (uint32_t model = 0; model <= 0xff; model++) {
+            assert_string_equal(decide(make_cpu("AuthenticAMD", family, model), "").status,
+                                is_zen ? VULNERABLE : NOT_AFFECTED);
+            assert_string_equal(decide(make_cpu("HygonGenuine", family, model), "").status,
+                                family == 0x18 ? VULNERABLE : NOT_AFFECTED);
+        }
+    }
+    assert_string_equal(decide(make_cpu("GenuineIntel", 0x13, SKYLAKE), "").status, NOT_AFFECTED);
+    assert_string_equal(decide(make_cpu("CentaurHauls", 6, SKYLAKE), "").status, NOT_AFFECTED);
+}
+
+TEST(each_profile_replaces_the_cpu)
+{
+    static const struct {
+        const char *option;
+        const char *status;
+        enum defence defence;
+        enum rsb_step rsb_step;
+        bool eibrs, auto_ibrs;
+    } expected[CPU_PROFILE_COUNT] = {
+        {"profile=skylake", BY_IBPB, DEFENCE_IBPB, RSB_STEP_FILL, false, false},
+        {"profile=icelake", NOT_AFFECTED, DEFENCE_NONE, RSB_STEP_ONE_CALL, true, false},
+        {"profile=alderlake", BY_BHB_CLEAR, DEFENCE_BHB_LONG, RSB_STEP_ONE_CALL, true, false},
+        {"profile=zen4", BY_IBPB, DEFENCE_IBPB, RSB_STEP_NONE, false, true},
+        {"profile=zen5", BY_IBPB, DEFENCE_IBPB, RSB_STEP_NONE, false, true},
+    };
+    struct cpu_facts machine = amd(0x17);
+    machine.leaf1_ecx = BIT(31);
+    assert_null(decide(machine, "").profile);
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+        struct decision decision = decide(machine, expected[i].option);
+        assert_ptr_equal(decision.profile, &cpu_profiles[i]);
+        assert_string_equal(decision.status, expected[i].status);
+        assert_int_equal(decision.defence, expected[i].defence);
+        assert_int_equal(decision.rsb_step, expected[i].rsb_step);
+        assert_int_equal(decision.eibrs, expected[i].eibrs);
+        assert_int_equal(decision.auto_ibrs, expected[i].auto_ibrs);
+        assert_false(decision.sbpb || decision.ibpb_fill);
+    }
+}
+
+TEST(flush_overrides_the_defence)
+{
+    for (enum defence defence = 0; defence < DEFENCE_COUNT; defence++) {
+        char options[64];
+        snprintf(options, sizeof options, "flush=%s vmscape=off", defence_names[defence]);
+        struct decision decision = decide(intel(SKYLAKE), options);
+        assert_int_equal(decision.defence, defence);
+        assert_string_equal(decision.status, statuses[defence]);
+        assert_contains(decision.reason, "flush=");
+        assert_true(decision.overridden);
+
+        decision = decide(intel(ICE_LAKE), options);
+        assert_int_equal(decision.defence, defence);
+        assert_string_equal(decision.status,
+                            defence == DEFENCE_NONE ? NOT_AFFECTED : statuses[defence]);
+    }
+}
+
+static void assert_ibpb_on_vm_exit(struct cpu_facts cpu, const char *options, bool expected)
+{
+    struct decision decision = decide(cpu, options);
+    assert_string_equal(decision.ignored, "");
+    assert_int_equal(decision.rsb_step == RSB_STEP_IBPB, expected);
+    assert_int_equal(strcmp(decision.status, ON_VM_EXIT) == 0, expected);
+    if (expected)
+        assert_int_equal(decision.defence, DEFENCE_NONE);
+}
+
+TEST(ibpb_on_vm_exit_needs_the_flaw_and_ibpb)
+{
+    const char *srso = "spec_rstack_overflow=ibpb-vmexit";
+    assert_ibpb_on_vm_exit(amd(0x17), "retbleed=ibpb", true);
+    assert_ibpb_on_vm_exit(amd(0x17), "retbleed=ibpb vmscape=off", true);
+    assert_ibpb_on_vm_exit(amd(0x17), "retbleed=ibpb retbleed=off", false);
+    assert_ibpb_on_vm_exit(amd(0x19), "retbleed=ibpb", false);
+    assert_ibpb_on_vm_exit(intel(SKYLAKE), "retbleed=ibpb", true);
+    assert_ibpb_on_vm_exit(intel(0x97), "retbleed=ibpb", false);
+    assert_ibpb_on_vm_exit(amd(0x19), srso, true);
+    assert_ibpb_on_vm_exit(intel(SKYLAKE), srso, false);
+    assert_ibpb_on_vm_exit(make_cpu("AuthenticAMD", 0x17, 1), "retbleed=ibpb", false);
+    assert_ibpb_on_vm_exit(make_cpu("AuthenticAMD", 0x17, 1), srso, false);
+
+    struct cpu_facts fixed = amd(0x17);
+    fixed.leaf80000008_ebx |= BIT(29);
+    fixed.leaf80000021_eax |= BIT(29);
+    assert_ibpb_on_vm_exit(fixed, "retbleed=ibpb", false);
+    assert_ibpb_on_vm_exit(fixed, srso, false);
+}
+
+TEST(ibpb_on_vm_exit_does_not_depend_on_vmscape)
+{
+    struct decision decision = decide(amd(0x15), "retbleed=ibpb");
+    assert_int_equal(decision.rsb_step, RSB_STEP_IBPB);
+    assert_string_equal(decision.status, NOT_AFFECTED);
+
+    decision = decide(amd(0x17), "retbleed=ibpb flush=bhb-long");
+    assert_int_equal(decision.rsb_step, RSB_STEP_IBPB);
+    assert_int_equal(decision.defence, DEFENCE_BHB_LONG);
+}
+
+TEST(sbpb_is_used_only_where_srso_is_no_concern)
+{
+    struct cpu_facts cpu = amd(0x19);
+    assert_false(decide(cpu, "spec_rstack_overflow=off").sbpb);
+    cpu.leaf80000021_eax = BIT(27);
+    assert_false(decide(cpu, "").sbpb);
+    assert_false(decide(cpu, "mitigations=off spec_rstack_overflow=ibpb-vmexit").sbpb);
+    assert_true(decide(cpu, "spec_rstack_overflow=off").sbpb);
+    assert_true(decide(cpu, "mitigations=off vmscape=ibpb").sbpb);
+    cpu.leaf80000021_eax |= BIT(29);
+    assert_true(decide(cpu, "").sbpb);
+}
+
+TEST(a_fill_follows_an_ibpb_that_keeps_returns)
+{
+    struct cpu_facts cpu = amd(0x19);
+    assert_true(decide(cpu, "").ibpb_fill);
+    cpu.leaf80000008_ebx |= BIT(30);
+    assert_false(decide(cpu, "").ibpb_fill);
+    assert_false(decide(intel(SKYLAKE), "").ibpb_fill);
+}
+
+static struct cpu_facts with_eibrs(uint32_t model)
+{
+    struct cpu_facts cpu = intel(model);
+    cpu.arch_capabilities = BIT(1);
+    return cpu;
+}
+
+TEST(the_rsb_step_follows_the_kind_of_ibrs)
+{
+    struct cpu_facts cpu = with_eibrs(0x97);
+    assert_int_equal(decide(cpu, "").rsb_step, RSB_STEP_ONE_CALL);
+    cpu.arch_capabilities |= BIT(24);
+    assert_int_equal(decide(cpu, "").rsb_step, RSB_STEP_NONE);
+    cpu.leaf7_edx = 0;
+    assert_false(decide(cpu, "").eibrs);
+    assert_int_equal(decide(cpu, "").rsb_step, RSB_STEP_FILL);
+
+    static const uint8_t exempt[] = {0x7a, 0x86, 0x96, 0x9c};
+    for (size_t i = 0; i < COUNT_OF(exempt); i++)
+        assert_int_equal(decide(with_eibrs(exempt[i]), "").rsb_step, RSB_STEP_NONE);
+}
+
+TEST(ring_0_is_unprotected_only_with_both_of_its_vectors_off)
+{
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+        struct cpu_facts cpu = cpu_profiles[i].facts;
+        struct decision usual = decide(cpu, "");
+        const char *const one_off[] = {"mitigations=,no_user_kernel", "mitigations=,no_guest_host"};
+        for (size_t j = 0; j < COUNT_OF(one_off); j++) {
+            struct decision decision = decide(cpu, one_off[j]);
+            assert_int_equal(decision.eibrs, usual.eibrs);
+            assert_int_equal(decision.auto_ibrs, usual.auto_ibrs);
+            assert_int_equal(decision.rsb_step, usual.rsb_step);
+        }
+        struct decision decision = decide(cpu, "mitigations=auto,no_user_kernel,no_guest_host");
+        assert_false(decision.eibrs || decision.auto_ibrs);
+        assert_int_equal(decision.rsb_step, RSB_STEP_NONE);
+    }
+}
+
+TEST(smt_draws_a_warning_unless_the_sibling_is_kept_out)
+{
+    struct cpu_facts cpu = amd(0x19);
+    cpu.leaf80000021_eax = BIT(8);
+    assert_null(decide(cpu, "").smt_warning);
+    cpu.smt_active = true;
+    assert_string_equal(decide(cpu, "").smt_warning,
+                        "VMSCAPE: SMT on, STIBP is required for full protection.");
+    assert_string_equal(decide(cpu, "").status, BY_IBPB);
+    assert_non_null(decide(cpu, "spec_rstack_overflow=ibpb-vmexit").smt_warning);
+    assert_null(decide(cpu, "vmscape=off").smt_warning);
+
+    cpu.leaf80000008_ebx |= BIT(15) | BIT(17);
+    assert_true(decide(cpu, "").stibp);
+    assert_null(decide(cpu, "").smt_warning);
+    assert_non_null(decide(cpu, "mitigations=,no_user_user,no_guest_guest").smt_warning);
+
+    assert_null(decide(cpu, "profile=alderlake").smt_warning);
+    assert_non_null(decide(cpu, "profile=alderlake mitigations=off vmscape=on").smt_warning);
+}
+
+TEST(spec_ctrl_is_enumerated_by_either_vendors_bits)
+{
+    static const struct {
+        uint32_t leaf7_edx, leaf80000008_ebx;
+        uint64_t bits;
+    } cases[] = {
+        {0, BIT(12), 0}, {0, BIT(14), 1},           {0, BIT(15), 2},
+        {0, BIT(24), 4}, {BIT(26), 0, 1},           {BIT(26) | BIT(27) | BIT(31), 0, 7},
+        {0, 0, 0},       {BIT(27) | BIT(31), 0, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct cpu_facts cpu = {.leaf7_edx = cases[i].leaf7_edx,
+                                .leaf80000008_ebx = cases[i].leaf80000008_ebx};
+        assert_int_equal(cpu_spec_ctrl_bits(&cpu), cases[i].bits);
+    }
+    assert_true(cpu_has_arch_capabilities(&(struct cpu_facts){.leaf7_edx = BIT(29)}));
+    assert_false(cpu_has_arch_capabilities(&(struct cpu_facts){.leaf7_edx = BIT(28)}));
+}
+
+TEST(this_machines_facts_agree_with_the_compilers)
+{
+    struct cpu_facts cpu = {.arch_capabilities = 42, .smt_active = true};
+    cpu_facts_read(&cpu);
+    assert_int_equal(strcmp(cpu.vendor, "GenuineIntel") == 0, __builtin_cpu_is("intel") != 0);
+    assert_int_equal(strcmp(cpu.vendor, "AuthenticAMD") == 0, __builtin_cpu_is("amd") != 0);
+    assert_int_equal((cpu.leaf1_ecx & BIT(23)) != 0, __builtin_cpu_supports("popcnt") != 0);
+    assert_int_equal(cpu.arch_capabilities, 42);
+    assert_true(cpu.smt_active);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_row_holds_on_an_affected_cpu),
+        cmocka_unit_test(only_force_acts_on_an_unlisted_or_virtual_cpu),
+        cmocka_unit_test(exactly_the_listed_intel_models_are_affected),
+        cmocka_unit_test(exactly_the_zen_families_are_affected),
+        cmocka_unit_test(each_profile_replaces_the_cpu),
+        cmocka_unit_test(flush_overrides_the_defence),
+        cmocka_unit_test(ibpb_on_vm_exit_needs_the_flaw_and_ibpb),
+        cmocka_unit_test(ibpb_on_vm_exit_does_not_depend_on_vmscape),
+        cmocka_unit_test(sbpb_is_used_only_where_srso_is_no_concern),
+        cmocka_unit_test(a_fill_follows_an_ibpb_that_keeps_returns),
+        cmocka_unit_test(the_rsb_step_follows_the_kind_of_ibrs),
+        cmocka_unit_test(ring_0_is_unprotected_only_with_both_of_its_vectors_off),
+        cmocka_unit_test(smt_draws_a_warning_unless_the_sibling_is_kept_out),
+        cmocka_unit_test(spec_ctrl_is_enumerated_by_either_vendors_bits),
+        cmocka_unit_test(this_machines_facts_agree_with_the_compilers),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
