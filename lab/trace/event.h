@@ -30,7 +30,14 @@ enum training {
     TRAINING_COUNT,
 };
 
+extern const char *const mode_names[MODE_COUNT];
+extern const char *const branch_kind_names[BRANCH_KIND_COUNT];
 extern const char *const training_names[TRAINING_COUNT];
+
+static inline bool mode_is_guest(enum mode mode)
+{
+    return mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER;
+}
 
 /* A taken near branch. Ring changes, VM entries and VM exits appear as changes of mode only. */
 struct branch {

@@ -1,0 +1,19 @@
+/* Stored traces contain these words, so a word may be added but never changed. */
+#include "lab/trace/event.h"
+
+const char *const mode_names[MODE_COUNT] = {
+    [MODE_HOST_KERNEL] = "host-kernel",
+    [MODE_HOST_USER] = "host-user",
+    [MODE_GUEST_KERNEL] = "guest-kernel",
+    [MODE_GUEST_USER] = "guest-user",
+};
+
+const char *const branch_kind_names[BRANCH_KIND_COUNT] = {
+    [BRANCH_JUMP] = "jump",  [BRANCH_CONDITIONAL] = "cond",    [BRANCH_CALL] = "call",
+    [BRANCH_RETURN] = "ret", [BRANCH_INDIRECT_JUMP] = "ijump", [BRANCH_INDIRECT_CALL] = "icall",
+};
+
+const char *const training_names[TRAINING_COUNT] = {
+    [TRAINING_TARGET] = "target",
+    [TRAINING_HISTORY] = "history",
+};

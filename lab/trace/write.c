@@ -1,0 +1,61 @@
+/* Writes a trace file. A failed write sticks to the stream, so only the end checks for one. */
+#include "lab/trace/file.h"
+
+#include <inttypes.h>
+
+void trace_write_start(struct trace_writer *writer, FILE *file, const char *engine)
+{
+    *writer = (struct trace_writer){.file = file};
+    fprintf(file, TRACE_MAGIC " %d\nengine %s\n", TRACE_VERSION, engine);
+}
+
+static void write_scenario(FILE *file, const struct scenario *scenario)
+{
+    fprintf(file, "scenario defence=%s", defence_names[scenario->defence]);
+    if (scenario->profile != NULL)
+        fprintf(file, " profile=%s", scenario->profile->name);
+    fprintf(file, " clear=%" PRIx64 "-%" PRIx64 "\n", scenario->clear_start, scenario->clear_end);
+}
+
+static void write_experiment(FILE *file, const struct experiment *experiment)
+{
+    fprintf(file, "experiment training=%s branch=%" PRIx64 " t0=%" PRIx64 " t1=%" PRIx64 "\n",
+            training_names[experiment->training], experiment->branch, experiment->t0,
+            experiment->t1);
+}
+
+void trace_write_event(struct trace_writer *writer, const struct event *event)
+{
+    FILE *file = writer->file;
+    fprintf(file, "%" PRIu32 " %" PRIu64 " ", event->cpu, event->instructions);
+    switch (event->kind) {
+    case EVENT_SCENARIO:
+        write_scenario(file, &event->scenario);
+        break;
+    case EVENT_EXPERIMENT:
+        write_experiment(file, &event->experiment);
+        break;
+    case EVENT_MODE:
+        fprintf(file, "mode %s\n", mode_names[event->mode]);
+        break;
+    case EVENT_BRANCH:
+        fprintf(file, "%s %" PRIx64 " %" PRIu8 " %" PRIx64 "\n",
+                branch_kind_names[event->branch.kind], event->branch.from, event->branch.length,
+                event->branch.to);
+        break;
+    case EVENT_MSR_WRITE:
+        fprintf(file, "wrmsr %" PRIx32 " %" PRIx64 "\n", event->msr_write.index,
+                event->msr_write.value);
+        break;
+    case EVENT_ROUND:
+        fprintf(file, "round %d\n", event->bit);
+        break;
+    }
+    writer->events++;
+}
+
+bool trace_write_end(struct trace_writer *writer)
+{
+    fprintf(writer->file, "end %" PRIu64 "\n", writer->events);
+    return fflush(writer->file) == 0 && !ferror(writer->file);
+}
