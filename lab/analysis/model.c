@@ -1,0 +1,127 @@
+#include "lab/analysis/model.h"
+
+#include "hv/policy/speculation.h"
+#include "lab/analysis/predictor.h"
+
+#include <stdlib.h>
+
+#define RECENT_BRANCHES 256
+_Static_assert(RECENT_BRANCHES >= HISTORY_MAX_DEPTH, "the ring must cover every history");
+
+struct model_cpu {
+    enum mode mode;
+    uint64_t branches;               /* taken so far */
+    uint64_t path_branches;          /* of those, since the last guest instruction */
+    bool was_guest[RECENT_BRANCHES]; /* a ring, indexed by a branch's number */
+    bool victim_ran;
+    struct victim_run victim;
+    struct predictor *predictors; /* one for each profile; NULL until the CPU's first branch */
+};
+
+struct model {
+    uint32_t profiles;
+    bool watching;
+    uint64_t victim_address;
+    struct model_cpu cpus[TRACE_MAX_CPUS];
+};
+
+struct model *model_new(uint32_t profiles)
+{
+    struct model *model = calloc(1, sizeof *model);
+    if (model != NULL)
+        model->profiles = profiles;
+    return model;
+}
+
+void model_free(struct model *model)
+{
+    for (size_t i = 0; model != NULL && i < TRACE_MAX_CPUS; i++)
+        free(model->cpus[i].predictors);
+    free(model);
+}
+
+void model_watch(struct model *model, uint64_t address)
+{
+    model->watching = true;
+    model->victim_address = address;
+    for (size_t i = 0; i < TRACE_MAX_CPUS; i++)
+        model->cpus[i].victim_ran = false;
+}
+
+/* Whether a ring change or a VM exit leaves a footprint is not published. Here it leaves none. */
+void model_change_mode(struct model *model, uint32_t cpu, enum mode mode)
+{
+    struct model_cpu *state = &model->cpus[cpu];
+    if (mode_is_guest(state->mode))
+        state->path_branches = 0;
+    state->mode = mode;
+}
+
+void model_write_msr(struct model *model, uint32_t cpu, const struct msr_write *write)
+{
+    struct model_cpu *state = &model->cpus[cpu];
+    if (state->predictors == NULL || state->mode != MODE_HOST_KERNEL ||
+        !is_prediction_barrier(write->index, write->value))
+        return;
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+        if (model->profiles & BIT(i))
+            predictor_barrier(&state->predictors[i]);
+    }
+}
+
+static bool start_predictors(struct model_cpu *state, uint32_t profiles)
+{
+    state->predictors = calloc(CPU_PROFILE_COUNT, sizeof *state->predictors);
+    if (state->predictors == NULL)
+        return false;
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+        if (profiles & BIT(i))
+            predictor_init(&state->predictors[i], &predictor_profiles[i]);
+    }
+    return true;
+}
+
+static uint32_t count_guest_branches(const struct model_cpu *state, uint32_t depth)
+{
+    uint32_t count = 0;
+    for (uint64_t age = 1; age <= MIN(depth, state->branches); age++)
+        count += state->was_guest[(state->branches - age) % RECENT_BRANCHES];
+    return count;
+}
+
+bool model_take_branch(struct model *model, uint32_t cpu, const struct branch *branch)
+{
+    struct model_cpu *state = &model->cpus[cpu];
+    if (state->predictors == NULL && !start_predictors(state, model->profiles))
+        return false;
+
+    bool is_victim = model->watching && branch->from == model->victim_address &&
+                     state->mode == MODE_HOST_USER && branch_is_indirect(branch);
+    if (is_victim) {
+        state->victim_ran = true;
+        state->victim.path_branches = state->path_branches;
+    }
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+        if (!(model->profiles & BIT(i)))
+            continue;
+        uint64_t predicted = predictor_run(&state->predictors[i], state->mode, branch);
+        if (is_victim) {
+            state->victim.predicted[i] = predicted;
+            state->victim.guest_branches[i] =
+                count_guest_branches(state, predictor_profiles[i].depth);
+        }
+    }
+    state->was_guest[state->branches++ % RECENT_BRANCHES] = mode_is_guest(state->mode);
+    state->path_branches++;
+    return true;
+}
+
+bool model_collect(struct model *model, uint32_t cpu, struct victim_run *run)
+{
+    struct model_cpu *state = &model->cpus[cpu];
+    if (!state->victim_ran)
+        return false;
+    state->victim_ran = false;
+    *run = state->victim;
+    return true;
+}

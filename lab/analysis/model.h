@@ -1,0 +1,37 @@
+/*
+ * Modelled evidence: runs a predictor for each CPU and profile, and watches the victim's branch.
+ *
+ * The model is blind. Nothing below can tell it which defence was chosen or where the BHB sequence
+ * lies: a clear works here only if its branches really push the guest's out of the history.
+ */
+#ifndef LAB_ANALYSIS_MODEL_H
+#define LAB_ANALYSIS_MODEL_H
+
+#include "lab/trace/event.h"
+
+/* One execution of the victim's branch. The arrays are indexed like cpu_profiles. */
+struct victim_run {
+    uint64_t path_branches;                     /* taken since the last guest instruction */
+    uint64_t predicted[CPU_PROFILE_COUNT];      /* its target, or NO_PREDICTION */
+    uint32_t guest_branches[CPU_PROFILE_COUNT]; /* still in the history */
+};
+
+struct model;
+
+/* `profiles` is a set, as in profiles.h. NULL if memory ran out. */
+struct model *model_new(uint32_t profiles);
+void model_free(struct model *model);
+
+/* Names the victim: the host-user indirect branch whose first byte is at `address`. */
+void model_watch(struct model *model, uint64_t address);
+
+void model_change_mode(struct model *model, uint32_t cpu, enum mode mode);
+void model_write_msr(struct model *model, uint32_t cpu, const struct msr_write *write);
+
+/* False if memory ran out. */
+bool model_take_branch(struct model *model, uint32_t cpu, const struct branch *branch);
+
+/* Hands over the victim's latest run on this CPU, once. False if there is none. */
+bool model_collect(struct model *model, uint32_t cpu, struct victim_run *run);
+
+#endif

@@ -1,0 +1,52 @@
+/*
+ * One CPU's predictor for indirect jumps and calls. It remembers targets in two tables: by the
+ * branch's address, and by its address and the history that led to it. The second overrides the
+ * first. Neither table has a published size.
+ */
+#ifndef LAB_ANALYSIS_PREDICTOR_H
+#define LAB_ANALYSIS_PREDICTOR_H
+
+#include "lab/analysis/history.h"
+#include "lab/trace/event.h"
+
+#define ADDRESS_TABLE_SETS 1024
+#define ADDRESS_TABLE_WAYS 4
+
+/*
+ * Small on purpose. The victim's own entry here hides a target that the guest has planted, so an
+ * attacker first displaces it, and an emulator is too slow for the thousands of branches that
+ * a real table would take.
+ */
+#define HISTORY_TABLE_WAYS 64
+
+#define NO_PREDICTION UINT64_MAX
+
+struct target_entry {
+    uint64_t key;
+    uint64_t target;
+};
+
+/* In each set the first `used` entries are valid, and the most recently used comes first. */
+struct predictor {
+    const struct predictor_profile *profile;
+    struct history history;
+    struct target_entry by_address[ADDRESS_TABLE_SETS][ADDRESS_TABLE_WAYS];
+    struct target_entry by_history[HISTORY_TABLE_WAYS];
+    uint8_t by_address_used[ADDRESS_TABLE_SETS];
+    uint8_t by_history_used;
+};
+
+void predictor_init(struct predictor *predictor, const struct predictor_profile *profile);
+
+/* Learns from a taken branch. Returns the target that it had predicted, or NO_PREDICTION. */
+uint64_t predictor_run(struct predictor *predictor, enum mode mode, const struct branch *branch);
+
+/* IBPB: forgets every target, and leaves the history alone. */
+void predictor_barrier(struct predictor *predictor);
+
+static inline bool branch_is_indirect(const struct branch *branch)
+{
+    return branch->kind == BRANCH_INDIRECT_JUMP || branch->kind == BRANCH_INDIRECT_CALL;
+}
+
+#endif
