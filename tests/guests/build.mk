@@ -1,0 +1,31 @@
+# Guests that check the machine from inside. Those named cpu-* expect Airlock's virtual CPU; the
+# other self-checking ones pass on plain QEMU too.
+
+TEST_GUEST_CHECK := support/check.c
+TEST_GUEST_TRAPS := $(TEST_GUEST_CHECK) support/traps.c support/trap_entry.asm
+TEST_GUEST_MODES := $(TEST_GUEST_CHECK) support/modes.c support/mode_switch.asm support/transfer.c
+
+# $(eval $(call test_guest,NAME,SOURCES BESIDES NAME.c))
+define test_guest
+$(call guest_program,$(BUILD)/tests/guests/$(1).elf,$(addprefix tests/guests/,$(1).c $(2)))
+TEST_PRODUCTS += $(BUILD)/tests/guests/$(1).elf
+endef
+
+$(eval $(call test_guest,cpu-faults,$(TEST_GUEST_TRAPS)))
+$(eval $(call test_guest,cpu-features,$(TEST_GUEST_TRAPS)))
+$(eval $(call test_guest,cpu-msrs,$(TEST_GUEST_TRAPS)))
+$(eval $(call test_guest,endings))
+$(eval $(call test_guest,exits))
+$(eval $(call test_guest,multiboot,$(TEST_GUEST_CHECK)))
+$(eval $(call test_guest,ports,$(TEST_GUEST_CHECK)))
+$(eval $(call test_guest,state,$(TEST_GUEST_TRAPS) state-registers.asm))
+$(eval $(call test_guest,step,$(TEST_GUEST_TRAPS)))
+$(eval $(call test_guest,strings,$(TEST_GUEST_MODES)))
+$(eval $(call test_guest,string-paging,$(TEST_GUEST_MODES)))
+
+$(BUILD)/tests/guests/address-fields.bin: tests/guests/address-fields.asm \
+		$(BUILD)/include/abi/lab.inc
+	$(call say,NASM) $(NASM) $(NASM_FLAGS) -f bin $< -o $@
+TEST_PRODUCTS += $(BUILD)/tests/guests/address-fields.bin
+
+TIDY_user += $(wildcard tests/guests/*.c tests/guests/support/*.c)
