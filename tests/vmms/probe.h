@@ -1,0 +1,51 @@
+/*
+ * A VMM that misbehaves on purpose, to show that the hypervisor does not rely on a good one. Its
+ * command line, do=NAME, picks one case.
+ */
+#ifndef TESTS_VMMS_PROBE_H
+#define TESTS_VMMS_PROBE_H
+
+#include "abi/vmm.h"
+#include "lib/base.h"
+
+#define PROBE_PASSED 0
+#define PROBE_FAILED 1
+
+struct probe_case {
+    const char *name;
+    void (*run)(void);
+};
+
+extern const struct vmm_start *start;
+extern struct vmm_record *record;
+
+/* main.c */
+noreturn void probe_main(const struct vmm_start *given);
+void log_text(const char *pattern, ...) PRINTF_LIKE(1);
+noreturn void stop(enum vmm_stop how, uint8_t status, const char *reason);
+
+static inline int64_t call(uint64_t number, uint64_t first, uint64_t second)
+{
+    int64_t result;
+    __asm__ volatile("int %1"
+                     : "=a"(result)
+                     : "i"(VMM_CALL_VECTOR), "a"(number), "D"(first), "S"(second), "d"(UINT64_C(0))
+                     : "memory");
+    return result;
+}
+
+/* guest.c. If the guest does not reach its next port exit, the probe stops as refused. */
+void guest_start(void);
+void guest_continue(void);
+
+/* forbidden.c: each should get the VMM stopped. The list ends with a NULL name. */
+extern const struct probe_case forbidden_cases[];
+noreturn void survived(void);
+
+/* bad_calls.c */
+noreturn void try_bad_calls(void);
+
+/* fresh.c */
+noreturn void check_fresh(void);
+
+#endif
