@@ -1,0 +1,9 @@
+VMM_SOURCES := $(wildcard vmm-user/*.c vmm-user/*.asm)
+
+PRODUCTS += $(BUILD)/vmm.elf
+TIDY_user += $(filter %.c,$(VMM_SOURCES))
+UNIT_SOURCES += $(filter-out vmm-user/victim%,$(filter %.c,$(VMM_SOURCES)))
+
+$(BUILD)/vmm.elf: vmm-user/vmm.ld \
+		$(call objects,user,$(VMM_SOURCES) lib/elf.c lib/format.c lib/string.c)
+	$(call say,LD) $(LINK_BARE) -T $^ -o $@

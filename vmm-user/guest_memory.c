@@ -1,0 +1,29 @@
+#include "vmm-user/guest_memory.h"
+
+#include "vmm-user/calls.h"
+
+static uint8_t *ram_start;
+static uint64_t ram_size;
+
+void guest_memory_init(void *ram, uint64_t size)
+{
+    ram_start = ram;
+    ram_size = size;
+}
+
+void *guest_memory_at(uint64_t address, uint64_t size, enum vmm_access access)
+{
+    if (!range_fits(address, size, ram_size))
+        guest_memory_fault(MAX(address, ram_size), access);
+    return ram_start + address;
+}
+
+noreturn void guest_memory_fault(uint64_t address, enum vmm_access access)
+{
+    const char *action = access == VMM_ACCESS_WRITE  ? "write to"
+                         : access == VMM_ACCESS_READ ? "read from"
+                                                     : "fetch an instruction from";
+    vmm_stop(VMM_STOP_FAULT, 0,
+             "the guest tried to %s address 0x%lx, outside its %lu MiB of RAM, at RIP 0x%lx",
+             action, address, ram_size / MIB, vmm_get_state()->rip);
+}

@@ -1,0 +1,16 @@
+/* The guest's RAM. This is the only place where a guest-physical address becomes a pointer. */
+#ifndef VMM_USER_GUEST_MEMORY_H
+#define VMM_USER_GUEST_MEMORY_H
+
+#include "abi/vmm.h"
+#include "lib/base.h"
+
+void guest_memory_init(void *ram, uint64_t size);
+
+/* Stops the guest unless all `size` bytes are RAM. `access` only serves to explain that. */
+void *guest_memory_at(uint64_t address, uint64_t size, enum vmm_access access);
+
+/* Stops the guest for an access outside its RAM. */
+noreturn void guest_memory_fault(uint64_t address, enum vmm_access access);
+
+#endif

@@ -1,0 +1,69 @@
+#include "vmm-user/main.h"
+
+#include "vmm-user/bus.h"
+#include "vmm-user/calls.h"
+#include "vmm-user/exit_port.h"
+#include "vmm-user/guest_memory.h"
+#include "vmm-user/multiboot.h"
+#include "vmm-user/paging.h"
+#include "vmm-user/registers.h"
+#include "vmm-user/string_io.h"
+#include "vmm-user/uart.h"
+#include "vmm-user/victim.h"
+
+#define CPUID_EXTENDED_FEATURES (CPUID_EXTENDED + 1)
+#define CPUID_GIGABYTE_PAGES    BIT(26)
+#define CPUID_ADDRESS_SIZES     (CPUID_EXTENDED + 8)
+
+static void handle_port(const struct vmm_exit *exit, uint64_t *rax)
+{
+    if (LIKELY(exit->access == VMM_ACCESS_WRITE))
+        bus_write(exit->port, exit->size, (uint32_t)*rax);
+    else
+        set_register(rax, exit->size, bus_read(exit->port, exit->size));
+}
+
+/*
+ * Each taken branch between an exit and its device pushes one of the guest's branches out of the
+ * predictor's history. Port writes get the straight path, or it would hide what the lab measures.
+ */
+static noreturn void run_guest(struct vmm_record *record)
+{
+    const struct vmm_exit *exit = &record->exit;
+
+    for (;;) {
+        vmm_run();
+
+        if (LIKELY(exit->kind == VMM_EXIT_PORT))
+            handle_port(exit, &record->gpr[X86_RAX]);
+        else if (exit->kind == VMM_EXIT_PORT_STRING)
+            string_io_emulate(exit);
+        else if (exit->kind == VMM_EXIT_MEMORY)
+            guest_memory_fault(exit->address, exit->access);
+        else if (exit->kind == VMM_EXIT_HALT)
+            vmm_stop(VMM_STOP_HALTED, 0, "the guest halted, and no device can wake it");
+        else
+            vmm_stop(VMM_STOP_FAULT, 0, "the VMM does not know exit kind %u", exit->kind);
+    }
+}
+
+noreturn void vmm_main(const struct vmm_start *start)
+{
+    vmm_record = (struct vmm_record *)start->record;
+
+    /* Later versions only add to the interface. */
+    if (start->abi_version < VMM_ABI_VERSION)
+        vmm_stop(VMM_STOP_REFUSED, 0, "the VMM needs interface version %u, but was offered %u",
+                 VMM_ABI_VERSION, start->abi_version);
+
+    guest_memory_init((void *)start->ram, start->ram_size);
+    paging_init((uint8_t)cpuid(CPUID_ADDRESS_SIZES, 0).eax,
+                cpuid(CPUID_EXTENDED_FEATURES, 0).edx & CPUID_GIGABYTE_PAGES);
+    multiboot_load(start);
+
+    bus_attach(&uart_device);
+    bus_attach(&exit_port_device);
+    bus_attach(&victim_device);
+
+    run_guest(vmm_record);
+}
