@@ -1,0 +1,104 @@
+/* Plays the hypervisor for tests of the VMM, and remembers what the VMM asked of it. */
+#ifndef TESTS_UNIT_FAKE_HYPERVISOR_H
+#define TESTS_UNIT_FAKE_HYPERVISOR_H
+
+#include "tests/unit/unit.h"
+#include "vmm-user/calls.h"
+#include "vmm-user/guest_memory.h"
+
+#define RAM_SIZE (4 * MIB)
+
+static uint8_t ram[RAM_SIZE];
+
+static struct {
+    struct vmm_record record;
+    struct x86_state guest;
+    int64_t (*run)(void);
+
+    const char *input;
+    char output[64];
+    size_t output_length;
+    char log[VMM_TEXT_SIZE];
+
+    uint64_t skipped;
+    unsigned exceptions;
+    uint64_t vector, error_code, cr2;
+
+    bool stop_expected;
+    jmp_buf stopped;
+    uint64_t stop, status;
+} fake;
+
+int64_t vmm_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t third)
+{
+    switch (call) {
+    case VMM_CALL_RUN:
+        return fake.run();
+    case VMM_CALL_GET_STATE:
+        fake.record.state.x86 = fake.guest;
+        return VMM_OK;
+    case VMM_CALL_SET_STATE:
+        fake.guest = fake.record.state.x86;
+        return VMM_OK;
+    case VMM_CALL_SKIP:
+        fake.skipped += first;
+        return VMM_OK;
+    case VMM_CALL_EXCEPTION:
+        fake.exceptions++;
+        fake.vector = first;
+        fake.error_code = second;
+        fake.cr2 = third;
+        return VMM_OK;
+    case VMM_CALL_CONSOLE_PUT:
+        assert_true(fake.output_length + 1 < sizeof(fake.output));
+        fake.output[fake.output_length++] = (char)first;
+        return VMM_OK;
+    case VMM_CALL_CONSOLE_GET:
+        return *fake.input != '\0' ? (uint8_t)*fake.input++ : VMM_ERROR_EMPTY;
+    case VMM_CALL_LOG:
+        memcpy(fake.log, fake.record.text, sizeof(fake.log));
+        return VMM_OK;
+    case VMM_CALL_STOP:
+        if (!fake.stop_expected)
+            fail_msg("the VMM stopped: %s", fake.record.text);
+        fake.stop_expected = false;
+        fake.stop = first;
+        fake.status = second;
+        longjmp(fake.stopped, 1);
+    }
+    return VMM_ERROR_NO_CALL;
+}
+
+static inline void fake_reset(void)
+{
+    memset(&fake, 0, sizeof(fake));
+    memset(ram, 0, sizeof(ram));
+    fake.input = "";
+    vmm_record = &fake.record;
+    guest_memory_init(ram, sizeof(ram));
+}
+
+static inline void poke(uint64_t address, uint64_t value, size_t size)
+{
+    memcpy(ram + address, &value, size);
+}
+
+static inline uint64_t peek(uint64_t address, size_t size)
+{
+    uint64_t value = 0;
+    memcpy(&value, ram + address, size);
+    return value;
+}
+
+#define assert_stops(statement, kind, reason)                                                      \
+    do {                                                                                           \
+        fake.stop_expected = true;                                                                 \
+        if (setjmp(fake.stopped) == 0) {                                                           \
+            statement;                                                                             \
+            fail_msg("the VMM did not stop");                                                      \
+        }                                                                                          \
+        assert_contains(fake.record.text, reason);                                                 \
+        assert_int_equal(fake.stop, kind);                                                         \
+    } while (0)
+
+#endif

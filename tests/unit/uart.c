@@ -1,0 +1,152 @@
+/* The expected register values were read from QEMU 7.2's UART. */
+#include "vmm-user/uart.h"
+#include "tests/unit/fake_hypervisor.h"
+
+enum {
+    DATA,
+    IER,
+    IIR,
+    FCR = IIR,
+    LCR,
+    MCR,
+    LSR,
+    MSR,
+    SCRATCH
+};
+
+#define put(reg, value)          uart_device.write(reg, value)
+#define assert_reads(reg, value) assert_int_equal(uart_device.read(reg), value)
+
+/* Leaves alone what the first test expects from power-on. */
+static void reset(void)
+{
+    fake_reset();
+    put(LCR, 0);
+    put(IER, 0);
+    put(FCR, 0x06);
+    put(MCR, uart_device.read(MCR) & 0x08);
+}
+
+TEST(powers_on_idle)
+{
+    assert_reads(IIR, 0x01);
+    assert_reads(MCR, 0x08);
+    assert_reads(LSR, 0x60);
+    assert_reads(MSR, 0xb0);
+    put(LCR, 0x80);
+    assert_reads(DATA, 12);
+}
+
+TEST(the_divisor_hides_data_and_ier)
+{
+    put(LCR, 0x83);
+    put(DATA, 0x34);
+    put(IER, 0x12);
+    assert_reads(DATA, 0x34);
+    assert_reads(IER, 0x12);
+    put(LCR, 0x03);
+    assert_reads(IER, 0);
+    put(DATA, 'x');
+    assert_string_equal(fake.output, "x");
+}
+
+TEST(registers_keep_only_their_own_bits)
+{
+    for (unsigned reg = IER; reg <= SCRATCH; reg++)
+        put((uint16_t)reg, reg == LCR ? 0x7f : 0xff);
+    assert_reads(IER, 0x0f);
+    assert_reads(IIR, 0xc2);
+    assert_reads(LCR, 0x7f);
+    assert_reads(MCR, 0x1f);
+    assert_reads(LSR, 0x60);
+    assert_reads(MSR, 0xf0);
+    assert_reads(SCRATCH, 0xff);
+    put(MCR, 0x11);
+    assert_reads(MSR, 0x20);
+}
+
+TEST(input_survives_a_driver_starting_up)
+{
+    fake.input = "a\xff";
+    assert_reads(LSR, 0x61);
+    put(FCR, 0xc7);
+    put(MCR, 0x10);
+    assert_reads(LSR, 0x60);
+    put(DATA, 0xae);
+    assert_reads(DATA, 0xae);
+    put(MCR, 0);
+    assert_reads(DATA, 'a');
+    assert_reads(DATA, 0xff);
+    assert_reads(LSR, 0x60);
+    assert_string_equal(fake.output, "");
+}
+
+TEST(without_fifos_an_overrun_keeps_the_new_byte)
+{
+    put(MCR, 0x10);
+    put(DATA, 'a');
+    put(DATA, 'b');
+    assert_reads(LSR, 0x63);
+    assert_reads(LSR, 0x61);
+    assert_reads(DATA, 'b');
+    assert_reads(DATA, 'b');
+    assert_reads(LSR, 0x60);
+}
+
+TEST(a_full_fifo_keeps_the_old_bytes)
+{
+    put(MCR, 0x10);
+    put(FCR, 0x01);
+    for (uint32_t i = 1; i <= 20; i++)
+        put(DATA, i);
+    assert_reads(LSR, 0x63);
+    for (uint32_t i = 1; i <= 17; i++)
+        assert_reads(DATA, i <= 16 ? i : 0);
+    put(DATA, 1);
+    put(FCR, 0x03);
+    assert_reads(LSR, 0x60);
+}
+
+TEST(iir_names_the_most_urgent_cause)
+{
+    put(MCR, 0x10);
+    put(IER, 0x07);
+    put(DATA, 'a');
+    put(DATA, 'b');
+    assert_reads(IIR, 0x06);
+    assert_reads(LSR, 0x63);
+    assert_reads(IIR, 0x04);
+    assert_reads(DATA, 'b');
+    assert_reads(IIR, 0x02);
+    assert_reads(IIR, 0x01);
+    put(IER, 0);
+    put(IER, 0x03);
+    assert_reads(IIR, 0x02);
+
+    put(FCR, 0x41);
+    for (unsigned count = 1; count <= 4; count++) {
+        put(DATA, 'c');
+        assert_reads(IIR, count < 4 ? 0xcc : 0xc4);
+    }
+}
+
+static int set_up(void **state)
+{
+    (void)state;
+    reset();
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(powers_on_idle, set_up),
+        cmocka_unit_test_setup(the_divisor_hides_data_and_ier, set_up),
+        cmocka_unit_test_setup(registers_keep_only_their_own_bits, set_up),
+        cmocka_unit_test_setup(input_survives_a_driver_starting_up, set_up),
+        cmocka_unit_test_setup(without_fifos_an_overrun_keeps_the_new_byte, set_up),
+        cmocka_unit_test_setup(a_full_fifo_keeps_the_old_bytes, set_up),
+        cmocka_unit_test_setup(iir_names_the_most_urgent_cause, set_up),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
