@@ -37,14 +37,15 @@
 #define LAB_PORT_LOG 0xe9
 
 /*
- * Log lines for the lab start with one of these words; the others are for people.
+ * Log lines for people start with LAB_LOG_TEXT, and those for the lab with one of these words:
  *   @scenario defence=D profile=P clear=START-END ram=START-END   a guest is about to start
  *   @stop STOP STATUS REASON                                      it has ended (enum vmm_stop)
  *   @done                                                         the last one has
  *   @fatal REASON                                                 Airlock cannot go on
  * The victim device adds, through the VMM's log call:
- *   vmm: experiment training=T branch=ADDRESS t0=ADDRESS t1=ADDRESS
+ *   airlock: vmm: experiment training=T branch=ADDRESS t0=ADDRESS t1=ADDRESS
  */
+#define LAB_LOG_TEXT       "airlock: "
 #define LAB_LOG_SCENARIO   "@scenario "
 #define LAB_LOG_STOP       "@stop "
 #define LAB_LOG_DONE       "@done"

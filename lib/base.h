@@ -21,6 +21,8 @@
 #define LIKELY(condition)   __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+#define OUT_OF_LINE               __attribute__((noinline))
+#define PACKED                    __attribute__((packed))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* `unit` is a power of two. */

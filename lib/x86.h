@@ -35,6 +35,27 @@
 #define CR4_OSXSAVE    BIT(18)
 #define CR4_SMEP       BIT(20)
 #define CR4_SMAP       BIT(21)
+#define CR4_CET        BIT(23)
+
+#define MSR_FEATURE_CONTROL    0x3a
+#define FEATURE_CONTROL_LOCKED BIT(0)
+#define FEATURE_CONTROL_VMX    BIT(2)
+
+/* CPUID bits that code tests, named by leaf and register. X1 is leaf 0x80000001. */
+#define CPUID_EXTENDED         0x80000000U
+#define CPUID_1_ECX_VMX        (1U << 5)
+#define CPUID_1_ECX_PCID       (1U << 17)
+#define CPUID_1_ECX_XSAVE      (1U << 26)
+#define CPUID_1_ECX_OSXSAVE    (1U << 27)
+#define CPUID_1_ECX_HYPERVISOR (1U << 31)
+#define CPUID_7_EBX_FSGSBASE   (1U << 0)
+#define CPUID_7_EBX_SMEP       (1U << 7)
+#define CPUID_7_EBX_INVPCID    (1U << 10)
+#define CPUID_7_EBX_SMAP       (1U << 20)
+#define CPUID_7_ECX_UMIP       (1U << 2)
+#define CPUID_X1_ECX_SVM       (1U << 2)
+#define CPUID_X1_EDX_NX        (1U << 20)
+#define CPUID_X1_EDX_RDTSCP    (1U << 27)
 
 #define MSR_EFER      0xc0000080
 #define EFER_SCE      BIT(0)
@@ -77,6 +98,7 @@
 #define SEGMENT_TSS_BUSY    BIT(1)
 
 enum x86_vector {
+    VECTOR_DE = 0,
     VECTOR_DB = 1,
     VECTOR_NMI = 2,
     VECTOR_BP = 3,
@@ -94,6 +116,10 @@ enum x86_vector {
     VECTOR_XM = 19,
     VECTOR_EXCEPTION_COUNT = 32,
 };
+
+#define VECTORS_WITH_ERROR_CODE                                                                    \
+    (BIT(VECTOR_DF) | BIT(VECTOR_TS) | BIT(VECTOR_NP) | BIT(VECTOR_SS) | BIT(VECTOR_GP) |          \
+     BIT(VECTOR_PF) | BIT(VECTOR_AC))
 
 #define LONGEST_INSTRUCTION 15
 

@@ -25,7 +25,7 @@ FLAGS_user := $(BARE) -fno-pie
 FLAGS_host := $(COMMON) -D_GNU_SOURCE
 FLAGS_unit := $(FLAGS_host) $(SANITISE)
 
-NASM_FLAGS := -I./ -I$(BUILD)/include/ -w+all -w-reloc $(if $(WERROR),-Werror)
+NASM_FLAGS := -I./ -I$(BUILD)/include/ $(if $(WERROR),-Werror)
 LINK_BARE := $(LD) -static -nostdlib -z noexecstack -z max-page-size=4096
 
 # $(call objects,FLAVOUR,SOURCES)

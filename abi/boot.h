@@ -1,0 +1,62 @@
+/*
+ * What the loader hands to the hypervisor. Both are always built into one EFI file, so this
+ * record may change freely.
+ *
+ * All the hypervisor's memory is one physically contiguous arena, mapped at BOOT_ARENA:
+ *
+ *   | hv.elf | boot record | the VMMs' segments | pool of free pages |
+ *
+ * The loader calls hv.elf's entry point with the record in RDI and interrupts off.
+ */
+#ifndef ABI_BOOT_H
+#define ABI_BOOT_H
+
+#include "abi/vmm.h"
+
+#include <stdbool.h>
+
+#define BOOT_ARENA UINT64_C(0xffffffff80000000)
+
+#define BOOT_MAX_SCENARIOS    64
+#define BOOT_MAX_VMM_SEGMENTS 16
+#define BOOT_OPTIONS_SIZE     1024
+
+/* Outside the arena, on whole pages whose tail is zero. */
+struct boot_file {
+    uint64_t physical;
+    uint64_t size;
+    char name[VMM_NAME_SIZE];
+};
+
+/* The loader has checked it against the rules in abi/vmm.h, and that it shares no page. */
+struct boot_segment {
+    uint64_t address;
+    uint64_t memory_size;
+    uint64_t data; /* in the arena */
+    uint64_t data_size;
+    bool writable;
+    bool executable;
+};
+
+struct boot_scenario {
+    char options[BOOT_OPTIONS_SIZE]; /* the words that were not the loader's own */
+    char cmdline[VMM_CMDLINE_SIZE];
+    bool trace;
+    uint64_t ram_size;
+    struct boot_file image;
+    struct boot_file initrd;
+    uint64_t vmm_entry;
+    uint64_t vmm_segment_count;
+    struct boot_segment vmm_segments[BOOT_MAX_VMM_SEGMENTS];
+};
+
+struct boot_record {
+    uint64_t arena_physical;
+    uint64_t pool_start;   /* the pool runs from here ... */
+    uint64_t pool_end;     /* ... to the end of the arena */
+    uint64_t ram_physical; /* guest RAM, 2 MiB aligned and large enough for every scenario */
+    uint64_t scenario_count;
+    struct boot_scenario scenarios[];
+};
+
+#endif

@@ -1,0 +1,17 @@
+HV_SOURCES := $(filter-out hv/x86/offsets.c,$(shell find hv -name '*.c' -o -name '*.asm' | sort)) \
+	lib/format.c lib/string.c
+HV_OBJECTS := $(call objects,hv,$(HV_SOURCES))
+
+PRODUCTS += $(BUILD)/hv.elf
+UNIT_SOURCES += hv/x86/vmx/controls.c
+TIDY_hv += $(filter %.c,$(HV_SOURCES)) hv/x86/offsets.c
+
+$(BUILD)/include/offsets.inc: hv/x86/offsets.c
+	$(call say,GEN) mkdir -p $(BUILD)/obj && \
+		$(CC) $(FLAGS_hv) -MMD -MP -MT $@ -MF $(BUILD)/obj/offsets.d -S $< -o $@.s && \
+		sed -n 's/^[[:space:]]*#export /%define /p' $@.s >$@
+
+$(filter %.asm.o,$(HV_OBJECTS)): $(BUILD)/include/offsets.inc
+
+$(BUILD)/hv.elf: hv/hv.ld $(HV_OBJECTS)
+	$(call say,LD) $(LINK_BARE) -T $^ -o $@

@@ -1,0 +1,12 @@
+/* Serves the VMM's calls; abi/vmm.h lists them. */
+#ifndef HV_CALLS_H
+#define HV_CALLS_H
+
+#include "lib/base.h"
+
+struct cpu;
+
+int64_t handle_call(uint64_t first, uint64_t second, uint64_t third, uint64_t call,
+                    struct cpu *cpu);
+
+#endif

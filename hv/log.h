@@ -1,0 +1,18 @@
+/* The hypervisor's log: on the lab's debug port if there is one, else on the console. */
+#ifndef HV_LOG_H
+#define HV_LOG_H
+
+#include "lib/base.h"
+
+#define LOG_LINE_SIZE 384
+
+/* Writes one line. Control characters become '?', so that quoted text cannot forge another. */
+void log_line(const char *pattern, ...) PRINTF_LIKE(1);
+
+/* The same for the lab, starting with a LAB_LOG_ word. */
+void log_record(const char *pattern, ...) PRINTF_LIKE(1);
+
+/* For what ends the whole machine, not just one guest. */
+noreturn void fatal(const char *pattern, ...) PRINTF_LIKE(1);
+
+#endif

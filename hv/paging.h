@@ -1,0 +1,33 @@
+/* Address spaces: the hypervisor's, each VMM's, and each guest's physical one. */
+#ifndef HV_PAGING_H
+#define HV_PAGING_H
+
+#include "abi/boot.h"
+#include "lib/base.h"
+
+enum page_use {
+    PAGE_KERNEL_CODE,
+    PAGE_KERNEL_CONSTANTS,
+    PAGE_KERNEL_DATA,
+    PAGE_USER_CODE,
+    PAGE_USER_CONSTANTS,
+    PAGE_USER_DATA,
+    PAGE_GUEST_RAM,
+};
+
+/* Moves from the loader's page tables to the hypervisor's own. */
+void paging_init(const struct boot_record *boot);
+
+/* A new address space that holds the hypervisor and nothing else. */
+uint64_t *paging_new_space(void);
+
+void paging_map(uint64_t *space, uint64_t address, uint64_t physical, uint64_t size,
+                enum page_use use);
+
+/* NULL selects the hypervisor's own space. */
+void paging_switch(const uint64_t *space);
+
+/* The only access that ring 0 ever makes to a user page. */
+void paging_clear_user(uint64_t address, uint64_t size);
+
+#endif

@@ -1,0 +1,49 @@
+/*
+ * What a vendor's virtualization extension must provide. It decodes exits and moves state; what
+ * to do about them is decided in shared code.
+ */
+#ifndef HV_X86_BACKEND_H
+#define HV_X86_BACKEND_H
+
+#include "hv/x86/guest_cpuid.h"
+#include "hv/x86/vcpu.h"
+
+enum exit_kind {
+    EXIT_TO_VMM, /* record->exit is filled in */
+    EXIT_CPUID,
+    EXIT_RDMSR,
+    EXIT_WRMSR,
+    EXIT_XSETBV,
+    EXIT_NO_EFFECT, /* an instruction that is simply stepped over */
+    EXIT_UNDEFINED, /* one that the guest does not have: #UD */
+    EXIT_FORBIDDEN, /* #GP */
+    EXIT_RESUME,    /* nothing is left to do */
+};
+
+/* Turns the extension on, or ends with what is missing. */
+struct backend_features backend_enable(void);
+
+/* The bits of a page-table leaf that maps guest RAM. */
+uint64_t backend_ram_flags(void);
+
+void backend_create(struct cpu *cpu, uint64_t ram_tables);
+void backend_destroy(struct vcpu *vcpu);
+
+/* An exit that nothing can serve ends the scenario instead of returning. */
+enum exit_kind backend_run(struct vcpu *vcpu);
+
+/* Completes the instruction that exited, or one of the given length. */
+void backend_retire(struct vcpu *vcpu);
+void backend_skip(struct vcpu *vcpu, uint64_t length);
+
+/* `address` becomes CR2 if the exception is a page fault. */
+void backend_raise(struct vcpu *vcpu, uint8_t vector, uint32_t error_code, uint64_t address);
+
+void backend_get_state(const struct vcpu *vcpu, struct x86_state *state);
+void backend_set_state(struct vcpu *vcpu, const struct x86_state *state);
+uint64_t backend_cr4(const struct vcpu *vcpu);
+
+/* Hands vcpu->pat and vcpu->tsc_offset to the hardware. */
+void backend_load_msrs(struct vcpu *vcpu);
+
+#endif

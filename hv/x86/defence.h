@@ -1,0 +1,35 @@
+/* Turns the policy's decision into settings of this CPU and of the assembly code. */
+#ifndef HV_X86_DEFENCE_H
+#define HV_X86_DEFENCE_H
+
+#include "hv/policy/policy.h"
+#include "hv/policy/speculation.h"
+#include "lib/x86.h"
+
+/* Fixed before a scenario's VMM starts. No call and no exit writes to it. */
+struct defences {
+    uint64_t spec_ctrl;    /* the host's value */
+    uint32_t ibpb_command; /* 0 if this CPU has no barrier */
+    bool ibpb_fill;
+    uint8_t flush;    /* enum defence */
+    uint8_t rsb_step; /* enum rsb_step */
+    uint8_t bhb_outer;
+    uint8_t bhb_inner;
+};
+
+extern struct defences defences;
+
+/* What this CPU really is, whatever profile= says. */
+extern struct cpu_facts host_facts;
+
+/* In flush.asm. */
+void write_ibpb(void);
+extern const uint8_t clear_bhb[], clear_bhb_end[];
+
+/* Where the CPU cannot carry the decision out, changes it to say what is really in force. */
+void defence_apply(struct decision *decision);
+
+/* Between two guests, so that the first cannot steer the second or its VMM. */
+void defence_change_guest(void);
+
+#endif

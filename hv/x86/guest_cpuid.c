@@ -1,0 +1,185 @@
+#include "hv/x86/guest_cpuid.h"
+
+#include "hv/x86/backend.h"
+#include "hv/x86/guest_fpu.h"
+#include "lib/x86.h"
+
+#define ALL            UINT32_MAX
+#define ONE(bit)       (1U << (bit))
+#define SPAN(from, to) ((ALL >> (31 - (to))) & (ALL << (from)))
+
+enum {
+    LEAF_FEATURES = 1,
+    LEAF_CACHES = 4,
+    LEAF_MORE_FEATURES = 7,
+    LEAF_XSAVE = 0xd,
+    LEAF_HYPERVISOR = 0x40000000,
+};
+
+/*
+ * The host's bits that show through, by leaf. Anything not named is hidden, so a feature that is
+ * newer than this table stays hidden too. Leaves 4 and 0xd have subleaves and are answered below.
+ */
+static const struct cpuid basic_shown[LEAF_XSAVE + 1] =
+    {
+        [0] = {ALL, ALL, ALL, ALL},
+        [LEAF_FEATURES] =
+            {
+                .eax = ALL,
+                .ebx = SPAN(8, 15),                   /* CLFLUSH line size */
+                .ecx = SPAN(0, 1) | ONE(9)            /* SSE3, PCLMULQDQ, SSSE3 */
+                       | SPAN(12, 13) | ONE(17)       /* FMA, CMPXCHG16B, PCID */
+                       | SPAN(19, 20) | SPAN(22, 23)  /* SSE4.1, SSE4.2, MOVBE, POPCNT */
+                       | SPAN(25, 26) | SPAN(28, 30), /* AES, XSAVE, AVX, F16C, RDRAND */
+                .edx = SPAN(0, 6) | ONE(8)            /* FPU to PAE, CMPXCHG8B */
+                       | ONE(11) | ONE(13)            /* SYSENTER, global pages */
+                       | SPAN(15, 17) | ONE(19)       /* CMOV, PAT, PSE-36, CLFLUSH */
+                       | SPAN(23, 26),                /* MMX, FXSAVE, SSE, SSE2 */
+            },
+        [2] = {ALL, ALL, ALL, ALL},
+        [LEAF_MORE_FEATURES] =
+            {
+                .ebx = ONE(0) | ONE(3) | ONE(5)  /* FSGSBASE, BMI1, AVX2 */
+                       | SPAN(7, 10)             /* SMEP, BMI2, fast strings, INVPCID */
+                       | SPAN(18, 20)            /* RDSEED, ADX, SMAP */
+                       | SPAN(23, 24) | ONE(29), /* CLFLUSHOPT, CLWB, SHA */
+                .ecx = ONE(2) | SPAN(8, 10),     /* UMIP, GFNI, VAES, VPCLMULQDQ */
+                .edx = SPAN(26, 27) | ONE(31),   /* IBRS and IBPB, STIBP, SSBD */
+            },
+};
+
+static const struct cpuid extended_shown[] = {
+    [0] = {ALL, ALL, ALL, ALL},
+    [1] =
+        {
+            .eax = ALL,
+            .ecx = ONE(0) | SPAN(5, 8),      /* LAHF, LZCNT to PREFETCHW */
+            .edx = ONE(11) | ONE(20)         /* SYSCALL, NX */
+                   | SPAN(26, 27) | ONE(29), /* 1 GiB pages, RDTSCP, long mode */
+        },
+    [2] = {ALL, ALL, ALL, ALL}, /* the brand string */
+    [3] = {ALL, ALL, ALL, ALL},
+    [4] = {ALL, ALL, ALL, ALL},
+    [5] = {ALL, ALL, ALL, ALL}, /* caches */
+    [6] = {ALL, ALL, ALL, ALL},
+    [7] = {.edx = ONE(8)}, /* invariant TSC */
+    [8] =
+        {
+            .eax = SPAN(0, 7),                       /* physical address bits */
+            .ebx = ONE(12) | SPAN(14, 15) | ONE(24), /* IBPB, IBRS, STIBP, SSBD */
+        },
+};
+
+#define LINEAR_ADDRESS_BITS (48U << 8)
+#define CACHE_SHAPE         SPAN(0, 13) /* without the counts of cores and threads */
+#define XSAVE_VARIANTS      SPAN(0, 2)  /* XSAVEOPT, XSAVEC, XGETBV 1; not XSAVES */
+#define XSAVE_BASE_SIZE 576
+#define XSAVE_AVX_SUBLEAF 2
+
+/* "AirlockAirlk" */
+static const struct cpuid signature = {LEAF_HYPERVISOR, 0x6c726941, 0x416b636f, 0x6b6c7269};
+
+static struct cpuid basic[COUNT_OF(basic_shown)];
+static struct cpuid extended[COUNT_OF(extended_shown)];
+
+struct guest_features guest_features;
+
+static void fill(struct cpuid *leaves, const struct cpuid *shown, uint32_t first, uint32_t count)
+{
+    uint32_t last = MIN(cpuid(first, 0).eax, first + count - 1);
+
+    for (uint32_t i = 0; first + i <= last; i++) {
+        struct cpuid host = cpuid(first + i, 0);
+        leaves[i] = (struct cpuid){host.eax & shown[i].eax, host.ebx & shown[i].ebx,
+                                   host.ecx & shown[i].ecx, host.edx & shown[i].edx};
+    }
+    leaves[0].eax = last;
+}
+
+static uint64_t allowed_cr4(void)
+{
+    const struct cpuid *more = &basic[LEAF_MORE_FEATURES];
+
+    return CR4_VME | CR4_PVI | CR4_TSD | CR4_DE | CR4_PSE | CR4_PAE | CR4_MCE | CR4_PGE | CR4_PCE |
+           CR4_OSFXSR | CR4_OSXMMEXCPT | CR4_OSXSAVE |
+           (basic[LEAF_FEATURES].ecx & CPUID_1_ECX_PCID ? CR4_PCIDE : 0) |
+           (more->ebx & CPUID_7_EBX_FSGSBASE ? CR4_FSGSBASE : 0) |
+           (more->ebx & CPUID_7_EBX_SMEP ? CR4_SMEP : 0) |
+           (more->ebx & CPUID_7_EBX_SMAP ? CR4_SMAP : 0) |
+           (more->ecx & CPUID_7_ECX_UMIP ? CR4_UMIP : 0);
+}
+
+void guest_cpuid_init(struct backend_features backend)
+{
+    fill(basic, basic_shown, 0, COUNT_OF(basic));
+    fill(extended, extended_shown, CPUID_EXTENDED, COUNT_OF(extended));
+    basic[LEAF_FEATURES].ecx |= CPUID_1_ECX_HYPERVISOR;
+    extended[8].eax |= LINEAR_ADDRESS_BITS;
+    if (!backend.invpcid)
+        basic[LEAF_MORE_FEATURES].ebx &= ~CPUID_7_EBX_INVPCID;
+    if (!backend.rdtscp)
+        extended[1].edx &= ~CPUID_X1_EDX_RDTSCP;
+
+    guest_features.cr4 = allowed_cr4();
+    guest_features.xcr0 = cpuid(LEAF_XSAVE, 0).eax & (XCR0_X87 | XCR0_SSE | XCR0_AVX);
+    guest_features.has_tsc_aux = extended[1].edx & CPUID_X1_EDX_RDTSCP;
+}
+
+static uint32_t largest_xsave_area(void)
+{
+    struct cpuid avx = cpuid(LEAF_XSAVE, XSAVE_AVX_SUBLEAF);
+    return guest_features.xcr0 & XCR0_AVX ? avx.ebx + avx.eax : XSAVE_BASE_SIZE;
+}
+
+/* Asked anew each time, since its sizes follow XCR0, which holds the guest's value. */
+static struct cpuid xsave_leaf(uint32_t subleaf)
+{
+    struct cpuid host = cpuid(LEAF_XSAVE, subleaf);
+
+    if (subleaf == 0)
+        return (struct cpuid){(uint32_t)guest_features.xcr0, host.ebx, largest_xsave_area(), 0};
+    if (subleaf == 1)
+        return (struct cpuid){host.eax & XSAVE_VARIANTS, host.ebx, 0, 0};
+    return subleaf < 64 && (guest_features.xcr0 & BIT(subleaf)) ? host : (struct cpuid){0};
+}
+
+/* The guest picks the index, so it must stay in range even if the test before it is mispredicted.
+ */
+static size_t index_unspeculated(size_t index, size_t count)
+{
+    __asm__("cmp %1, %0; cmovae %2, %0" : "+r"(index) : "ri"(count), "r"((size_t)0) : "cc");
+    return index;
+}
+
+static struct cpuid answer(const struct vcpu *vcpu, uint32_t leaf, uint32_t subleaf)
+{
+    struct cpuid result = {0};
+
+    if (leaf == LEAF_FEATURES) {
+        result = basic[leaf];
+        result.ecx |= backend_cr4(vcpu) & CR4_OSXSAVE ? CPUID_1_ECX_OSXSAVE : 0;
+    } else if (leaf == LEAF_CACHES) {
+        result = cpuid(leaf, subleaf);
+        result.eax &= CACHE_SHAPE;
+    } else if (leaf == LEAF_XSAVE) {
+        result = xsave_leaf(subleaf);
+    } else if (leaf < COUNT_OF(basic) && (leaf != LEAF_MORE_FEATURES || subleaf == 0)) {
+        result = basic[index_unspeculated(leaf, COUNT_OF(basic))];
+    } else if (leaf - CPUID_EXTENDED < COUNT_OF(extended)) {
+        result = extended[index_unspeculated(leaf - CPUID_EXTENDED, COUNT_OF(extended))];
+    } else if (leaf == LEAF_HYPERVISOR) {
+        result = signature;
+    }
+    return result;
+}
+
+void guest_cpuid(struct vcpu *vcpu)
+{
+    uint64_t *gpr = vcpu->record->gpr;
+    struct cpuid result = answer(vcpu, (uint32_t)gpr[X86_RAX], (uint32_t)gpr[X86_RCX]);
+
+    gpr[X86_RAX] = result.eax;
+    gpr[X86_RBX] = result.ebx;
+    gpr[X86_RCX] = result.ecx;
+    gpr[X86_RDX] = result.edx;
+}

@@ -1,0 +1,125 @@
+#include "hv/x86/guest_msr.h"
+
+#include "hv/x86/backend.h"
+#include "hv/x86/defence.h"
+
+#define PAT_ENTRIES     8
+#define PAT_VALID_TYPES (BIT(0) | BIT(1) | BIT(4) | BIT(5) | BIT(6) | BIT(7))
+
+/* The host uses none of these, or the hardware swaps them; it also checks the values. */
+static const uint32_t owned[] = {
+    MSR_SYSENTER_CS, MSR_SYSENTER_ESP, MSR_SYSENTER_EIP, MSR_STAR,           MSR_LSTAR,   MSR_CSTAR,
+    MSR_FMASK,       MSR_FS_BASE,      MSR_GS_BASE,      MSR_KERNEL_GS_BASE, MSR_TSC_AUX,
+};
+
+bool guest_msr_owned(size_t index, uint32_t *msr)
+{
+    if (index >= COUNT_OF(owned))
+        return false;
+    *msr = owned[index];
+    return *msr != MSR_TSC_AUX || guest_features.has_tsc_aux;
+}
+
+void guest_msr_reset(void)
+{
+    uint32_t msr;
+    for (size_t i = 0; guest_msr_owned(i, &msr); i++)
+        wrmsr(msr, 0);
+}
+
+static uint64_t read_efer(const struct vcpu *vcpu)
+{
+    struct x86_state state;
+    backend_get_state(vcpu, &state);
+    return state.efer;
+}
+
+static bool write_efer(struct vcpu *vcpu, uint64_t value)
+{
+    struct x86_state state;
+
+    backend_get_state(vcpu, &state);
+    if ((value & ~GUEST_EFER) || ((state.cr0 & CR0_PG) && ((value ^ state.efer) & EFER_LME)))
+        return false;
+    state.efer = (value & ~EFER_LMA) | (state.efer & EFER_LMA);
+    backend_set_state(vcpu, &state);
+    return true;
+}
+
+static bool write_pat(struct vcpu *vcpu, uint64_t value)
+{
+    for (unsigned i = 0; i < PAT_ENTRIES; i++) {
+        uint8_t type = (uint8_t)(value >> (8 * i));
+        if (type >= 8 || !(PAT_VALID_TYPES & BIT(type)))
+            return false;
+    }
+    vcpu->pat = value;
+    backend_load_msrs(vcpu);
+    return true;
+}
+
+/*
+ * Entry writes this value where a fault would be fatal, so it is tried here first. Every write
+ * exits, which spares each exit from reading the MSR back.
+ */
+static bool write_spec_ctrl(struct vcpu *vcpu, uint64_t value)
+{
+    uint64_t valid = cpu_spec_ctrl_bits(&host_facts);
+
+    if (valid == 0 || (value & ~valid) || !wrmsr_checked(MSR_SPEC_CTRL, value))
+        return false;
+    wrmsr(MSR_SPEC_CTRL, defences.spec_ctrl);
+    vcpu->spec_ctrl = value;
+    return true;
+}
+
+static bool write_pred_cmd(uint64_t value)
+{
+    if (!cpu_has_ibpb(&host_facts) || (value & ~PRED_CMD_IBPB))
+        return false;
+    return value == 0 || wrmsr_checked(MSR_PRED_CMD, value);
+}
+
+bool guest_rdmsr(struct vcpu *vcpu)
+{
+    uint64_t *gpr = vcpu->record->gpr;
+    uint32_t msr = (uint32_t)gpr[X86_RCX];
+    uint64_t value;
+
+    if (msr == MSR_TSC)
+        value = rdtsc() + vcpu->tsc_offset;
+    else if (msr == MSR_EFER)
+        value = read_efer(vcpu);
+    else if (msr == MSR_PAT)
+        value = vcpu->pat;
+    else if (msr == MSR_SPEC_CTRL && cpu_spec_ctrl_bits(&host_facts) != 0)
+        value = vcpu->spec_ctrl;
+    else
+        return false;
+    gpr[X86_RAX] = (uint32_t)value;
+    gpr[X86_RDX] = value >> 32;
+    return true;
+}
+
+bool guest_wrmsr(struct vcpu *vcpu)
+{
+    const uint64_t *gpr = vcpu->record->gpr;
+    uint64_t value = gpr[X86_RDX] << 32 | (uint32_t)gpr[X86_RAX];
+
+    switch ((uint32_t)gpr[X86_RCX]) {
+    case MSR_TSC:
+        vcpu->tsc_offset = value - rdtsc();
+        backend_load_msrs(vcpu);
+        return true;
+    case MSR_EFER:
+        return write_efer(vcpu, value);
+    case MSR_PAT:
+        return write_pat(vcpu, value);
+    case MSR_SPEC_CTRL:
+        return write_spec_ctrl(vcpu, value);
+    case MSR_PRED_CMD:
+        return write_pred_cmd(value);
+    default:
+        return false;
+    }
+}

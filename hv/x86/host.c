@@ -1,0 +1,42 @@
+#include "hv/x86/host.h"
+
+#include "hv/log.h"
+#include "hv/x86/defence.h"
+
+void wrmsr(uint32_t msr, uint64_t value)
+{
+    if (!wrmsr_checked(msr, value))
+        fatal("this CPU refuses the value 0x%lx for MSR 0x%x", value, msr);
+}
+
+void host_init(void)
+{
+    struct cpuid leaf7 = cpuid(0, 0).eax >= 7 ? cpuid(7, 0) : (struct cpuid){0};
+    uint64_t cr4 = CR4_PAE | CR4_MCE | CR4_OSFXSR | CR4_OSXSAVE;
+
+    if (leaf7.ebx & CPUID_7_EBX_SMEP)
+        cr4 |= CR4_SMEP;
+    if (leaf7.ebx & CPUID_7_EBX_SMAP)
+        cr4 |= CR4_SMAP;
+    if (leaf7.ecx & CPUID_7_ECX_UMIP)
+        cr4 |= CR4_UMIP;
+    WRITE_REGISTER(cr4, cr4);
+
+    /* TS makes floating-point and vector instructions fault: those registers are the guest's. */
+    WRITE_REGISTER(cr0, CR0_PE | CR0_MP | CR0_TS | CR0_ET | CR0_NE | CR0_WP | CR0_PG);
+
+    /*
+     * SYSCALL stays disabled and SYSENTER has no code segment. So the guest's SYSCALL MSRs can stay
+     * loaded, and ring 3 still cannot enter ring 0 at an address that the guest chose.
+     */
+    wrmsr(MSR_EFER, EFER_LME | EFER_LMA | EFER_NXE);
+    wrmsr(MSR_SYSENTER_CS, 0);
+    wrmsr(MSR_PAT, PAT_AT_RESET);
+
+    cpu_facts_read(&host_facts);
+    if (cpu_has_arch_capabilities(&host_facts))
+        host_facts.arch_capabilities = rdmsr(MSR_ARCH_CAPABILITIES);
+
+    log_line("Airlock on %s, signature 0x%x; W^X%s%s", host_facts.vendor, host_facts.leaf1_eax,
+             cr4 & CR4_SMEP ? ", SMEP" : "", cr4 & CR4_SMAP ? ", SMAP" : "");
+}

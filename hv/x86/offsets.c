@@ -1,0 +1,38 @@
+/* Gives the assembly files their offsets and constants. It is compiled only to make offsets.inc. */
+#include "hv/cpu.h"
+#include "hv/x86/defence.h"
+
+#define EXPORT_AS(name, value) __asm__ volatile("\n#export " #name " %c0" : : "i"(value))
+#define EXPORT(name)           __asm__ volatile("\n#export " #name " %c0" : : "i"(name))
+
+void export_offsets(void);
+
+void export_offsets(void)
+{
+    EXPORT_AS(CPU_FRAME, offsetof(struct cpu, frame));
+    EXPORT_AS(CPU_FLUSH_PENDING, offsetof(struct cpu, flush_pending));
+    EXPORT_AS(FRAME_RAX, offsetof(struct frame, rax));
+    EXPORT_AS(FRAME_CS, offsetof(struct frame, cs));
+    EXPORT_AS(VCPU_RECORD, offsetof(struct vcpu, record));
+    EXPORT_AS(VCPU_SPEC_CTRL, offsetof(struct vcpu, spec_ctrl));
+    EXPORT_AS(VCPU_HOST_RSP, offsetof(struct vcpu, vmx.host_rsp));
+    EXPORT_AS(RECORD_GPR, offsetof(struct vmm_record, gpr));
+    EXPORT_AS(DEFENCES_FLUSH, offsetof(struct defences, flush));
+    EXPORT_AS(DEFENCES_RSB_STEP, offsetof(struct defences, rsb_step));
+    EXPORT_AS(DEFENCES_BHB_OUTER, offsetof(struct defences, bhb_outer));
+    EXPORT_AS(DEFENCES_BHB_INNER, offsetof(struct defences, bhb_inner));
+    EXPORT_AS(DEFENCES_IBPB_COMMAND, offsetof(struct defences, ibpb_command));
+    EXPORT_AS(DEFENCES_IBPB_FILL, offsetof(struct defences, ibpb_fill));
+    EXPORT_AS(DEFENCES_SPEC_CTRL, offsetof(struct defences, spec_ctrl));
+
+    EXPORT(DEFENCE_IBPB);
+    EXPORT(RSB_STEP_NONE);
+    EXPORT(RSB_STEP_ONE_CALL);
+    EXPORT(RSB_STEP_FILL);
+    EXPORT(MSR_SPEC_CTRL);
+    EXPORT(MSR_PRED_CMD);
+    EXPORT(SELECTOR_KERNEL_CODE);
+    EXPORT(TRAP_STUB_SIZE);
+    EXPORT(VECTOR_EXCEPTION_COUNT);
+    EXPORT(VECTORS_WITH_ERROR_CODE);
+}

@@ -1,0 +1,53 @@
+/* The run loop: enter the guest, see why it came back, and serve it here or in the VMM. */
+#include "hv/cpu.h"
+#include "hv/x86/backend.h"
+#include "hv/x86/defence.h"
+#include "hv/x86/guest_fpu.h"
+#include "hv/x86/guest_msr.h"
+
+static void retire_or_fault(struct vcpu *vcpu, bool allowed)
+{
+    if (allowed)
+        backend_retire(vcpu);
+    else
+        backend_raise(vcpu, VECTOR_GP, 0, 0);
+}
+
+void run_guest(struct cpu *cpu)
+{
+    struct vcpu *vcpu = &cpu->vcpu;
+
+    /* Noted before the guest runs, so that no path out of this loop can forget it. */
+    cpu->flush_pending = defences.flush != DEFENCE_NONE;
+
+    for (;;) {
+        switch (backend_run(vcpu)) {
+        case EXIT_TO_VMM:
+            return;
+        case EXIT_CPUID:
+            guest_cpuid(vcpu);
+            backend_retire(vcpu);
+            break;
+        case EXIT_RDMSR:
+            retire_or_fault(vcpu, guest_rdmsr(vcpu));
+            break;
+        case EXIT_WRMSR:
+            retire_or_fault(vcpu, guest_wrmsr(vcpu));
+            break;
+        case EXIT_XSETBV:
+            retire_or_fault(vcpu, guest_xsetbv(vcpu));
+            break;
+        case EXIT_NO_EFFECT:
+            backend_retire(vcpu);
+            break;
+        case EXIT_UNDEFINED:
+            backend_raise(vcpu, VECTOR_UD, 0, 0);
+            break;
+        case EXIT_FORBIDDEN:
+            backend_raise(vcpu, VECTOR_GP, 0, 0);
+            break;
+        case EXIT_RESUME:
+            break;
+        }
+    }
+}

@@ -1,0 +1,67 @@
+#include "hv/x86/vcpu.h"
+
+#include "hv/cpu.h"
+#include "hv/x86/backend.h"
+#include "hv/x86/guest_fpu.h"
+#include "hv/x86/guest_msr.h"
+
+#define CR0_DEFINED                                                                                \
+    (CR0_PE | CR0_MP | CR0_EM | CR0_TS | CR0_ET | CR0_NE | CR0_WP | CR0_AM | CR0_NW | CR0_CD |     \
+     CR0_PG)
+
+/* The host has no use for these, so they stay the guest's even while the VMM runs. */
+static void reset_live_registers(void)
+{
+    guest_fpu_reset();
+    guest_msr_reset();
+    WRITE_REGISTER(cr2, 0);
+    WRITE_REGISTER(dr0, 0);
+    WRITE_REGISTER(dr1, 0);
+    WRITE_REGISTER(dr2, 0);
+    WRITE_REGISTER(dr3, 0);
+    WRITE_REGISTER(dr6, DR6_AT_RESET);
+}
+
+void vcpu_reset(struct cpu *cpu, struct vmm_record *record, uint64_t ram_tables)
+{
+    cpu->vcpu = (struct vcpu){.record = record, .pat = PAT_AT_RESET};
+    reset_live_registers();
+    backend_create(cpu, ram_tables);
+    backend_load_msrs(&cpu->vcpu);
+}
+
+void vcpu_release(struct vcpu *vcpu)
+{
+    backend_destroy(vcpu);
+}
+
+void vcpu_get_state(const struct vcpu *vcpu, struct x86_state *state)
+{
+    backend_get_state(vcpu, state);
+}
+
+/* Only features that the guest must not have are refused. Entry checks the rest, and says why. */
+bool vcpu_set_state(struct vcpu *vcpu, const struct x86_state *state)
+{
+    if ((state->cr0 & ~CR0_DEFINED) || (state->cr4 & ~guest_features.cr4) ||
+        (state->efer & ~GUEST_EFER))
+        return false;
+    backend_set_state(vcpu, state);
+    return true;
+}
+
+bool vcpu_skip(struct vcpu *vcpu, uint64_t length)
+{
+    if (length == 0 || length > LONGEST_INSTRUCTION)
+        return false;
+    backend_skip(vcpu, length);
+    return true;
+}
+
+bool vcpu_raise(struct vcpu *vcpu, uint64_t vector, uint64_t error_code, uint64_t address)
+{
+    if (vector >= VECTOR_EXCEPTION_COUNT || vector == VECTOR_NMI || error_code > UINT16_MAX)
+        return false;
+    backend_raise(vcpu, (uint8_t)vector, (uint32_t)error_code, address);
+    return true;
+}

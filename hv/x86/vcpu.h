@@ -1,0 +1,36 @@
+/* The guest's processor, as far as it is the same for every vendor. */
+#ifndef HV_X86_VCPU_H
+#define HV_X86_VCPU_H
+
+#include "abi/vmm.h"
+#include "lib/base.h"
+
+struct vcpu {
+    struct vmm_record *record; /* holds the general registers whenever the guest is not running */
+    bool has_state;
+    uint64_t spec_ctrl;
+    uint64_t pat;
+    uint64_t tsc_offset;
+    struct {
+        uint64_t vmcs;     /* physical */
+        uint64_t host_rsp; /* as the VMCS has it; 0 before the first entry */
+        uint64_t cr8;
+    } vmx;
+};
+
+struct cpu;
+
+/* Gives the CPU a new guest, with nothing left of the last. `ram_tables` is physical. */
+void vcpu_reset(struct cpu *cpu, struct vmm_record *record, uint64_t ram_tables);
+void vcpu_release(struct vcpu *vcpu);
+
+/* Returns when record->exit holds something for the VMM. */
+void run_guest(struct cpu *cpu);
+
+/* On behalf of the VMM. Those that return bool check its arguments. */
+void vcpu_get_state(const struct vcpu *vcpu, struct x86_state *state);
+bool vcpu_set_state(struct vcpu *vcpu, const struct x86_state *state);
+bool vcpu_skip(struct vcpu *vcpu, uint64_t length);
+bool vcpu_raise(struct vcpu *vcpu, uint64_t vector, uint64_t error_code, uint64_t address);
+
+#endif

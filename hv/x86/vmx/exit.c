@@ -1,0 +1,222 @@
+/* Decodes VM exits. Intel SDM volume 3, "VMX Basic Exit Reasons" and "Basic VM-Exit Information".
+ */
+#include "hv/scenario.h"
+#include "hv/x86/backend.h"
+#include "hv/x86/vmx/vmcs.h"
+
+enum exit_reason {
+    REASON_NMI = 0,
+    REASON_INTERRUPT = 1,
+    REASON_TRIPLE_FAULT = 2,
+    REASON_TASK_SWITCH = 9,
+    REASON_CPUID = 10,
+    REASON_HLT = 12,
+    REASON_INVD = 13,
+    REASON_RDPMC = 15,
+    REASON_VMCALL = 18,
+    REASON_VMXON = 27,
+    REASON_CONTROL_REGISTER = 28,
+    REASON_PORT = 30,
+    REASON_RDMSR = 31,
+    REASON_WRMSR = 32,
+    REASON_MWAIT = 36,
+    REASON_MONITOR = 39,
+    REASON_EPT_VIOLATION = 48,
+    REASON_INVEPT = 50,
+    REASON_INVVPID = 53,
+    REASON_WBINVD = 54,
+    REASON_XSETBV = 55,
+};
+
+#define REASON_BAD_GUEST_STATE (BIT(31) | 33)
+#define ERROR_BAD_CONTROLS     7
+#define ERROR_BAD_HOST_STATE   8
+
+#define PORT_SIZE(qualification)   (((qualification)&7) + 1)
+#define PORT_NUMBER(qualification) ((qualification) >> 16)
+#define PORT_IN                    BIT(3)
+#define PORT_STRING                BIT(4)
+
+#define CR_NUMBER(qualification)   ((qualification)&15)
+#define CR_REGISTER(qualification) ((qualification) >> 8 & 15)
+#define CR_READ                    BIT(4)
+#define CR8_HIGHEST                15
+
+#define EPT_WRITE BIT(1)
+#define EPT_FETCH BIT(2)
+
+#define BLOCKED_FOR_ONE_INSTRUCTION (BIT(0) | BIT(1)) /* after STI or MOV SS */
+#define PENDING_SINGLE_STEP         BIT(14)
+
+/* In enter.asm. */
+bool vmx_enter(struct vcpu *vcpu);
+
+void backend_skip(struct vcpu *vcpu, uint64_t length)
+{
+    uint64_t blocking = vmread(VMCS_GUEST_BLOCKING);
+
+    (void)vcpu;
+    vmwrite(VMCS_GUEST_RIP, vmread(VMCS_GUEST_RIP) + length);
+    if (UNLIKELY(blocking & BLOCKED_FOR_ONE_INSTRUCTION))
+        vmwrite(VMCS_GUEST_BLOCKING, blocking & ~BLOCKED_FOR_ONE_INSTRUCTION);
+    if (UNLIKELY(vmread(VMCS_GUEST_RFLAGS) & RFLAGS_TF))
+        vmwrite(VMCS_GUEST_PENDING_DEBUG, vmread(VMCS_GUEST_PENDING_DEBUG) | PENDING_SINGLE_STEP);
+}
+
+void backend_retire(struct vcpu *vcpu)
+{
+    backend_skip(vcpu, vmread(VMCS_INSTRUCTION_LENGTH));
+}
+
+static enum exit_kind port_access(struct vcpu *vcpu)
+{
+    uint64_t qualification = vmread(VMCS_QUALIFICATION);
+    struct vmm_exit *exit = &vcpu->record->exit;
+
+    exit->port = (uint16_t)PORT_NUMBER(qualification);
+    exit->size = (uint8_t)PORT_SIZE(qualification);
+    exit->access = qualification & PORT_IN ? VMM_ACCESS_READ : VMM_ACCESS_WRITE;
+    if (UNLIKELY(qualification & PORT_STRING)) {
+        exit->kind = VMM_EXIT_PORT_STRING;
+    } else {
+        exit->kind = VMM_EXIT_PORT;
+        backend_retire(vcpu);
+    }
+    return EXIT_TO_VMM;
+}
+
+static enum exit_kind memory_access(struct vcpu *vcpu)
+{
+    uint64_t qualification = vmread(VMCS_QUALIFICATION);
+    struct vmm_exit *exit = &vcpu->record->exit;
+
+    exit->kind = VMM_EXIT_MEMORY;
+    exit->address = vmread(VMCS_GUEST_PHYSICAL);
+    exit->access = qualification & EPT_FETCH   ? VMM_ACCESS_FETCH
+                   : qualification & EPT_WRITE ? VMM_ACCESS_WRITE
+                                               : VMM_ACCESS_READ;
+    return EXIT_TO_VMM;
+}
+
+/*
+ * A write to CR0 or CR4 exits only if it would change a shadowed bit. Once the shadow agrees, the
+ * guest runs the instruction again and the CPU does the rest, changes of paging mode included.
+ */
+static enum exit_kind write_control_register(struct vcpu *vcpu, uint64_t number, uint64_t value)
+{
+    if (number == 8) {
+        if (value > CR8_HIGHEST)
+            return EXIT_FORBIDDEN;
+        vcpu->vmx.cr8 = value;
+        return EXIT_NO_EFFECT;
+    }
+    if (number == 4) {
+        if (value & ~guest_features.cr4)
+            return EXIT_FORBIDDEN;
+        vmwrite(VMCS_CR4_SHADOW, value);
+        return EXIT_RESUME;
+    }
+    if (value > UINT32_MAX || (value & (CR0_PG | CR0_PE)) == CR0_PG ||
+        (value & (CR0_NW | CR0_CD)) == CR0_NW)
+        return EXIT_FORBIDDEN;
+    vmwrite(VMCS_CR0_SHADOW, value);
+    return EXIT_RESUME;
+}
+
+/* CR8 is the only one whose reads exit: the real one masks the host's interrupts. */
+static enum exit_kind control_register(struct vcpu *vcpu)
+{
+    uint64_t qualification = vmread(VMCS_QUALIFICATION);
+    uint64_t operand = CR_REGISTER(qualification);
+    uint64_t *gpr = vcpu->record->gpr;
+
+    if (qualification & CR_READ) {
+        if (operand == X86_RSP)
+            vmwrite(VMCS_GUEST_RSP, vcpu->vmx.cr8);
+        gpr[operand] = vcpu->vmx.cr8;
+        return EXIT_NO_EFFECT;
+    }
+    uint64_t value = operand == X86_RSP ? vmread(VMCS_GUEST_RSP) : gpr[operand];
+    bool in_64_bit_mode = (vmread(VMCS_GUEST_EFER) & EFER_LMA) &&
+                          (vmread(VMCS_GUEST_ATTRIBUTES + X86_CS * SEGMENT_STRIDE) & SEGMENT_LONG);
+    return write_control_register(vcpu, CR_NUMBER(qualification),
+                                  in_64_bit_mode ? value : (uint32_t)value);
+}
+
+static noreturn void entry_refused(void)
+{
+    uint64_t error = vmread(VMCS_INSTRUCTION_ERROR);
+
+    scenario_fault("VM entry failed: the CPU refused the instruction with error %lu%s", error,
+                   error == ERROR_BAD_CONTROLS     ? ", an invalid control field"
+                   : error == ERROR_BAD_HOST_STATE ? ", invalid host state"
+                                                   : "");
+}
+
+static noreturn void cannot_serve(uint64_t reason)
+{
+    uint64_t rip = vmread(VMCS_GUEST_RIP);
+
+    if (reason == REASON_TRIPLE_FAULT)
+        scenario_fault("the guest triple-faulted at 0x%lx", rip);
+    if (reason == REASON_TASK_SWITCH)
+        scenario_fault("the guest tried a hardware task switch at 0x%lx, which VMX does not do",
+                       rip);
+    if (reason == REASON_BAD_GUEST_STATE)
+        scenario_fault("VM entry failed: the CPU rejected the guest's state "
+                       "(RIP 0x%lx, RFLAGS 0x%lx, CR0 0x%lx, CR4 0x%lx, EFER 0x%lx)",
+                       rip, vmread(VMCS_GUEST_RFLAGS), vmread(VMCS_GUEST_CR0),
+                       vmread(VMCS_GUEST_CR4), vmread(VMCS_GUEST_EFER));
+    scenario_fault("the guest caused a VM exit that Airlock does not know: "
+                   "reason 0x%lx, qualification 0x%lx, at 0x%lx",
+                   reason, vmread(VMCS_QUALIFICATION), rip);
+}
+
+static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu, uint64_t reason)
+{
+    switch (reason) {
+    case REASON_RDMSR:
+        return EXIT_RDMSR;
+    case REASON_WRMSR:
+        return EXIT_WRMSR;
+    case REASON_XSETBV:
+        return EXIT_XSETBV;
+    case REASON_CONTROL_REGISTER:
+        return control_register(vcpu);
+    case REASON_EPT_VIOLATION:
+        return memory_access(vcpu);
+    case REASON_HLT:
+        vcpu->record->exit.kind = VMM_EXIT_HALT;
+        backend_retire(vcpu);
+        return EXIT_TO_VMM;
+    case REASON_NMI: /* no exception exits, so this reason is always an NMI */
+    case REASON_INTERRUPT:
+        return EXIT_RESUME;
+    case REASON_INVD:
+    case REASON_WBINVD:
+        return EXIT_NO_EFFECT;
+    case REASON_RDPMC:
+        return EXIT_FORBIDDEN;
+    case REASON_VMCALL ... REASON_VMXON:
+    case REASON_INVEPT:
+    case REASON_INVVPID:
+    case REASON_MONITOR:
+    case REASON_MWAIT:
+        return EXIT_UNDEFINED;
+    default:
+        cannot_serve(reason);
+    }
+}
+
+enum exit_kind backend_run(struct vcpu *vcpu)
+{
+    if (UNLIKELY(!vmx_enter(vcpu)))
+        entry_refused();
+
+    uint64_t reason = vmread(VMCS_EXIT_REASON);
+    if (LIKELY(reason == REASON_PORT))
+        return port_access(vcpu);
+    if (reason == REASON_CPUID)
+        return EXIT_CPUID;
+    return rare_exit(vcpu, reason);
+}

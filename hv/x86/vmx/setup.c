@@ -1,0 +1,196 @@
+/* Turns VMX on, and builds each guest's VMCS. */
+#include "hv/cpu.h"
+#include "hv/log.h"
+#include "hv/pages.h"
+#include "hv/x86/backend.h"
+#include "hv/x86/guest_msr.h"
+#include "hv/x86/vmx/controls.h"
+#include "hv/x86/vmx/vmcs.h"
+#include "lib/string.h"
+
+enum {
+    MSR_VMX_BASIC = 0x480,
+    MSR_VMX_SECONDARY = 0x48b,
+    MSR_VMX_EPT_VPID = 0x48c,
+    MSR_VMX_TRUE_PIN = 0x48d,
+    MSR_VMX_TRUE_PRIMARY = 0x48e,
+    MSR_VMX_TRUE_EXIT = 0x48f,
+    MSR_VMX_TRUE_ENTRY = 0x490,
+};
+
+#define BASIC_REVISION      0x7fffffff
+#define BASIC_TRUE_CONTROLS BIT(55)
+#define INVVPID_ALL_OFFERED (BIT(32) | BIT(42))
+#define INVALIDATE_ALL      UINT64_C(2)
+#define GUEST_VPID          1
+
+#define EPT_READ_WRITE_EXECUTE 0x7
+#define EPT_LEAF_WRITE_BACK    (6 << 3)
+#define EPT_TABLES_WRITE_BACK  6
+#define EPT_FOUR_LEVELS        (3 << 3)
+
+/* The MSR bitmap's four quarters: reads of low and of high MSRs, then writes of both. */
+#define BITMAP_MSRS_PER_RANGE 0x2000
+#define BITMAP_HIGH_RANGE     0x400
+#define BITMAP_WRITES         0x800
+#define FIRST_HIGH_MSR        0xc0000000
+
+/* Runs VMXON, VMCLEAR or VMPTRLD on the region at a physical address. */
+#define ON_REGION(instruction, physical)                                                           \
+    do {                                                                                           \
+        bool failed;                                                                               \
+        __asm__ volatile(instruction " %1" : "=@ccbe"(failed) : "m"(physical) : "memory");         \
+        if (failed)                                                                                \
+            fatal("the CPU refused " instruction);                                                 \
+    } while (0)
+
+/* A new VMCS's content is not defined, however clean its page was. */
+static const uint16_t zero_fields[] = {
+    0x0c00, 0x0c04, 0x0c06, 0x0c08, 0x0c0a, /* host ES, SS, DS, FS and GS */
+    0x6c06, 0x6c08,                         /* host FS and GS bases */
+    0x4c00, 0x6c10, 0x6c12,                 /* host SYSENTER MSRs */
+    0x482a, 0x6824, 0x6826,                 /* guest SYSENTER MSRs */
+    0x4004, 0x4006, 0x4008,                 /* exception bitmap and page-fault filter */
+    0x400a, 0x400e, 0x4010, 0x4014,         /* counts of CR3 targets and of listed MSRs */
+    0x4016, 0x4824, 0x4826,                 /* pending event, blocking, activity */
+    0x2802, 0x6822,                         /* DEBUGCTL, pending debug traps */
+};
+
+/* In enter.asm. */
+extern const uint8_t vmx_exit[];
+
+static uint32_t controls[VMX_WORD_COUNT];
+
+/* Each capability MSR exists only if the one before it says so. */
+static void read_offer(uint64_t offered[VMX_WORD_COUNT])
+{
+    if (!(rdmsr(MSR_VMX_BASIC) & BASIC_TRUE_CONTROLS))
+        fatal("this CPU's VT-x is too old: its default controls cannot be turned off");
+    offered[VMX_PIN] = rdmsr(MSR_VMX_TRUE_PIN);
+    offered[VMX_PRIMARY] = rdmsr(MSR_VMX_TRUE_PRIMARY);
+    offered[VMX_EXIT] = rdmsr(MSR_VMX_TRUE_EXIT);
+    offered[VMX_ENTRY] = rdmsr(MSR_VMX_TRUE_ENTRY);
+    if (offered[VMX_PRIMARY] >> 32 & VMX_PRIMARY_SECONDARY)
+        offered[VMX_SECONDARY] = rdmsr(MSR_VMX_SECONDARY);
+    if (offered[VMX_SECONDARY] >> 32 & VMX_SECONDARY_EPT) {
+        uint64_t ept_vpid = rdmsr(MSR_VMX_EPT_VPID);
+        offered[VMX_EPT] = ept_vpid << 32;
+        if ((ept_vpid & INVVPID_ALL_OFFERED) != INVVPID_ALL_OFFERED)
+            offered[VMX_SECONDARY] &= ~(VMX_SECONDARY_VPID << 32);
+    }
+}
+
+static uint64_t new_region(void)
+{
+    uint32_t *region = pages_take(PAGE_SIZE);
+    *region = rdmsr(MSR_VMX_BASIC) & BASIC_REVISION;
+    return to_physical(region);
+}
+
+struct backend_features backend_enable(void)
+{
+    uint64_t offered[VMX_WORD_COUNT] = {0};
+
+    read_offer(offered);
+    const char *missing = vmx_choose_controls(offered, controls);
+    if (missing != NULL)
+        fatal("this CPU's VT-x lacks a feature that Airlock needs: %s", missing);
+
+    uint64_t feature_control = rdmsr(MSR_FEATURE_CONTROL);
+    if (!(feature_control & FEATURE_CONTROL_LOCKED))
+        wrmsr(MSR_FEATURE_CONTROL, feature_control | FEATURE_CONTROL_VMX | FEATURE_CONTROL_LOCKED);
+    WRITE_REGISTER(cr4, READ_REGISTER(cr4) | CR4_VMXE);
+    uint64_t region = new_region();
+    ON_REGION("vmxon", region);
+
+    log_line("VMX is on, with EPT and unrestricted guests");
+    return (struct backend_features){
+        .rdtscp = controls[VMX_SECONDARY] & VMX_SECONDARY_RDTSCP,
+        .invpcid = controls[VMX_SECONDARY] & VMX_SECONDARY_INVPCID,
+    };
+}
+
+uint64_t backend_ram_flags(void)
+{
+    return EPT_READ_WRITE_EXECUTE | EPT_LEAF_WRITE_BACK;
+}
+
+/* Without a VPID, every entry flushes them anyway. */
+void vmx_flush_tlb(void)
+{
+    static const uint64_t any[2];
+    if (controls[VMX_SECONDARY] & VMX_SECONDARY_VPID)
+        __asm__ volatile("invvpid %0, %1" : : "m"(any), "r"(INVALIDATE_ALL) : "cc", "memory");
+}
+
+static void flush_ept(void)
+{
+    static const uint64_t any[2];
+    __asm__ volatile("invept %0, %1" : : "m"(any), "r"(INVALIDATE_ALL) : "cc", "memory");
+}
+
+static uint64_t new_msr_bitmap(void)
+{
+    uint8_t *bitmap = memset(pages_take(PAGE_SIZE), UINT8_MAX, PAGE_SIZE);
+    uint32_t msr;
+
+    for (size_t i = 0; guest_msr_owned(i, &msr); i++) {
+        size_t at =
+            (msr >= FIRST_HIGH_MSR ? BITMAP_HIGH_RANGE : 0) + msr % BITMAP_MSRS_PER_RANGE / 8;
+        bitmap[at] &= (uint8_t)~BIT(msr % 8);
+        bitmap[at + BITMAP_WRITES] = bitmap[at];
+    }
+    return to_physical(bitmap);
+}
+
+static void write_controls(uint64_t ram_tables)
+{
+    vmwrite(VMCS_PIN_CONTROLS, controls[VMX_PIN]);
+    vmwrite(VMCS_PRIMARY_CONTROLS, controls[VMX_PRIMARY]);
+    vmwrite(VMCS_SECONDARY_CONTROLS, controls[VMX_SECONDARY]);
+    vmwrite(VMCS_EXIT_CONTROLS, controls[VMX_EXIT]);
+    vmwrite(VMCS_ENTRY_CONTROLS, controls[VMX_ENTRY]);
+    vmwrite(VMCS_MSR_BITMAP, new_msr_bitmap());
+    vmwrite(VMCS_EPT_POINTER, ram_tables | EPT_FOUR_LEVELS | EPT_TABLES_WRITE_BACK);
+    vmwrite(VMCS_CR0_MASK, CR0_SHADOWED);
+    vmwrite(VMCS_CR4_MASK, CR4_FORCED | ~guest_features.cr4);
+    vmwrite(VMCS_LINK_POINTER, UINT64_MAX);
+    if (controls[VMX_SECONDARY] & VMX_SECONDARY_VPID)
+        vmwrite(VMCS_VPID, GUEST_VPID);
+}
+
+/* An exit lands directly in the VMM's address space, so no trip to ring 3 writes CR3. */
+static void write_host_state(const struct cpu *cpu)
+{
+    vmwrite(VMCS_HOST_CR0, READ_REGISTER(cr0));
+    vmwrite(VMCS_HOST_CR3, READ_REGISTER(cr3));
+    vmwrite(VMCS_HOST_CR4, READ_REGISTER(cr4));
+    vmwrite(VMCS_HOST_EFER, rdmsr(MSR_EFER));
+    vmwrite(VMCS_HOST_PAT, rdmsr(MSR_PAT));
+    vmwrite(VMCS_HOST_CS, SELECTOR_KERNEL_CODE);
+    vmwrite(VMCS_HOST_TR, SELECTOR_TSS);
+    vmwrite(VMCS_HOST_TR_BASE, (uint64_t)&cpu->tss);
+    vmwrite(VMCS_HOST_GDT_BASE, tables_gdt());
+    vmwrite(VMCS_HOST_IDT_BASE, tables_idt());
+    vmwrite(VMCS_HOST_RIP, (uint64_t)vmx_exit);
+}
+
+void backend_create(struct cpu *cpu, uint64_t ram_tables)
+{
+    cpu->vcpu.vmx.vmcs = new_region();
+    ON_REGION("vmclear", cpu->vcpu.vmx.vmcs);
+    ON_REGION("vmptrld", cpu->vcpu.vmx.vmcs);
+
+    for (size_t i = 0; i < COUNT_OF(zero_fields); i++)
+        vmwrite(zero_fields[i], 0);
+    write_controls(ram_tables);
+    write_host_state(cpu);
+    vmwrite(VMCS_GUEST_DR7, DR7_AT_RESET);
+    flush_ept(); /* the last guest's tables may have been on the same pages */
+}
+
+/* The CPU may hold parts of the VMCS back, and write them to its page at any time until this. */
+void backend_destroy(struct vcpu *vcpu)
+{
+    ON_REGION("vmclear", vcpu->vmx.vmcs);
+}

@@ -1,0 +1,90 @@
+/* Intel VMX: the VMCS and its controls. Intel SDM volume 3, "Field Encoding in VMCS". */
+#ifndef HV_X86_VMX_VMCS_H
+#define HV_X86_VMX_VMCS_H
+
+#include "lib/x86.h"
+
+/* The fields of the eight guest segments are SEGMENT_STRIDE apart, in x86_segment_name order. */
+#define SEGMENT_STRIDE 2
+
+enum vmcs_field {
+    VMCS_VPID = 0x0000,
+    VMCS_GUEST_SELECTOR = 0x0800,
+    VMCS_HOST_CS = 0x0c02,
+    VMCS_HOST_TR = 0x0c0c,
+    VMCS_MSR_BITMAP = 0x2004,
+    VMCS_TSC_OFFSET = 0x2010,
+    VMCS_EPT_POINTER = 0x201a,
+    VMCS_GUEST_PHYSICAL = 0x2400,
+    VMCS_LINK_POINTER = 0x2800,
+    VMCS_GUEST_PAT = 0x2804,
+    VMCS_GUEST_EFER = 0x2806,
+    VMCS_HOST_PAT = 0x2c00,
+    VMCS_HOST_EFER = 0x2c02,
+    VMCS_PIN_CONTROLS = 0x4000,
+    VMCS_PRIMARY_CONTROLS = 0x4002,
+    VMCS_EXIT_CONTROLS = 0x400c,
+    VMCS_ENTRY_CONTROLS = 0x4012,
+    VMCS_ENTRY_EVENT = 0x4016,
+    VMCS_ENTRY_ERROR_CODE = 0x4018,
+    VMCS_SECONDARY_CONTROLS = 0x401e,
+    VMCS_INSTRUCTION_ERROR = 0x4400,
+    VMCS_EXIT_REASON = 0x4402,
+    VMCS_INSTRUCTION_LENGTH = 0x440c,
+    VMCS_GUEST_LIMIT = 0x4800,
+    VMCS_GUEST_GDT_LIMIT = 0x4810,
+    VMCS_GUEST_IDT_LIMIT = 0x4812,
+    VMCS_GUEST_ATTRIBUTES = 0x4814,
+    VMCS_GUEST_BLOCKING = 0x4824,
+    VMCS_CR0_MASK = 0x6000,
+    VMCS_CR4_MASK = 0x6002,
+    VMCS_CR0_SHADOW = 0x6004,
+    VMCS_CR4_SHADOW = 0x6006,
+    VMCS_QUALIFICATION = 0x6400,
+    VMCS_GUEST_CR0 = 0x6800,
+    VMCS_GUEST_CR3 = 0x6802,
+    VMCS_GUEST_CR4 = 0x6804,
+    VMCS_GUEST_BASE = 0x6806,
+    VMCS_GUEST_GDT_BASE = 0x6816,
+    VMCS_GUEST_IDT_BASE = 0x6818,
+    VMCS_GUEST_DR7 = 0x681a,
+    VMCS_GUEST_RSP = 0x681c,
+    VMCS_GUEST_RIP = 0x681e,
+    VMCS_GUEST_RFLAGS = 0x6820,
+    VMCS_GUEST_PENDING_DEBUG = 0x6822,
+    VMCS_HOST_CR0 = 0x6c00,
+    VMCS_HOST_CR3 = 0x6c02,
+    VMCS_HOST_CR4 = 0x6c04,
+    VMCS_HOST_TR_BASE = 0x6c0a,
+    VMCS_HOST_GDT_BASE = 0x6c0c,
+    VMCS_HOST_IDT_BASE = 0x6c0e,
+    VMCS_HOST_RIP = 0x6c16,
+};
+
+#define ENTRY_LONG_MODE_GUEST BIT(9)
+
+/*
+ * Control-register bits that the guest sees only in a shadow. VMX needs NE and VMXE set; CD and NW
+ * would slow the host too; without MCE a machine check would shut the CPU down.
+ */
+#define CR0_FORCED   CR0_NE
+#define CR0_SHADOWED (CR0_FORCED | CR0_CD | CR0_NW)
+#define CR4_FORCED   (CR4_VMXE | CR4_MCE)
+
+/* Every field used here exists on any CPU that enable.c accepts, so neither can fail. */
+static inline uint64_t vmread(uint64_t field)
+{
+    uint64_t value;
+    __asm__ volatile("vmread %1, %0" : "=r"(value) : "r"(field) : "cc");
+    return value;
+}
+
+static inline void vmwrite(uint64_t field, uint64_t value)
+{
+    __asm__ volatile("vmwrite %1, %0" : : "r"(field), "r"(value) : "cc");
+}
+
+/* Drops the guest's cached translations. */
+void vmx_flush_tlb(void);
+
+#endif
