@@ -1,0 +1,149 @@
+#include "boot/arena.h"
+
+#include "boot/files.h"
+#include "boot/firmware.h"
+#include "boot/vmm_image.h"
+#include "lib/format.h"
+#include "lib/string.h"
+#include "lib/x86.h"
+
+/* Pool pages that do not grow with the files: control structures and upper page tables. */
+#define POOL_BASE_SIZE MIB
+#define MAX_ARENA_SIZE GIB
+
+extern const uint8_t hypervisor_elf[];
+extern const uint64_t hypervisor_elf_size;
+
+static uint64_t hypervisor_address(const struct arena *arena, const void *pointer)
+{
+    return BOOT_ARENA + (uint64_t)((const uint8_t *)pointer - arena->bytes);
+}
+
+static void *take(struct arena *arena, uint64_t size)
+{
+    void *bytes = arena->bytes + arena->used;
+    arena->used += round_up(size, PAGE_SIZE);
+    return bytes;
+}
+
+static const struct file *read_vmm(struct elf *elf, const char *path)
+{
+    const struct file *file = file_require(path);
+    const char *problem = vmm_image_read(elf, file->bytes, file->size);
+    if (problem != NULL)
+        refuse("%s cannot be the VMM: %s", path, problem);
+    return file;
+}
+
+static struct boot_file describe_file(const char *path)
+{
+    struct boot_file result = {.size = 0};
+    if (path[0] == '\0')
+        return result;
+
+    const struct file *file = file_require(path);
+    const char *name = path;
+    for (const char *p = path; *p != '\0'; p++) {
+        if (*p == '/' || *p == '\\')
+            name = p + 1;
+    }
+    result.physical = (uint64_t)file->bytes;
+    result.size = file->size;
+    format(result.name, sizeof(result.name), "%s", name);
+    return result;
+}
+
+/* Each scenario keeps a copy of its VMM's segments, but they use the pool one after the other. */
+static uint64_t size_for_scenarios(const struct config *config)
+{
+    uint64_t copies = 0;
+    uint64_t pool = 0;
+
+    for (size_t i = 0; i < config->count; i++) {
+        const struct config_scenario *scenario = &config->scenarios[i];
+        struct elf vmm;
+        read_vmm(&vmm, scenario->vmm);
+        for (size_t s = 0; s < vmm.segment_count; s++)
+            copies += round_up(vmm.segments[s].file_size, PAGE_SIZE);
+
+        uint64_t mapped = vmm_image_memory(&vmm) + describe_file(scenario->guest).size +
+                          describe_file(scenario->initrd).size;
+        pool = MAX(pool, vmm_image_memory(&vmm) + mapped / PTES_PER_TABLE);
+    }
+    return copies + pool + POOL_BASE_SIZE;
+}
+
+static void add_scenario(struct arena *arena, struct boot_scenario *to,
+                         const struct config_scenario *from)
+{
+    struct elf vmm;
+    const struct file *file = read_vmm(&vmm, from->vmm);
+
+    memcpy(to->options, from->options, sizeof(to->options));
+    memcpy(to->cmdline, from->cmdline, sizeof(to->cmdline));
+    to->trace = from->trace;
+    to->ram_size = from->ram_mib * MIB;
+    to->image = describe_file(from->guest);
+    to->initrd = describe_file(from->initrd);
+    to->vmm_entry = vmm.entry;
+    to->vmm_segment_count = vmm.segment_count;
+    for (size_t i = 0; i < vmm.segment_count; i++) {
+        const struct elf_segment *segment = &vmm.segments[i];
+        void *copy = take(arena, segment->file_size);
+        memcpy(copy, file->bytes + segment->file_offset, segment->file_size);
+        to->vmm_segments[i] = (struct boot_segment){
+            .address = segment->virtual_address,
+            .memory_size = segment->memory_size,
+            .data = hypervisor_address(arena, copy),
+            .data_size = segment->file_size,
+            .writable = segment->writable,
+            .executable = segment->executable,
+        };
+    }
+}
+
+static void add_hypervisor(struct arena *arena, const struct elf *elf, uint64_t size)
+{
+    uint8_t *image = take(arena, size);
+    for (size_t i = 0; i < elf->segment_count; i++) {
+        const struct elf_segment *segment = &elf->segments[i];
+        memcpy(image + (segment->virtual_address - BOOT_ARENA),
+               hypervisor_elf + segment->file_offset, segment->file_size);
+    }
+    arena->entry = elf->entry;
+}
+
+struct arena arena_build(const struct config *config)
+{
+    struct elf hypervisor;
+    const char *problem = elf_read(&hypervisor, hypervisor_elf, hypervisor_elf_size);
+    if (problem != NULL)
+        refuse("the built-in hypervisor is damaged: %s", problem);
+
+    const struct elf_segment *last = &hypervisor.segments[hypervisor.segment_count - 1];
+    uint64_t image_size =
+        round_up(last->virtual_address + last->memory_size - BOOT_ARENA, PAGE_SIZE);
+    uint64_t record_size = round_up(
+        sizeof(struct boot_record) + config->count * sizeof(struct boot_scenario), PAGE_SIZE);
+
+    struct arena arena = {.used = 0};
+    arena.size = round_up(image_size + record_size + size_for_scenarios(config), LARGE_PAGE_SIZE);
+    if (arena.size > MAX_ARENA_SIZE)
+        refuse("the VMMs of all scenarios together need more than 1 GiB");
+    arena.bytes = allocate(arena.size, LARGE_PAGE_SIZE, "the hypervisor");
+    add_hypervisor(&arena, &hypervisor, image_size);
+
+    struct boot_record *record = take(&arena, record_size);
+    uint64_t ram_size = 0;
+    for (size_t i = 0; i < config->count; i++) {
+        add_scenario(&arena, &record->scenarios[i], &config->scenarios[i]);
+        ram_size = MAX(ram_size, record->scenarios[i].ram_size);
+    }
+    record->scenario_count = config->count;
+    record->arena_physical = (uint64_t)arena.bytes;
+    record->pool_start = BOOT_ARENA + arena.used;
+    record->pool_end = BOOT_ARENA + arena.size;
+    record->ram_physical = (uint64_t)allocate(ram_size, LARGE_PAGE_SIZE, "the guest");
+    arena.record = hypervisor_address(&arena, record);
+    return arena;
+}

@@ -1,0 +1,22 @@
+BOOT_PURE := boot/config.c boot/words.c boot/vmm_image.c
+BOOT_SOURCES := $(wildcard boot/*.c boot/*.asm) lib/elf.c lib/format.c lib/string.c
+GNU_EFI ?= $(dir $(firstword $(wildcard /usr/lib/elf_x86_64_efi.lds /usr/lib64/elf_x86_64_efi.lds \
+	/usr/lib64/gnuefi/elf_x86_64_efi.lds) /usr/lib/))
+
+PRODUCTS += $(BUILD)/BOOTX64.EFI
+UNIT_SOURCES += $(BOOT_PURE)
+TIDY_efi += $(wildcard boot/*.c)
+
+$(BUILD)/include/hv-stripped.elf: $(BUILD)/hv.elf
+	$(call say,STRIP) $(OBJCOPY) --strip-all $< $@
+
+$(call objects,efi,boot/hypervisor.asm): $(BUILD)/include/hv-stripped.elf
+
+$(BUILD)/loader.so: $(call objects,efi,$(BOOT_SOURCES))
+	$(call say,LD) $(LD) -nostdlib -shared -Bsymbolic --no-undefined -z nocombreloc -z noexecstack \
+		-T $(GNU_EFI)elf_x86_64_efi.lds $(GNU_EFI)crt0-efi-x86_64.o $^ $(GNU_EFI)libgnuefi.a -o $@
+
+# gnu-efi 4 keeps .rodata apart from .data, and newer binutils take only --output-target.
+$(BUILD)/BOOTX64.EFI: $(BUILD)/loader.so
+	$(call say,EFI) $(OBJCOPY) -j .text -j .rodata -j .sdata -j .data -j .dynamic -j .dynsym \
+		-j '.rel*' -j .reloc --output-target efi-app-x86_64 $< $@

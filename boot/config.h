@@ -1,0 +1,43 @@
+/* airlock.cfg and the UEFI load options; docs/boot-options.md gives the syntax. Pure code. */
+#ifndef BOOT_CONFIG_H
+#define BOOT_CONFIG_H
+
+#include "abi/boot.h"
+#include "lib/base.h"
+
+#define CONFIG_FORMAT      1
+#define CONFIG_MAX_SIZE    (256 * KIB)
+#define CONFIG_PATH_SIZE   256
+#define CONFIG_ERROR_SIZE  256
+#define CONFIG_DEFAULT_VMM "vmm.elf"
+#define CONFIG_DEFAULT_MIB 64
+#define CONFIG_MIN_MIB     2
+#define CONFIG_MAX_MIB     3072
+
+struct config_scenario {
+    char vmm[CONFIG_PATH_SIZE];
+    char guest[CONFIG_PATH_SIZE];
+    char initrd[CONFIG_PATH_SIZE];
+    char cmdline[VMM_CMDLINE_SIZE];
+    char options[BOOT_OPTIONS_SIZE];
+    uint64_t ram_mib;
+    bool trace;
+};
+
+struct config {
+    size_t count;
+    struct config_scenario scenarios[BOOT_MAX_SCENARIOS];
+    char error[CONFIG_ERROR_SIZE];
+};
+
+/* Bytes in UTF-8 or UTF-16, with or without a byte-order mark. */
+struct config_source {
+    const uint8_t *bytes;
+    size_t size;
+};
+
+/* The load options apply to every scenario of the file, and win over it. */
+bool config_parse(struct config *config, struct config_source file,
+                  struct config_source load_options);
+
+#endif

@@ -1,0 +1,111 @@
+#include "boot/firmware.h"
+
+#include "abi/boot.h"
+#include "abi/lab.h"
+#include "lib/format.h"
+#include "lib/string.h"
+#include "lib/x86.h"
+
+#define MESSAGE_SIZE       512
+#define TIME_TO_READ_US    (5 * UINT64_C(1000000))
+#define MAX_ALLOCATIONS    (3 * BOOT_MAX_SCENARIOS + 16)
+#define LEAVE_ATTEMPTS     8
+#define SPARE_MAP_CAPACITY (16 * KIB)
+
+struct firmware firmware;
+
+static struct {
+    EFI_PHYSICAL_ADDRESS address;
+    UINTN pages;
+} allocations[MAX_ALLOCATIONS];
+static size_t allocation_count;
+
+void firmware_open(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
+{
+    EFI_GUID loaded_image = LOADED_IMAGE_PROTOCOL;
+
+    firmware.image = image;
+    firmware.system = system;
+    firmware.services = system->BootServices;
+    if (EFI_ERROR(firmware.services->HandleProtocol(image, &loaded_image,
+                                                    (void **)&firmware.loaded_image)))
+        refuse("the firmware does not say where Airlock was loaded from");
+}
+
+static void show(const char *text)
+{
+    for (; *text != '\0'; text++) {
+        CHAR16 character[] = {(uint8_t)*text, 0};
+        firmware.system->ConOut->OutputString(firmware.system->ConOut, character);
+    }
+}
+
+static void tell_lab(const char *text)
+{
+    for (; *text != '\0' && inb(LAB_PORT_LOG) == LAB_PORT_LOG; text++)
+        outb(LAB_PORT_LOG, (uint8_t)*text);
+}
+
+void refuse(const char *pattern, ...)
+{
+    char message[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, pattern);
+    vformat(message, sizeof(message), pattern, arguments);
+    va_end(arguments);
+
+    show("Airlock: ");
+    show(message);
+    show(".\r\n");
+    tell_lab(LAB_LOG_FATAL);
+    tell_lab(message);
+    tell_lab("\n");
+
+    /* A boot menu clears the screen as soon as it is back. */
+    firmware.services->Stall(TIME_TO_READ_US);
+    for (size_t i = 0; i < allocation_count; i++)
+        firmware.services->FreePages(allocations[i].address, allocations[i].pages);
+    firmware.services->Exit(firmware.image, EFI_ABORTED, 0, NULL);
+    __builtin_trap();
+}
+
+void *allocate(uint64_t size, uint64_t alignment, const char *purpose)
+{
+    uint64_t whole = round_up(MAX(size, 1), PAGE_SIZE);
+    UINTN pages = (whole + alignment - PAGE_SIZE) / PAGE_SIZE;
+    EFI_PHYSICAL_ADDRESS address = 0;
+
+    if (allocation_count == MAX_ALLOCATIONS ||
+        EFI_ERROR(
+            firmware.services->AllocatePages(AllocateAnyPages, EfiLoaderData, pages, &address)))
+        refuse("this machine has no %lu MiB of memory free in one piece for %s",
+               round_up(size, MIB) / MIB, purpose);
+    allocations[allocation_count].address = address;
+    allocations[allocation_count++].pages = pages;
+    return memset((void *)round_up(address, alignment), 0, whole);
+}
+
+/*
+ * The map's content is of no use, since all our memory is allocated by now, but leaving takes its
+ * current key. A timer event can change the map in between, hence the retries; after the first
+ * attempt nothing can be allocated or printed, hence the spare capacity.
+ */
+void firmware_leave(void)
+{
+    UINTN capacity = 0;
+    UINTN key = 0;
+    UINTN stride = 0;
+    UINT32 version = 0;
+
+    firmware.services->GetMemoryMap(&capacity, NULL, &key, &stride, &version);
+    capacity += SPARE_MAP_CAPACITY;
+    void *map = allocate(capacity, PAGE_SIZE, "the memory map");
+
+    for (unsigned attempt = 0; attempt < LEAVE_ATTEMPTS; attempt++) {
+        UINTN size = capacity;
+        if (!EFI_ERROR(firmware.services->GetMemoryMap(&size, map, &key, &stride, &version)) &&
+            !EFI_ERROR(firmware.services->ExitBootServices(firmware.image, key)))
+            return;
+    }
+    refuse("the firmware does not let go of the machine (ExitBootServices keeps failing)");
+}

@@ -1,0 +1,29 @@
+/* The few UEFI services that the loader needs. */
+#ifndef BOOT_FIRMWARE_H
+#define BOOT_FIRMWARE_H
+
+#include "lib/base.h"
+
+#include <efi.h>
+
+struct firmware {
+    EFI_HANDLE image;
+    EFI_LOADED_IMAGE *loaded_image;
+    EFI_SYSTEM_TABLE *system;
+    EFI_BOOT_SERVICES *services;
+};
+
+extern struct firmware firmware;
+
+void firmware_open(EFI_HANDLE image, EFI_SYSTEM_TABLE *system);
+
+/* Shows one sentence, gives back all memory and returns to the firmware. */
+noreturn void refuse(const char *pattern, ...) PRINTF_LIKE(1);
+
+/* Zeroed whole pages, or a refusal that names `purpose`. */
+void *allocate(uint64_t size, uint64_t alignment, const char *purpose);
+
+/* Ends boot services; afterwards nothing else here may be called. */
+void firmware_leave(void);
+
+#endif

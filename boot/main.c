@@ -1,0 +1,78 @@
+/* The UEFI loader: reads options and files, builds the boot record, and is gone. */
+#include "boot/arena.h"
+#include "boot/files.h"
+#include "boot/firmware.h"
+#include "boot/machine.h"
+#include "lib/string.h"
+#include "lib/x86.h"
+
+#define CONFIG_NAME "airlock.cfg"
+
+EFI_STATUS efi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system);
+
+/* Boot entries that the firmware made itself may carry binary data in place of text. */
+static struct config_source load_options(void)
+{
+    const CHAR16 *text = firmware.loaded_image->LoadOptions;
+    size_t capacity = text == NULL ? 0 : firmware.loaded_image->LoadOptionsSize / sizeof(CHAR16);
+    size_t length = 0;
+
+    while (length < capacity && text[length] != 0)
+        length++;
+    if (length > 0 && (text[0] < ' ' || text[0] > '~'))
+        length = 0;
+    return (struct config_source){(const uint8_t *)text, length * sizeof(CHAR16)};
+}
+
+static const struct config *read_config(void)
+{
+    struct config *config = allocate(sizeof(*config), PAGE_SIZE, "the options");
+    const struct file *file = file_find(CONFIG_NAME);
+    struct config_source source = {NULL, 0};
+
+    if (file != NULL)
+        source = (struct config_source){file->bytes, file->size};
+    if (source.size > CONFIG_MAX_SIZE)
+        refuse(CONFIG_NAME " is larger than %lu KiB", CONFIG_MAX_SIZE / KIB);
+    if (!config_parse(config, source, load_options()))
+        refuse("%s", config->error);
+    return config;
+}
+
+/*
+ * Page tables for the jump alone: the firmware's map, so that this code goes on running, and the
+ * arena at its final address. The hypervisor's first act is to replace them.
+ */
+static uint64_t bridge_tables(const struct arena *arena)
+{
+    uint64_t *top = allocate(3 * PAGE_SIZE, PAGE_SIZE, "page tables");
+    uint64_t *upper = top + PTES_PER_TABLE;
+    uint64_t *directory = upper + PTES_PER_TABLE;
+    const uint64_t flags = PTE_PRESENT | PTE_WRITABLE;
+
+    memcpy(top, (const void *)(READ_REGISTER(cr3) & PTE_ADDRESS), PAGE_SIZE);
+    top[PTES_PER_TABLE - 1] = (uint64_t)upper | flags;
+    upper[BOOT_ARENA / GIB % PTES_PER_TABLE] = (uint64_t)directory | flags;
+    for (uint64_t offset = 0; offset < arena->size; offset += LARGE_PAGE_SIZE)
+        *directory++ = ((uint64_t)arena->bytes + offset) | flags | PTE_LARGE;
+    return (uint64_t)top;
+}
+
+EFI_STATUS efi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
+{
+    firmware_open(image, system);
+    const char *problem = machine_problem();
+    if (problem != NULL)
+        refuse("%s", problem);
+
+    struct arena arena = arena_build(read_config());
+    uint64_t tables = bridge_tables(&arena);
+
+    firmware_leave();
+    __asm__ volatile("cli");
+    /* With CET left on, the jump below would fault for want of an ENDBR64. */
+    WRITE_REGISTER(cr4, READ_REGISTER(cr4) & ~CR4_CET);
+    WRITE_REGISTER(cr3, tables);
+    ((void (*)(uint64_t))arena.entry)(arena.record);
+    __builtin_unreachable();
+}

@@ -1,0 +1,29 @@
+/* Splits configuration text into words, however an editor has saved it. Pure code. */
+#ifndef BOOT_WORDS_H
+#define BOOT_WORDS_H
+
+#include "boot/config.h"
+
+#define WORD_SIZE (VMM_CMDLINE_SIZE + 64)
+
+enum encoding {
+    ENCODING_UTF8,
+    ENCODING_UTF16_LE,
+    ENCODING_UTF16_BE,
+};
+
+struct words {
+    struct config_source source;
+    enum encoding encoding;
+    size_t position;
+    unsigned line;
+    const char *error;    /* set when words_next fails */
+    char word[WORD_SIZE]; /* in UTF-8, without its quotes */
+};
+
+void words_open(struct words *words, struct config_source source);
+
+/* Returns false at the end of the text, or on an error. */
+bool words_next(struct words *words);
+
+#endif
