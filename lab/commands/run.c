@@ -1,0 +1,129 @@
+#include "lab/commands/commands.h"
+#include "lab/engine/session.h"
+#include "lab/system/fail.h"
+
+#include <string.h>
+
+/* As the loader does: beside the configuration file, with either kind of slash. */
+static const char *beside(const char *config_path, const char *name)
+{
+    const char *slash = strrchr(config_path, '/');
+    int folder_length = slash == NULL || name[0] == '/' ? 0 : (int)(slash + 1 - config_path);
+
+    if (name[0] == '\0')
+        return NULL;
+    char *path = must_format("%.*s%s", folder_length, config_path, name);
+    for (char *c = path + folder_length; *c != '\0'; c++) {
+        if (*c == '\\')
+            *c = '/';
+    }
+    return path;
+}
+
+static void add_configured(struct job *job, const struct arguments *arguments)
+{
+    static struct config config;
+    const char *const *given = arguments->given;
+    const char *path = given[FLAG_CONFIG];
+
+    if (arguments->operand || given[FLAG_VMM] || given[FLAG_INITRD] || given[FLAG_CMDLINE] ||
+        given[FLAG_MEM])
+        fail(STATUS_BAD_CALL,
+             "--config names the guests itself, so it cannot be combined with GUEST, "
+             "--vmm, --initrd, --cmdline or --mem");
+    struct bytes text = read_file(path, CONFIG_MAX_SIZE);
+    if (!config_parse(&config, (struct config_source){text.data, text.size},
+                      (struct config_source){NULL, 0}))
+        fail(STATUS_BAD_CALL, "%s: %s", path, config.error);
+
+    for (size_t i = 0; i < config.count; i++) {
+        const struct config_scenario *scenario = &config.scenarios[i];
+        bool own_vmm = strcmp(scenario->vmm, CONFIG_DEFAULT_VMM) == 0 &&
+                       !first_readable((const char *[]){beside(path, scenario->vmm), NULL});
+        job_add(job, &(struct request){
+                         .guest = beside(path, scenario->guest),
+                         .vmm = own_vmm ? NULL : beside(path, scenario->vmm),
+                         .initrd = beside(path, scenario->initrd),
+                         .cmdline = scenario->cmdline,
+                         .options = must_format("%s %s", scenario->options, arguments->options),
+                         .ram_mib = scenario->ram_mib,
+                     });
+    }
+}
+
+static void add_single(struct job *job, const struct arguments *arguments)
+{
+    if (arguments->operand == NULL)
+        fail(STATUS_BAD_CALL, "run needs a guest, such as build/guests/hello.elf");
+    job_add(job, &(struct request){
+                     .guest = arguments->operand,
+                     .vmm = arguments->given[FLAG_VMM],
+                     .initrd = arguments->given[FLAG_INITRD],
+                     .cmdline = arguments->given[FLAG_CMDLINE],
+                     .options = arguments->options,
+                     .ram_mib = arguments->ram_mib,
+                 });
+}
+
+/* A guest that sleeps for ever could only time out, so that is reported without the wait. */
+static int status_of(const struct stop *stop)
+{
+    switch (stop->how) {
+    case VMM_STOP_EXITED:
+        return stop->status;
+    case VMM_STOP_REFUSED:
+        return STATUS_BAD_CALL;
+    case VMM_STOP_HALTED:
+        return STATUS_TIMED_OUT;
+    default:
+        return STATUS_FAULT;
+    }
+}
+
+static int outcome(const struct session *session, unsigned timeout)
+{
+    if (session->state == SESSION_TIMED_OUT)
+        fail(STATUS_TIMED_OUT, "timed out after %u s%s", timeout,
+             session->started == 0 ? ", before the guest had started" : "");
+    if (session->state == SESSION_FAILED)
+        fail(STATUS_FAULT, "%s", session->error);
+
+    for (size_t i = 0; i < session->stopped; i++) {
+        if (status_of(&session->stops[i]) != STATUS_OK)
+            return status_of(&session->stops[i]);
+    }
+    return STATUS_OK;
+}
+
+static int run(const struct arguments *arguments)
+{
+    static struct job job;
+    static struct session session = {.job = &job, .interactive = true};
+
+    job.traced = arguments->given[FLAG_TRACE] != NULL;
+    if (arguments->given[FLAG_CONFIG] != NULL)
+        add_configured(&job, arguments);
+    else
+        add_single(&job, arguments);
+    session.engine = engine_choose(arguments->engine);
+    if (job.traced)
+        session.trace = output_open(arguments->given[FLAG_TRACE]);
+
+    sessions_run(&session, 1, arguments->timeout);
+
+    /* The trace of a guest that hung is worth having; replay will report it as cut off. */
+    if (job.traced && session.started > 0)
+        output_commit(session.trace);
+    return outcome(&session, arguments->timeout);
+}
+
+const struct command run_command = {
+    .name = "run",
+    .usage = "GUEST [OPTIONS]",
+    .summary = "Boot a Multiboot guest, with its serial port on standard input and output",
+    .flags = BIT(FLAG_APPEND) | BIT(FLAG_CMDLINE) | BIT(FLAG_CONFIG) | BIT(FLAG_CPUS) |
+             BIT(FLAG_ENGINE) | BIT(FLAG_INITRD) | BIT(FLAG_MEM) | BIT(FLAG_TIMEOUT) |
+             BIT(FLAG_TRACE) | BIT(FLAG_VMM),
+    .takes_operand = true,
+    .run = run,
+};

@@ -1,0 +1,154 @@
+/* The bochs engine: Intel VMX, emulated. */
+#include "lab/engine/bochs_output.h"
+#include "lab/engine/disk.h"
+#include "lab/engine/ovmf.h"
+#include "lab/system/fail.h"
+#include "lab/system/process.h"
+#include "lib/elf.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_MACHINE_MIB 2048
+#define STOPS_AHEAD     1000
+#define STOP_MESSAGE    "Next at t="
+
+struct bochs {
+    int commands; /* to its debugger */
+    struct bochs_output output;
+};
+
+static const char *const vga_roms[] = {
+    "/usr/share/vgabios/vgabios.bin",
+    "/usr/share/bochs/VGABIOS-lgpl-latest",
+    NULL,
+};
+
+/* Debian's `bochs` is a wrapper script, and its child would not die with it. */
+static const char *program(void)
+{
+    return program_exists("bochs-bin") ? "bochs-bin" : "bochs";
+}
+
+static const char *bochs_problem(void)
+{
+    if (!program_exists(program()))
+        return "Bochs is missing: install the packages bochs and bochs-term";
+    if (first_readable(vga_roms) == NULL)
+        return "Bochs's VGA ROM is missing: install the package vgabios";
+    return disk_problem() != NULL ? disk_problem() : ovmf_problem(OVMF_SMALL_SIZE);
+}
+
+/* A wrong MSR faults, as on hardware. OVMF reads two that Bochs lacks, so they are defined. */
+static void write_configuration(struct session *session, const char *serial_line)
+{
+    static const char msrs[] = "0x017 0 00000000 00000000 00000000 00000000 00000000 00000000\n"
+                               "0x08b 0 00000000 00000000 00000000 00000000 00000000 00000000\n";
+    const char *folder = session->folder.text;
+    uint64_t memory = job_machine_mib(session->job);
+
+    if (memory > MAX_MACHINE_MIB)
+        fail(STATUS_BAD_CALL, "this guest needs a machine with %lu MiB, and Bochs has at most %u",
+             memory, MAX_MACHINE_MIB);
+    uint64_t firmware_size = ovmf_copy(folder, OVMF_SMALL_SIZE);
+    char *text = must_format(
+        "megs: %lu\n"
+        "romimage: file=" OVMF_NAME ", address=0x%lx\n"
+        "vgaromimage: file=%s\n"
+        "cpu: model=tigerlake, ips=4000000, reset_on_triple_fault=0, ignore_bad_msrs=0, msrs=msrs\n"
+        "pci: enabled=1, chipset=i440fx\n"
+        "ata0: enabled=1, ioaddr1=0x1f0, ioaddr2=0x3f0, irq=14\n"
+        "ata0-master: type=disk, path=" DISK_NAME ", mode=flat, cylinders=%lu, heads=%u, spt=%u\n"
+        "com1: enabled=1, mode=term, dev=%s\n"
+        "port_e9_hack: enabled=1\n"
+        "plugin_ctrl: iodebug=1\n"
+        "display_library: term\n"
+        "clock: sync=none\n"
+        "speaker: enabled=0\n"
+        "sound: driver=dummy\n"
+        "log: /dev/null\n"
+        "panic: action=fatal\n",
+        memory, 4 * GIB - firmware_size, first_readable(vga_roms), disk_build(folder, session->job),
+        DISK_HEADS, DISK_SECTORS, serial_line);
+
+    struct path configuration = path_of("%s/bochsrc", folder);
+    struct path msr_file = path_of("%s/msrs", folder);
+    write_file(configuration.text, text, strlen(text));
+    write_file(msr_file.text, msrs, strlen(msrs));
+    free(text);
+}
+
+/*
+ * Dumping the registers at every instruction makes the trace five times slower. Only WRMSR needs
+ * them, so the debugger stops at each place in the hypervisor that has its bytes.
+ */
+static void break_on_wrmsr(int commands)
+{
+    struct path path = built_file("hv.elf");
+    struct bytes file = read_file(path.text, MAX_INPUT_SIZE);
+    struct elf elf;
+    const char *problem = elf_read(&elf, file.data, file.size);
+
+    if (problem != NULL)
+        fail(STATUS_BAD_CALL, "cannot use %s: %s", path.text, problem);
+    for (size_t i = 0; i < elf.segment_count; i++) {
+        const struct elf_segment *segment = &elf.segments[i];
+        const uint8_t *code = file.data + segment->file_offset;
+        for (uint64_t at = 0; segment->executable && at + 1 < segment->file_size; at++) {
+            if (memcmp(code + at, wrmsr_bytes, sizeof(wrmsr_bytes)) == 0)
+                dprintf(commands, "lb 0x%lx\n", segment->virtual_address + at);
+        }
+    }
+    free(file.data);
+}
+
+static void dump_and_continue(const struct bochs *bochs)
+{
+    dprintf(bochs->commands, "r\nc\n");
+}
+
+static void on_output(struct session *session, const char *line)
+{
+    struct bochs *bochs = session->private;
+
+    if (strncmp(line, STOP_MESSAGE, strlen(STOP_MESSAGE)) == 0)
+        dump_and_continue(bochs);
+    else
+        bochs_output_line(session, &bochs->output, line);
+}
+
+static void bochs_start(struct session *session)
+{
+    static struct bochs bochs;
+    int commands[2];
+    int output[2];
+
+    write_configuration(session, console_open(&session->console));
+    make_pipe(commands);
+    make_pipe(output);
+    bochs.commands = commands[1];
+    session->private = &bochs;
+
+    /* The first stop is the hypervisor's own doing. Commands are queued ahead, so Bochs never
+     * waits. */
+    dprintf(bochs.commands, "c\n");
+    if (session->job->traced)
+        break_on_wrmsr(bochs.commands);
+    for (unsigned i = 0; i < STOPS_AHEAD; i++)
+        dump_and_continue(&bochs);
+
+    /* The reading end of the commands stays open here, so that a dead Bochs raises no SIGPIPE. */
+    const char *arguments[] = {program(), "-q", "-f", "bochsrc", "-rc", "/dev/stdin", NULL};
+    session->process =
+        process_start(&(struct launch){arguments, session->folder.text, commands[0], output[1]});
+    close(output[1]);
+    session_listen(session, output[0], on_output);
+}
+
+const struct engine bochs_engine = {
+    .name = "bochs",
+    .summary = "emulates Intel VMX and traces every instruction",
+    .problem = bochs_problem,
+    .start = bochs_start,
+};

@@ -1,0 +1,121 @@
+#include "lab/engine/bochs_output.h"
+
+#include "lab/engine/hv_log.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PRIVILEGE_BITS 3
+
+static bool is_trace_line(const char *line)
+{
+    if (line[0] != '(' || !isdigit((unsigned char)line[1]))
+        return false;
+    return strncmp(line + 1 + strspn(line + 1, "0123456789"), ").[", 3) == 0;
+}
+
+static bool read_bytes(struct instruction *instruction, const char *hex)
+{
+    for (; isxdigit((unsigned char)hex[0]) && isxdigit((unsigned char)hex[1]); hex += 2) {
+        const char pair[] = {hex[0], hex[1], '\0'};
+        if (instruction->length == LONGEST_INSTRUCTION)
+            return false;
+        instruction->bytes[instruction->length++] = (uint8_t)strtoul(pair, NULL, 16);
+    }
+    return instruction->length > 0;
+}
+
+/*
+ * (CPU).[TICK] [PHYSICAL] CS:RIP (unk. ctxt): DISASSEMBLY ; BYTES
+ *
+ * Nothing in it says guest or host, but the host cannot execute guest RAM, and the guest nothing
+ * else. The ring is taken from CS, which can mislabel the ring of a guest in real mode.
+ */
+static bool read_instruction(const struct session *session, struct instruction *instruction,
+                             const char *line)
+{
+    const char *place = strstr(line, "] [");
+    const char *bytes = strrchr(line, ';');
+    char *next = NULL;
+
+    if (place == NULL || bytes == NULL || bytes[1] != ' ')
+        return false;
+    uint64_t cpu = strtoull(line + 1, NULL, 10);
+    uint64_t physical = strtoull(place + strlen("] ["), &next, 16);
+    if (*next != ']' || cpu >= TRACE_MAX_CPUS)
+        return false;
+    uint64_t selector = strtoull(next + 1, &next, 16);
+    if (*next != ':')
+        return false;
+
+    bool user = (selector & PRIVILEGE_BITS) == PRIVILEGE_BITS;
+    if (physical >= session->ram_start && physical < session->ram_end)
+        instruction->mode = user ? MODE_GUEST_USER : MODE_GUEST_KERNEL;
+    else
+        instruction->mode = user ? MODE_HOST_USER : MODE_HOST_KERNEL;
+    instruction->cpu = (uint32_t)cpu;
+    instruction->address = strtoull(next + 1, NULL, 16);
+    return read_bytes(instruction, bytes + 2);
+}
+
+static void trace_line(struct session *session, struct bochs_output *output, const char *line)
+{
+    struct instruction instruction = {
+        .has_registers = output->has_registers,
+        .rax = output->rax,
+        .rcx = output->rcx,
+        .rdx = output->rdx,
+    };
+
+    output->has_registers = false;
+    if (read_instruction(session, &instruction, line))
+        decoder_add(&session->decoder, &instruction);
+    else
+        session_fail(session, "cannot read this line of Bochs's trace: %s", line);
+}
+
+/* rax: 00000000_00000001 */
+static bool register_line(const char *line, const char *name, uint64_t *value)
+{
+    char *low = NULL;
+
+    if (strncmp(line, name, strlen(name)) != 0)
+        return false;
+    *value = strtoull(line + strlen(name), &low, 16);
+    if (*low == '_')
+        *value = *value << 32 | strtoull(low + 1, NULL, 16);
+    return true;
+}
+
+/* Bochs explains a fatal error in lines such as "[BIOS  ] ROM: ..." or "...>>PANIC<< ...". */
+static void other_line(struct session *session, struct bochs_output *output, const char *line)
+{
+    if (register_line(line, "rax:", &output->rax) || register_line(line, "rcx:", &output->rcx) ||
+        register_line(line, "rdx:", &output->rdx))
+        output->has_registers = true;
+    else if (strncmp(line, "CPU ", strlen("CPU ")) == 0 && strstr(line, " occurred") != NULL)
+        decoder_interrupt(&session->decoder,
+                          (uint32_t)(strtoul(line + strlen("CPU "), NULL, 10) % TRACE_MAX_CPUS));
+    else if (line[0] == '[' || strstr(line, ">>PANIC<<") != NULL)
+        snprintf(session->last_words, sizeof(session->last_words), "%s", line);
+}
+
+void bochs_output_line(struct session *session, struct bochs_output *output, const char *line)
+{
+    if (is_trace_line(line)) {
+        trace_line(session, output, line);
+    } else if (line[0] != '\0' && is_trace_line(line + 1)) {
+        if (output->log_size + 1 < sizeof(output->log))
+            output->log[output->log_size++] = line[0];
+        trace_line(session, output, line + 1);
+    } else if (line[0] == '\0' && output->log_size > 0) {
+        output->log[output->log_size] = '\0';
+        output->log_size = 0;
+        hv_log_line(session, output->log);
+    } else if (hv_log_owns(line)) {
+        hv_log_line(session, line);
+    } else {
+        other_line(session, output, line);
+    }
+}

@@ -1,0 +1,139 @@
+#include "lab/engine/job.h"
+
+#include "boot/vmm_image.h"
+#include "lab/system/fail.h"
+#include "vmm-user/multiboot_image.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NAME_LIMIT   100
+#define FIRMWARE_MIB 128
+
+static struct config parsed;
+
+static void check_policy(const char *options)
+{
+    struct decision decision;
+    if (!policy_decide(&decision, &cpu_profiles[0].facts, options))
+        fail(STATUS_BAD_CALL, "%s", decision.error);
+}
+
+char *boot_options_check(const char *append)
+{
+    static const char file[] = "guest=?";
+    const struct config_scenario *result = &parsed.scenarios[0];
+
+    if (!config_parse(&parsed, (struct config_source){(const uint8_t *)file, strlen(file)},
+                      (struct config_source){(const uint8_t *)append, strlen(append)}))
+        fail(STATUS_BAD_CALL, "--append: %s", parsed.error);
+    if (strcmp(result->guest, "?") != 0 || strcmp(result->vmm, CONFIG_DEFAULT_VMM) != 0 ||
+        result->initrd[0] != '\0' || result->cmdline[0] != '\0' || result->trace ||
+        result->ram_mib != CONFIG_DEFAULT_MIB)
+        fail(STATUS_BAD_CALL, "--append cannot set guest=, vmm=, initrd=, cmdline=, mem= or trace: "
+                              "each has a flag of its own");
+    check_policy(result->options);
+    return must_format("%s", result->options);
+}
+
+/* The guest sees its file's name, so it is kept as far as FAT allows, in a folder of its own. */
+static char *disk_name(const char *path, size_t index)
+{
+    const char *slash = strrchr(path, '/');
+    char *name = must_format("%zu/%.*s", index, NAME_LIMIT, slash != NULL ? slash + 1 : path);
+
+    for (char *c = strchr(name, '/') + 1; *c != '\0'; c++) {
+        if (!isalnum((unsigned char)*c) && *c != '-' && (*c != '.' || c[1] == '\0'))
+            *c = '_';
+    }
+    return name;
+}
+
+static const struct job_file *add_file(struct job *job, const char *path)
+{
+    for (size_t i = 0; i < job->file_count; i++) {
+        if (strcmp(job->files[i].path, path) == 0)
+            return &job->files[i];
+    }
+    struct job_file *file = &job->files[job->file_count];
+    file->bytes = read_file(path, MAX_INPUT_SIZE);
+    file->path = must_format("%s", path);
+    file->name = disk_name(path, job->file_count++);
+    job->file_bytes += file->bytes.size;
+    return file;
+}
+
+static const struct job_file *add_vmm(struct job *job, const char *path)
+{
+    struct elf elf;
+    const struct job_file *file = add_file(job, path);
+    const char *problem = vmm_image_read(&elf, file->bytes.data, file->bytes.size);
+
+    if (problem != NULL)
+        fail(STATUS_BAD_CALL, "%s cannot be the VMM: %s", path, problem);
+    job->vmm_memory = MAX(job->vmm_memory, vmm_image_memory(&elf));
+    return file;
+}
+
+static void check_guest(const struct job_file *guest, uint64_t ram_mib, uint64_t initrd_size)
+{
+    struct multiboot_image image;
+    const char *problem =
+        multiboot_read(&image, guest->bytes.data, guest->bytes.size, ram_mib * MIB, initrd_size);
+
+    if (problem != NULL)
+        fail(STATUS_BAD_CALL, "%s cannot be the guest: %s", guest->path, problem);
+}
+
+/* Quoted, so that no character of it means anything to the loader. */
+static void write_quoted(FILE *out, const char *key, const char *text)
+{
+    fprintf(out, "%s\"", key);
+    for (; *text != '\0'; text++) {
+        if (*text == '"')
+            fputc('"', out);
+        fputc(*text, out);
+    }
+    fputs("\"\n", out);
+}
+
+void job_add(struct job *job, const struct request *request)
+{
+    struct path own_vmm = built_file(CONFIG_DEFAULT_VMM);
+    const char *cmdline = request->cmdline != NULL ? request->cmdline : "";
+    const struct job_file *guest = add_file(job, request->guest);
+    const struct job_file *vmm = add_vmm(job, request->vmm != NULL ? request->vmm : own_vmm.text);
+    const struct job_file *initrd = request->initrd ? add_file(job, request->initrd) : NULL;
+
+    /* Another VMM may take other formats. */
+    if (request->vmm == NULL)
+        check_guest(guest, request->ram_mib, initrd != NULL ? initrd->bytes.size : 0);
+    if (strlen(cmdline) >= VMM_CMDLINE_SIZE || strpbrk(cmdline, "\r\n") != NULL)
+        fail(STATUS_BAD_CALL, "the guest's command line must be one line of at most %u bytes",
+             VMM_CMDLINE_SIZE - 1);
+    check_policy(request->options);
+
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (out == NULL)
+        fail(STATUS_BAD_CALL, "out of memory");
+    fprintf(out, "%s[scenario]\nguest=%s vmm=%s initrd=%s mem=%lu%s\n",
+            job->config != NULL ? job->config : "format=1\n", guest->name, vmm->name,
+            initrd != NULL ? initrd->name : "", request->ram_mib, job->traced ? " trace" : "");
+    write_quoted(out, "cmdline=", cmdline);
+    write_quoted(out, "", request->options);
+    fclose(out);
+
+    free(job->config);
+    job->config = text;
+    job->scenario_count++;
+    job->ram_mib = MAX(job->ram_mib, request->ram_mib);
+}
+
+uint64_t job_machine_mib(const struct job *job)
+{
+    uint64_t bytes = job->file_bytes + 2 * job->vmm_memory;
+    return FIRMWARE_MIB + job->ram_mib + round_up(bytes, MIB) / MIB;
+}

@@ -1,0 +1,47 @@
+/* What one boot is to do. Everything in it has been checked, so that bad input costs no boot. */
+#ifndef LAB_ENGINE_JOB_H
+#define LAB_ENGINE_JOB_H
+
+#include "boot/config.h"
+#include "hv/policy/policy.h"
+#include "lab/system/files.h"
+
+#define JOB_MAX_FILES (3 * BOOT_MAX_SCENARIOS)
+
+/* A scenario as the user gives it, with paths on this machine. */
+struct request {
+    const char *guest;
+    const char *vmm;     /* NULL for Airlock's own */
+    const char *initrd;  /* or NULL */
+    const char *cmdline; /* or NULL */
+    const char *options;
+    uint64_t ram_mib;
+};
+
+struct job {
+    bool traced;
+    size_t scenario_count;
+    char *config;     /* the text of airlock.cfg */
+    uint64_t ram_mib; /* of the largest guest */
+    uint64_t vmm_memory;
+    uint64_t file_bytes;
+    size_t file_count;
+    struct job_file {
+        char *path;
+        char *name; /* on the boot disk, relative to the EFI file */
+        struct bytes bytes;
+    } files[JOB_MAX_FILES];
+};
+
+void job_add(struct job *job, const struct request *request);
+
+/* The memory that a machine needs for this job, firmware included. */
+uint64_t job_machine_mib(const struct job *job);
+
+/*
+ * Checks --append as the loader and the hypervisor will, and returns its words as the hypervisor
+ * will get them.
+ */
+char *boot_options_check(const char *append);
+
+#endif

@@ -1,0 +1,188 @@
+#include "lab/engine/session.h"
+
+#include "lab/system/fail.h"
+#include "lab/system/process.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MAX_SESSIONS      2
+#define POLLS_PER_SESSION (CONSOLE_POLLS + SESSION_MAX_STREAMS)
+#define TICK_MS           200
+#define GATHER_US 1000 /* an emulator writes line by line, and waking for each would slow it */
+#define NS_PER_SECOND     1e9
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec / NS_PER_SECOND;
+}
+
+void session_listen(struct session *session, int source,
+                    void (*on_line)(struct session *session, const char *line))
+{
+    struct stream *stream = &session->streams[session->stream_count++];
+    stream->source = source;
+    stream->on_line = on_line;
+}
+
+void session_fail(struct session *session, const char *pattern, ...)
+{
+    va_list arguments;
+
+    if (session->state != SESSION_RUNNING)
+        return;
+    va_start(arguments, pattern);
+    vsnprintf(session->error, sizeof(session->error), pattern, arguments);
+    va_end(arguments);
+    session->state = SESSION_FAILED;
+}
+
+static void write_event(void *context, const struct event *event)
+{
+    struct session *session = context;
+
+    if (session->trace == NULL)
+        return;
+    trace_write_event(&session->writer, event);
+    if (ferror(session->trace))
+        fail(STATUS_BAD_CALL, "cannot write the trace: %s", strerror(errno));
+}
+
+static void start(struct session *session)
+{
+    session->folder = scratch_folder();
+    session->decoder = (struct decoder){.emit = write_event, .context = session};
+    session->console.input = -1;
+    session->console.output = session->interactive ? STDOUT_FILENO : STDERR_FILENO;
+    if (session->interactive)
+        console_take_input(&session->console);
+    if (session->trace != NULL)
+        trace_write_start(&session->writer, session->trace, session->engine->name);
+    session->engine->start(session);
+}
+
+static void emulator_died(struct session *session)
+{
+    int status = process_stop(session->process);
+
+    session->process = 0;
+    session_fail(session, "the %s engine ended early (%s %d)%s%s", session->engine->name,
+                 WIFSIGNALED(status) ? "signal" : "status",
+                 WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status),
+                 session->last_words[0] != '\0' ? ": " : "", session->last_words);
+}
+
+static void read_stream(struct session *session, struct stream *stream)
+{
+    ssize_t size =
+        read(stream->source, stream->text + stream->size, sizeof(stream->text) - stream->size);
+
+    if (size < 0 && (errno == EINTR || errno == EAGAIN))
+        return;
+    if (size <= 0) {
+        stream->source = -1;
+        if (stream == &session->streams[0])
+            emulator_died(session);
+        return;
+    }
+
+    char *line = stream->text;
+    char *end = stream->text + stream->size + size;
+    for (char *newline; session->state == SESSION_RUNNING &&
+                        (newline = memchr(line, '\n', (size_t)(end - line))) != NULL;
+         line = newline + 1) {
+        *newline = '\0';
+        stream->on_line(session, line);
+    }
+    /* A line that fills the whole buffer is none of ours. */
+    stream->size = (size_t)(end - line) % sizeof(stream->text);
+    memmove(stream->text, line, stream->size);
+}
+
+static void prepare(const struct session *session, struct pollfd polls[POLLS_PER_SESSION])
+{
+    for (size_t i = 0; i < POLLS_PER_SESSION; i++)
+        polls[i] = (struct pollfd){-1, POLLIN, 0};
+    if (session->state != SESSION_RUNNING)
+        return;
+    console_prepare(&session->console, polls);
+    for (size_t i = 0; i < session->stream_count; i++)
+        polls[CONSOLE_POLLS + i].fd = session->streams[i].source;
+}
+
+static void serve(struct session *session, const struct pollfd polls[POLLS_PER_SESSION])
+{
+    console_serve(&session->console, polls);
+    for (size_t i = session->stream_count; i-- > 0 && session->state == SESSION_RUNNING;) {
+        if (polls[CONSOLE_POLLS + i].revents)
+            read_stream(session, &session->streams[i]);
+    }
+}
+
+static void finish(struct session *session)
+{
+    if (session->process != 0)
+        process_stop(session->process);
+    session->process = 0;
+    console_flush(&session->console);
+}
+
+static void show_progress(const struct session *sessions, size_t count, double elapsed)
+{
+    char step[SESSION_TEXT_SIZE] = "booting the UEFI firmware";
+    size_t started = 0;
+    size_t total = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        started += sessions[i].started;
+        total += sessions[i].job->scenario_count;
+    }
+    if (started > 0 && sessions[0].interactive)
+        return;
+    if (started > 0)
+        snprintf(step, sizeof(step), "running scenario %zu of %zu", started, total);
+    progress(step, (unsigned)elapsed);
+}
+
+void sessions_run(struct session *sessions, size_t count, unsigned timeout)
+{
+    struct pollfd polls[MAX_SESSIONS][POLLS_PER_SESSION];
+    double began = now();
+
+    for (size_t i = 0; i < count; i++)
+        start(&sessions[i]);
+
+    for (size_t running = count; running > 0;) {
+        show_progress(sessions, count, now() - began);
+        for (size_t i = 0; i < count; i++)
+            prepare(&sessions[i], polls[i]);
+        usleep(GATHER_US);
+        poll(polls[0], count * POLLS_PER_SESSION, TICK_MS);
+
+        for (size_t i = 0; i < count; i++) {
+            if (sessions[i].state != SESSION_RUNNING)
+                continue;
+            serve(&sessions[i], polls[i]);
+            if (sessions[i].state == SESSION_RUNNING && timeout != 0 && now() - began >= timeout)
+                sessions[i].state = SESSION_TIMED_OUT;
+            if (sessions[i].state != SESSION_RUNNING) {
+                finish(&sessions[i]);
+                running--;
+            }
+        }
+    }
+    progress_end();
+
+    /* Only a trace of a whole run gets its end line: any other reads as cut off. */
+    for (size_t i = 0; i < count; i++) {
+        if (sessions[i].trace != NULL && sessions[i].state == SESSION_DONE &&
+            !trace_write_end(&sessions[i].writer))
+            fail(STATUS_BAD_CALL, "cannot write the trace: %s", strerror(errno));
+    }
+}

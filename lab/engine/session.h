@@ -1,0 +1,73 @@
+/* One boot of one engine, from its start to its end. */
+#ifndef LAB_ENGINE_SESSION_H
+#define LAB_ENGINE_SESSION_H
+
+#include "lab/engine/console.h"
+#include "lab/engine/engine.h"
+#include "lab/engine/job.h"
+#include "lab/trace/decode.h"
+#include "lab/trace/file.h"
+
+#include <sys/types.h>
+
+#define SESSION_MAX_STREAMS 3
+#define SESSION_TEXT_SIZE   512
+
+enum session_state {
+    SESSION_RUNNING,
+    SESSION_DONE,   /* every scenario has stopped, one way or another */
+    SESSION_FAILED, /* `error` says why */
+    SESSION_TIMED_OUT,
+};
+
+/* Text from the emulator, handed over line by line without the line's end. */
+struct stream {
+    int source;
+    void (*on_line)(struct session *session, const char *line);
+    size_t size;
+    char text[64 * KIB];
+};
+
+struct stop {
+    enum vmm_stop how;
+    uint8_t status;
+    char reason[SESSION_TEXT_SIZE];
+};
+
+struct session {
+    /* Set by the caller. */
+    const struct engine *engine;
+    const struct job *job;
+    FILE *trace;      /* where to write it, if the job is traced */
+    bool interactive; /* join the console to standard input and output, and show the log */
+
+    /* The outcome. */
+    enum session_state state;
+    char error[SESSION_TEXT_SIZE];
+    size_t started; /* scenarios */
+    size_t stopped;
+    struct stop stops[BOOT_MAX_SCENARIOS];
+
+    /* For the engine. */
+    struct path folder;
+    pid_t process;
+    void *private;
+    struct console console;
+    struct decoder decoder;
+    uint64_t ram_start, ram_end;        /* the running guest's, as host-physical addresses */
+    char last_words[SESSION_TEXT_SIZE]; /* the emulator's latest message of its own */
+
+    size_t stream_count;
+    struct stream streams[SESSION_MAX_STREAMS];
+    struct trace_writer writer;
+};
+
+/* Runs up to two sessions side by side, until each has ended. A `timeout` of 0 means none. */
+void sessions_run(struct session *sessions, size_t count, unsigned timeout);
+
+/* For engines. The end of the first stream is taken as the death of the emulator. */
+void session_listen(struct session *session, int source,
+                    void (*on_line)(struct session *session, const char *line));
+void session_fail(struct session *session, const char *pattern, ...) PRINTF_LIKE(2);
+
+#endif

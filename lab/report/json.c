@@ -1,0 +1,121 @@
+/* The JSON report; docs/commands.md lists its keys. Keys are only ever added. */
+#include "lab/report/report.h"
+#include "lab/report/sources.h"
+#include "lab/system/fail.h"
+
+#include <jansson.h>
+
+#define REPORT_FORMAT 1
+#define DIGITS        4
+
+static const char *const basis_names[BASIS_COUNT] = {
+    [BASIS_AGREES] = "agrees-with-source",
+    [BASIS_DISAGREES] = "differs-from-source",
+    [BASIS_PREDICTION] = "prediction",
+    [BASIS_ASSUMPTION] = "assumption",
+};
+
+static void put(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) != 0)
+        fail(STATUS_BAD_CALL, "out of memory");
+}
+
+static json_t *count(uint64_t value)
+{
+    return json_integer((json_int_t)value);
+}
+
+static json_t *text_or_null(const char *text)
+{
+    return text != NULL ? json_string(text) : json_null();
+}
+
+static json_t *range(const char *evidence, struct range counts)
+{
+    if (counts.samples == 0)
+        return json_null();
+    return json_pack("{s:s, s:o, s:o}", "evidence", evidence, "min", count(counts.min), "max",
+                     count(counts.max));
+}
+
+static json_t *cell_json(const struct report *report, const struct report_cell *cell)
+{
+    const struct advantage *advantage = &cell->result.advantage;
+    json_t *object = json_object();
+
+    put(object, "profile", json_string(cell->profile->name));
+    put(object, "training", json_string(training_names[cell->training]));
+    put(object, "defence", json_string(defence_names[cell->defence]));
+    put(object, "evidence", json_string("modelled"));
+    put(object, "rounds", count(cell->result.rounds));
+    put(object, "advantage", json_real(advantage->value));
+    put(object, "interval", json_pack("[f, f]", advantage->low, advantage->high));
+    put(object, "verdict", json_string(verdict_names[advantage->verdict]));
+    put(object, "basis", json_string(basis_names[basis_of(cell)]));
+    put(object, "engine", json_string(report->scenarios[cell->scenario].engine));
+    put(object, "scenario", count(cell->scenario + 1));
+    put(object, "guest_branches_left", range("modelled", cell->result.guest_branches));
+    put(object, "path_branches", range("observed", cell->path_branches));
+    return object;
+}
+
+static json_t *check_json(const struct report_scenario *scenario, size_t number)
+{
+    const struct cpu_profile *profile = scenario->scenario.profile;
+    const struct check *check = &scenario->check;
+    json_t *object = json_object();
+
+    put(object, "scenario", count(number));
+    put(object, "evidence", json_string("observed"));
+    put(object, "engine", json_string(scenario->engine));
+    put(object, "profile", text_or_null(profile != NULL ? profile->name : NULL));
+    put(object, "defence", json_string(defence_names[scenario->scenario.defence]));
+    put(object, "passed", json_boolean(report_objection(scenario) == NULL));
+    put(object, "objection", text_or_null(report_objection(scenario)));
+    put(object, "instructions", count(scenario->instructions));
+    put(object, "vm_exits", count(check->vm_exits));
+    put(object, "ring3_entries", count(check->ring3_entries));
+    put(object, "ring3_entries_after_guest", count(check->ring3_entries_after_guest));
+    put(object, "flushes", count(check->flushes));
+    put(object, "violations", count(check->violations));
+    put(object, "spare_clears", count(check->spare_clears));
+    put(object, "spare_ibpbs", count(check->spare_ibpbs));
+    put(object, "clear_branches", range("observed", check->clear_branches));
+    return object;
+}
+
+static json_t *choices_json(const struct report *report)
+{
+    json_t *choices = json_array();
+
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+        struct decision decision;
+        if (report_decision(report, &cpu_profiles[i], &decision))
+            json_array_append_new(choices,
+                                  json_pack("{s:s, s:s, s:s, s:s}", "profile", cpu_profiles[i].name,
+                                            "defence", defence_names[decision.defence], "status",
+                                            decision.status, "reason", decision.reason));
+    }
+    return choices;
+}
+
+void report_print_json(const struct report *report)
+{
+    json_t *root = json_object();
+    json_t *cells = json_array();
+    json_t *checks = json_array();
+
+    for (size_t i = 0; i < report->cell_count; i++)
+        json_array_append_new(cells, cell_json(report, &report->cells[i]));
+    for (size_t i = 0; i < report->scenario_count; i++)
+        json_array_append_new(checks, check_json(&report->scenarios[i], i + 1));
+    put(root, "format", json_integer(REPORT_FORMAT));
+    put(root, "cells", cells);
+    put(root, "checks", checks);
+    put(root, "linux", choices_json(report));
+
+    json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS));
+    putchar('\n');
+    json_decref(root);
+}

@@ -1,0 +1,144 @@
+/* The demo's one screen. */
+#include "lab/report/report.h"
+#include "lab/report/sources.h"
+#include "lab/report/text.h"
+
+#include <string.h>
+
+#define ROW_HEAD    "%-10s %-9s"
+#define CELL_WIDTH  11
+#define NAMES_WIDTH 11
+#define CHOICE_SIZE 256
+
+static const char *const marks[BASIS_COUNT] = {
+    [BASIS_AGREES] = "",
+    [BASIS_DISAGREES] = "!",
+    [BASIS_PREDICTION] = "*",
+    [BASIS_ASSUMPTION] = "?",
+};
+
+/* Capitals, so that the dangerous cells stand out without colour. */
+static const char *const verdict_words[VERDICT_COUNT] = {
+    [VERDICT_INCONCLUSIVE] = "unclear",
+    [VERDICT_STEERED] = "STEERED",
+    [VERDICT_BLOCKED] = "blocked",
+};
+
+static const struct report_cell *find_cell(const struct report *report,
+                                           const struct cpu_profile *profile, size_t training,
+                                           size_t defence)
+{
+    for (size_t i = 0; i < report->cell_count; i++) {
+        const struct report_cell *cell = &report->cells[i];
+        if (cell->profile == profile && cell->training == training && cell->defence == defence)
+            return cell;
+    }
+    return NULL;
+}
+
+static void print_row(const struct report *report, const struct cpu_profile *profile,
+                      size_t training)
+{
+    const struct report_cell *undefended = find_cell(report, profile, training, DEFENCE_NONE);
+
+    if (undefended == NULL)
+        return;
+    printf(ROW_HEAD, training == 0 ? profile->name : "", training_names[training]);
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+        const struct report_cell *cell = find_cell(report, profile, training, defence);
+        const char *word = cell != NULL ? verdict_words[cell->result.advantage.verdict] : "not run";
+        printf("%s%-*s", word, CELL_WIDTH - (int)strlen(word),
+               cell != NULL ? marks[basis_of(cell)] : "");
+    }
+    struct range_text left = range_text(undefended->result.guest_branches);
+    if (training == TRAINING_HISTORY)
+        printf("%s of %u", left.text, predictor_profiles[profile - cpu_profiles].depth);
+    putchar('\n');
+}
+
+static void print_legend(const struct report *report)
+{
+    bool used[BASIS_COUNT] = {false};
+    bool unclear = false;
+
+    for (size_t i = 0; i < report->cell_count; i++) {
+        used[basis_of(&report->cells[i])] = true;
+        unclear = unclear || report->cells[i].result.advantage.verdict == VERDICT_INCONCLUSIVE;
+    }
+    puts("Unmarked: agrees with a paper or vendor.  * The model's own prediction.");
+    if (used[BASIS_ASSUMPTION])
+        puts("? Also its own, and on an assumed history depth: none is published.");
+    if (used[BASIS_DISAGREES])
+        puts("! DIFFERS from what a paper or vendor says.");
+    if (unclear)
+        puts("unclear: inconclusive, since the interval is too wide; try more --rounds.");
+    puts("History left: the guest's branches still in the history, with no flush.");
+}
+
+static void print_choices(const struct report *report)
+{
+    struct decision last = {.reason = NULL};
+    const char *last_name = NULL;
+
+    puts("\nWhat Linux would choose:");
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+        struct decision decision;
+        char text[CHOICE_SIZE];
+        if (!report_decision(report, &cpu_profiles[i], &decision))
+            continue;
+        if (decision.reason == last.reason && decision.defence == last.defence)
+            snprintf(text, sizeof(text), "%s. As on %s.", defence_names[decision.defence],
+                     last_name);
+        else
+            snprintf(text, sizeof(text), "%s. %s", defence_names[decision.defence],
+                     decision.reason);
+        printf("%-*s", NAMES_WIDTH, cpu_profiles[i].name);
+        print_wrapped(NAMES_WIDTH, text);
+        last = decision;
+        last_name = cpu_profiles[i].name;
+    }
+}
+
+static void print_checks(const struct report *report)
+{
+    struct range clears[DEFENCE_COUNT] = {{0}};
+    uint64_t flushes = 0;
+    uint64_t violations = 0;
+
+    for (size_t i = 0; i < report->scenario_count; i++) {
+        const struct check *check = &report->scenarios[i].check;
+        struct range *range = &clears[report->scenarios[i].scenario.defence];
+        flushes += check->flushes;
+        violations += check->violations;
+        if (check->clear_branches.samples > 0) {
+            range_add(range, check->clear_branches.min);
+            range_add(range, check->clear_branches.max);
+        }
+    }
+    struct range_text short_clear = range_text(clears[DEFENCE_BHB_SHORT]);
+    struct range_text long_clear = range_text(clears[DEFENCE_BHB_LONG]);
+    printf("\nObserved in the trace: %lu flushes before ring 3, %lu %s.\n", flushes, violations,
+           violations == 0 ? "missed" : "MISSED");
+    printf("The BHB clear took %s branches (short) and %s (long).\n", short_clear.text,
+           long_clear.text);
+}
+
+void report_print_matrix(const struct report *report)
+{
+    puts("Can a guest steer an indirect branch in its ring-3 VMM? It plants a target, or\n"
+         "replays a branch history. On the way to ring 3 the hypervisor does nothing,\n"
+         "clears the history (BHB), or drops the learnt targets (IBPB).\n");
+    printf("Modelled from the real hypervisor's trace, %lu rounds a cell:\n",
+           report->cell_count > 0 ? report->cells[0].result.rounds : 0);
+    printf(ROW_HEAD, "CPU", "training");
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
+        printf("%-*s", CELL_WIDTH, defence_names[defence]);
+    puts("history left");
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+        for (size_t training = 0; training < TRAINING_COUNT; training++)
+            print_row(report, &cpu_profiles[i], training);
+    }
+    print_legend(report);
+    print_choices(report);
+    print_checks(report);
+}

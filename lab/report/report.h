@@ -1,0 +1,56 @@
+/* The results of a demo or a replay, and the ways to print them. */
+#ifndef LAB_REPORT_REPORT_H
+#define LAB_REPORT_REPORT_H
+
+#include "lab/analysis/analysis.h"
+#include "lab/trace/file.h"
+
+/* Observed. */
+struct report_scenario {
+    char engine[TRACE_ENGINE_SIZE];
+    struct scenario scenario;
+    uint64_t instructions;
+    struct check check;
+};
+
+/* Modelled. */
+struct report_cell {
+    size_t scenario; /* its index in the report */
+    const struct cpu_profile *profile;
+    enum training training;
+    enum defence defence;
+    struct cell result;
+    struct range path_branches;
+};
+
+struct report {
+    const char *options; /* under which to ask what Linux would choose */
+    size_t scenario_count;
+    struct report_scenario *scenarios;
+    size_t cell_count;
+    struct report_cell *cells;
+};
+
+/*
+ * A scenario is modelled on the profile that it was recorded for, or on all if it has none. With a
+ * `profile`, only its own scenarios give cells; if there are none, all are modelled on it.
+ * A trace that is damaged or cut off ends the program.
+ */
+void report_add_trace(struct report *report, FILE *file, const char *name,
+                      const struct cpu_profile *profile);
+
+/* NULL if the checker is content, else its objection. */
+const char *report_objection(const struct report_scenario *scenario);
+
+/* Tells each objection on standard error, and returns the exit status. */
+int report_verdict(const struct report *report);
+
+/* What Linux would choose on this CPU. False if the report has no cell for it. */
+bool report_decision(const struct report *report, const struct cpu_profile *profile,
+                     struct decision *decision);
+
+void report_print_matrix(const struct report *report);
+void report_print_scenarios(const struct report *report);
+void report_print_json(const struct report *report);
+
+#endif

@@ -1,0 +1,50 @@
+/* A trace's results, scenario by scenario. */
+#include "lab/report/report.h"
+#include "lab/report/text.h"
+
+static void print_check(const struct report_scenario *scenario)
+{
+    const struct check *check = &scenario->check;
+    const char *objection = report_objection(scenario);
+    struct range_text clear = range_text(check->clear_branches);
+
+    printf("  observed  %lu instructions, %lu VM exits, %lu entries to ring 3 after guest code\n",
+           scenario->instructions, check->vm_exits, check->ring3_entries_after_guest);
+    printf("  observed  %lu flushes, %lu missed", check->flushes, check->violations);
+    if (check->clear_branches.samples > 0)
+        printf("; %s taken branches in each BHB clear", clear.text);
+    if (objection != NULL)
+        printf("\n  checker   FAILED: %s\n", objection);
+    else if (scenario->scenario.defence == DEFENCE_NONE)
+        puts("\n  checker   passed, but only because no flush was selected");
+    else
+        puts("\n  checker   passed");
+}
+
+static void print_cell(const struct report_cell *cell)
+{
+    const struct advantage *advantage = &cell->result.advantage;
+    struct range_text left = range_text(cell->result.guest_branches);
+
+    printf("  modelled  %s, %s training: %s\n", cell->profile->name, training_names[cell->training],
+           verdict_names[advantage->verdict]);
+    printf("            advantage %.2f (%.2f to %.2f), %lu rounds, %s guest branches left\n",
+           advantage->value, advantage->low, advantage->high, cell->result.rounds, left.text);
+}
+
+void report_print_scenarios(const struct report *report)
+{
+    size_t next_cell = 0;
+
+    for (size_t i = 0; i < report->scenario_count; i++) {
+        const struct report_scenario *scenario = &report->scenarios[i];
+        const struct cpu_profile *profile = scenario->scenario.profile;
+
+        printf("%sScenario %zu: flush=%s%s%s, traced by %s\n", i > 0 ? "\n" : "", i + 1,
+               defence_names[scenario->scenario.defence], profile != NULL ? " profile=" : "",
+               profile != NULL ? profile->name : "", scenario->engine);
+        print_check(scenario);
+        while (next_cell < report->cell_count && report->cells[next_cell].scenario == i)
+            print_cell(&report->cells[next_cell++]);
+    }
+}

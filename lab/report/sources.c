@@ -1,0 +1,33 @@
+#include "lab/report/sources.h"
+
+#include <string.h>
+
+#define UNSAID  VERDICT_INCONCLUSIVE
+#define STEERED VERDICT_STEERED
+#define BLOCKED VERDICT_BLOCKED
+
+static const struct {
+    const char *profile;
+    enum training training;
+    enum verdict verdicts[DEFENCE_COUNT]; /* none, bhb-short, bhb-long, ibpb */
+} published[] = {
+    {"skylake", TRAINING_TARGET, {STEERED, UNSAID, UNSAID, BLOCKED}},
+    {"icelake", TRAINING_TARGET, {BLOCKED, BLOCKED, UNSAID, UNSAID}},
+    {"icelake", TRAINING_HISTORY, {UNSAID, BLOCKED, UNSAID, UNSAID}},
+    {"alderlake", TRAINING_TARGET, {BLOCKED, UNSAID, BLOCKED, BLOCKED}},
+    {"alderlake", TRAINING_HISTORY, {STEERED, STEERED, BLOCKED, BLOCKED}},
+    {"zen4", TRAINING_TARGET, {STEERED, UNSAID, UNSAID, BLOCKED}},
+    {"zen5", TRAINING_TARGET, {STEERED, UNSAID, UNSAID, BLOCKED}},
+};
+
+enum basis basis_of(const struct report_cell *cell)
+{
+    for (size_t i = 0; i < COUNT_OF(published); i++) {
+        enum verdict said = published[i].verdicts[cell->defence];
+        if (strcmp(published[i].profile, cell->profile->name) == 0 &&
+            published[i].training == cell->training && said != UNSAID)
+            return said == cell->result.advantage.verdict ? BASIS_AGREES : BASIS_DISAGREES;
+    }
+    bool assumed = predictor_profiles[cell->profile - cpu_profiles].history_assumed;
+    return assumed && cell->training == TRAINING_HISTORY ? BASIS_ASSUMPTION : BASIS_PREDICTION;
+}

@@ -1,0 +1,160 @@
+#include "lab/system/files.h"
+
+#include "lab/system/fail.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define READ_STEP MIB
+
+static struct path scratch_root;
+static struct path output_name;
+static struct path output_draft;
+
+struct path path_of(const char *pattern, ...)
+{
+    struct path path;
+    va_list arguments;
+
+    va_start(arguments, pattern);
+    int length = vsnprintf(path.text, sizeof(path.text), pattern, arguments);
+    va_end(arguments);
+    if (length < 0 || (size_t)length >= sizeof(path.text))
+        fail(STATUS_BAD_CALL, "the path %.60s... is too long", path.text);
+    return path;
+}
+
+struct path built_file(const char *name)
+{
+    struct path self;
+
+    if (realpath("/proc/self/exe", self.text) == NULL)
+        fail(STATUS_BAD_CALL, "cannot find this program's folder: %s", strerror(errno));
+    *strrchr(self.text, '/') = '\0';
+    return path_of("%s/%s", self.text, name);
+}
+
+const char *first_readable(const char *const *paths)
+{
+    while (*paths != NULL && access(*paths, R_OK) != 0)
+        paths++;
+    return *paths;
+}
+
+struct bytes read_file(const char *path, size_t limit)
+{
+    struct bytes bytes = {NULL, 0};
+    struct stat status;
+    FILE *file = fopen(path, "rbe");
+
+    if (file == NULL || fstat(fileno(file), &status) != 0)
+        fail(STATUS_BAD_CALL, "cannot read %s: %s", path, strerror(errno));
+    do {
+        if (MAX(bytes.size, (size_t)status.st_size) > limit)
+            fail(STATUS_BAD_CALL, "%s is larger than the limit of %zu KiB", path, limit / KIB);
+        bytes.data = must_grow(bytes.data, bytes.size + READ_STEP + 1);
+        bytes.size += fread(bytes.data + bytes.size, 1, READ_STEP, file);
+        if (ferror(file))
+            fail(STATUS_BAD_CALL, "cannot read %s: %s", path, strerror(errno));
+    } while (!feof(file) || bytes.size > limit);
+    fclose(file);
+    bytes.data[bytes.size] = '\0';
+    return bytes;
+}
+
+void write_file(const char *path, const void *data, size_t size)
+{
+    FILE *file = fopen(path, "wbe");
+    if (file == NULL || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+        fail(STATUS_BAD_CALL, "cannot write %s: %s", path, strerror(errno));
+}
+
+void make_folder(const char *path)
+{
+    if (mkdir(path, S_IRWXU) != 0)
+        fail(STATUS_BAD_CALL, "cannot make the folder %s: %s", path, strerror(errno));
+}
+
+/* Only system calls, since this may run in a signal handler. It follows no symbolic link. */
+static void remove_tree(int parent, const char *name) /* NOLINT(misc-no-recursion) */
+{
+    _Alignas(struct dirent64) char entries[PAGE_SIZE];
+    int folder = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+
+    if (folder < 0) {
+        unlinkat(parent, name, 0);
+        return;
+    }
+    for (ssize_t size; (size = getdents64(folder, entries, sizeof(entries))) > 0;) {
+        for (const char *at = entries; at < entries + size;) {
+            const struct dirent64 *entry = (const struct dirent64 *)at;
+            if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+                remove_tree(folder, entry->d_name);
+            at += entry->d_reclen;
+        }
+    }
+    close(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+
+static void remove_scratch(void)
+{
+    remove_tree(AT_FDCWD, scratch_root.text);
+}
+
+struct path scratch_folder(void)
+{
+    static unsigned count;
+
+    if (count == 0) {
+        const char *base = getenv("TMPDIR");
+        base = base != NULL && base[0] != '\0' ? base : "/tmp";
+        struct path made = path_of("%s/airlock-XXXXXX", base);
+        if (mkdtemp(made.text) == NULL || realpath(made.text, scratch_root.text) == NULL)
+            fail(STATUS_BAD_CALL, "cannot make a folder in %s: %s", base, strerror(errno));
+        on_any_exit(remove_scratch);
+    }
+    struct path folder = path_of("%s/%u", scratch_root.text, count++);
+    make_folder(folder.text);
+    return folder;
+}
+
+static void remove_draft(void)
+{
+    unlink(output_draft.text);
+}
+
+FILE *output_open(const char *path)
+{
+    struct stat status;
+    FILE *file = NULL;
+
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        output_name = path_of("%s", path);
+        file = fopen(path, "we"); /* a pipe or a device cannot be replaced */
+    } else if (path[0] != '\0') {
+        if (realpath(path, output_name.text) == NULL)
+            output_name = path_of("%s", path);
+        output_draft = path_of("%s.%d.part", output_name.text, (int)getpid());
+        file = fopen(output_draft.text, "wxe");
+        if (file != NULL)
+            on_any_exit(remove_draft);
+    }
+    if (file == NULL)
+        fail(STATUS_BAD_CALL, "cannot write %s: %s", path, strerror(errno));
+    return file;
+}
+
+void output_commit(FILE *file)
+{
+    bool failed = ferror(file);
+    if (fclose(file) != 0 || failed ||
+        (output_draft.text[0] != '\0' && rename(output_draft.text, output_name.text) != 0))
+        fail(STATUS_BAD_CALL, "cannot write %s: %s", output_name.text, strerror(errno));
+}

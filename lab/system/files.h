@@ -1,0 +1,44 @@
+/* Reading, writing and finding files. Whatever goes wrong ends the program with the cause. */
+#ifndef LAB_SYSTEM_FILES_H
+#define LAB_SYSTEM_FILES_H
+
+#include "lib/base.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+#define MAX_INPUT_SIZE GIB
+
+struct bytes {
+    uint8_t *data; /* followed by a NUL */
+    size_t size;
+};
+
+/* A path, by value. */
+struct path {
+    char text[PATH_MAX];
+};
+
+struct path path_of(const char *pattern, ...) PRINTF_LIKE(1);
+
+/* A file that the build puts beside this program. */
+struct path built_file(const char *name);
+
+/* The first of a NULL-ended list that can be read, or NULL. */
+const char *first_readable(const char *const *paths);
+
+struct bytes read_file(const char *path, size_t limit);
+void write_file(const char *path, const void *data, size_t size);
+
+/* A new folder that is removed, with all in it, when the program ends. */
+struct path scratch_folder(void);
+void make_folder(const char *path);
+
+/*
+ * The one file that a command writes for the user. It takes its name only in output_commit, so a
+ * run that fails leaves an older file of that name as it was.
+ */
+FILE *output_open(const char *path);
+void output_commit(FILE *file);
+
+#endif

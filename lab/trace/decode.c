@@ -1,0 +1,148 @@
+/*
+ * No disassembler is needed, nor the guest's operand size: the emulator gives each instruction's
+ * length, and the opcodes of near branches are the same in every mode.
+ */
+#include "lab/trace/decode.h"
+
+#include "abi/lab.h"
+
+#include <string.h>
+
+enum {
+    OP_ESCAPE = 0x0f,
+    OP_REX_FIRST = 0x40,
+    OP_REX_LAST = 0x4f,
+    OP_JCC_FIRST = 0x70,
+    OP_JCC_LAST = 0x7f,
+    OP_RET_POPPING = 0xc2,
+    OP_RET = 0xc3,
+    OP_LOOPNE = 0xe0,
+    OP_JCXZ = 0xe3,
+    OP_CALL = 0xe8,
+    OP_JMP = 0xe9,
+    OP_JMP_SHORT = 0xeb,
+    OP_GROUP_5 = 0xff,
+    ESCAPED_JCC_FIRST = 0x80,
+    ESCAPED_JCC_LAST = 0x8f,
+    GROUP_5_CALL = 2,
+    GROUP_5_JMP = 4,
+};
+
+#define NO_BRANCH BRANCH_KIND_COUNT
+
+const uint8_t wrmsr_bytes[2] = {0x0f, 0x30};
+static const uint8_t mark_bytes[] = {0x0f, 0x1f, 0x80}; /* NOP DWORD [RAX + 32 bits] */
+
+/* Outside 64-bit mode the REX bytes are whole instructions, so nothing follows them. */
+static bool is_prefix(uint8_t byte)
+{
+    static const uint8_t legacy[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65,
+                                     0x66, 0x67, 0xf0, 0xf2, 0xf3};
+    return (byte >= OP_REX_FIRST && byte <= OP_REX_LAST) || memchr(legacy, byte, sizeof(legacy));
+}
+
+static enum branch_kind branch_kind_of(const struct instruction *instruction)
+{
+    size_t at = 0;
+    while (at + 1 < instruction->length && is_prefix(instruction->bytes[at]))
+        at++;
+    uint8_t next = at + 1 < instruction->length ? instruction->bytes[at + 1] : 0;
+    uint8_t operation = next >> 3 & 7; /* if `next` is a ModRM byte */
+
+    switch (instruction->bytes[at]) {
+    case OP_JCC_FIRST ... OP_JCC_LAST:
+    case OP_LOOPNE ... OP_JCXZ:
+        return BRANCH_CONDITIONAL;
+    case OP_ESCAPE:
+        return next >= ESCAPED_JCC_FIRST && next <= ESCAPED_JCC_LAST ? BRANCH_CONDITIONAL
+                                                                     : NO_BRANCH;
+    case OP_JMP:
+    case OP_JMP_SHORT:
+        return BRANCH_JUMP;
+    case OP_CALL:
+        return BRANCH_CALL;
+    case OP_RET:
+    case OP_RET_POPPING:
+        return BRANCH_RETURN;
+    case OP_GROUP_5:
+        return operation == GROUP_5_CALL  ? BRANCH_INDIRECT_CALL
+               : operation == GROUP_5_JMP ? BRANCH_INDIRECT_JUMP
+                                          : NO_BRANCH;
+    default:
+        return NO_BRANCH;
+    }
+}
+
+static void emit(struct decoder *decoder, uint32_t cpu, struct event event)
+{
+    event.cpu = cpu;
+    event.instructions = decoder->cpus[cpu].instructions;
+    decoder->cpus[cpu].instructions = 0;
+    decoder->emit(decoder->context, &event);
+}
+
+static bool is_wrmsr(const struct instruction *instruction)
+{
+    return instruction->length == sizeof(wrmsr_bytes) &&
+           memcmp(instruction->bytes, wrmsr_bytes, sizeof(wrmsr_bytes)) == 0;
+}
+
+/* Whether a branch was taken, or an MSR write accepted, shows in where the CPU went next. */
+static void judge(struct decoder *decoder, const struct instruction *last, uint64_t next)
+{
+    enum branch_kind kind = branch_kind_of(last);
+    bool fell_through = next == last->address + last->length;
+
+    if (kind != NO_BRANCH && (kind != BRANCH_CONDITIONAL || !fell_through)) {
+        struct branch branch = {kind, last->length, last->address, next};
+        emit(decoder, last->cpu, (struct event){.kind = EVENT_BRANCH, .branch = branch});
+    } else if (last->mode == MODE_HOST_KERNEL && last->has_registers && is_wrmsr(last) &&
+               fell_through) {
+        struct msr_write write = {(uint32_t)last->rcx, last->rdx << 32 | (uint32_t)last->rax};
+        emit(decoder, last->cpu, (struct event){.kind = EVENT_MSR_WRITE, .msr_write = write});
+    }
+}
+
+static void look_for_mark(struct decoder *decoder, const struct instruction *instruction)
+{
+    uint32_t mark = 0;
+
+    if (instruction->length != sizeof(mark_bytes) + sizeof(mark) ||
+        memcmp(instruction->bytes, mark_bytes, sizeof(mark_bytes)) != 0)
+        return;
+    memcpy(&mark, instruction->bytes + sizeof(mark_bytes), sizeof(mark));
+    if (mark == LAB_MARK_ROUND_0 || mark == LAB_MARK_ROUND_1)
+        emit(decoder, instruction->cpu,
+             (struct event){.kind = EVENT_ROUND, .bit = mark == LAB_MARK_ROUND_1});
+}
+
+void decoder_add(struct decoder *decoder, const struct instruction *instruction)
+{
+    struct decoder_cpu *cpu = &decoder->cpus[instruction->cpu];
+
+    if (!cpu->started || instruction->mode != cpu->last.mode)
+        emit(decoder, instruction->cpu,
+             (struct event){.kind = EVENT_MODE, .mode = instruction->mode});
+    else if (cpu->pending)
+        judge(decoder, &cpu->last, instruction->address);
+
+    cpu->started = true;
+    cpu->pending = true;
+    cpu->last = *instruction;
+    cpu->instructions++;
+    look_for_mark(decoder, instruction);
+}
+
+void decoder_interrupt(struct decoder *decoder, uint32_t cpu)
+{
+    decoder->cpus[cpu].pending = false;
+}
+
+void decoder_note(struct decoder *decoder, struct event event)
+{
+    if (event.kind == EVENT_SCENARIO)
+        memset(decoder->cpus, 0, sizeof(decoder->cpus));
+    event.cpu = 0;
+    event.instructions = 0;
+    decoder->emit(decoder->context, &event);
+}

@@ -1,0 +1,39 @@
+/* Turns the x86 instructions that an emulator reports, one by one, into events. */
+#ifndef LAB_TRACE_DECODE_H
+#define LAB_TRACE_DECODE_H
+
+#include "lab/trace/event.h"
+#include "lib/x86.h"
+
+struct instruction {
+    uint32_t cpu;
+    enum mode mode;
+    uint64_t address;
+    uint8_t length;
+    uint8_t bytes[LONGEST_INSTRUCTION];
+    bool has_registers; /* as they were before it ran; only WRMSR needs them */
+    uint64_t rax, rcx, rdx;
+};
+
+struct decoder {
+    void (*emit)(void *context, const struct event *event);
+    void *context;
+    struct decoder_cpu {
+        bool started;
+        bool pending; /* `last` is not judged yet: that takes the address of the next */
+        struct instruction last;
+        uint64_t instructions;
+    } cpus[TRACE_MAX_CPUS];
+};
+
+extern const uint8_t wrmsr_bytes[2];
+
+void decoder_add(struct decoder *decoder, const struct instruction *instruction);
+
+/* An exception or interrupt came after this CPU's last instruction, or in place of it. */
+void decoder_interrupt(struct decoder *decoder, uint32_t cpu);
+
+/* Passes on a scenario or an experiment, which come from the log. */
+void decoder_note(struct decoder *decoder, struct event event);
+
+#endif
