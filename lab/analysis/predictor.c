@@ -34,21 +34,20 @@ static uint64_t key_of(const struct predictor_profile *profile, enum mode mode, 
 static uint64_t exchange(struct target_entry *set, uint8_t *used, size_t ways,
                          struct target_entry entry)
 {
-    size_t way = 0;
-    while (way < *used && set[way].key != entry.key)
-        way++;
+    uint64_t key = entry.key;
+    size_t count = *used;
 
-    uint64_t old_target = NO_PREDICTION;
-    if (way < *used)
-        old_target = set[way].target;
-    else if (*used < ways)
-        ++*used;
-    else
-        way--;
-
-    memmove(&set[1], &set[0], way * sizeof *set);
-    set[0] = entry;
-    return old_target;
+    /* The new entry goes first, and pushes the others back as far as the one that it replaces. */
+    for (size_t way = 0; way < count; way++) {
+        struct target_entry pushed = set[way];
+        set[way] = entry;
+        if (pushed.key == key)
+            return pushed.target;
+        entry = pushed;
+    }
+    if (count < ways)
+        set[(*used)++] = entry;
+    return NO_PREDICTION;
 }
 
 uint64_t predictor_run(struct predictor *predictor, enum mode mode, const struct branch *branch)

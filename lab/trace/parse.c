@@ -28,7 +28,7 @@ static bool is_blank(char c)
 }
 
 /* Empty at the end of the line. */
-static struct text next_word(struct text *rest)
+static inline struct text next_word(struct text *rest)
 {
     struct text word = {rest->start, NULL};
     while (word.start < rest->end && is_blank(*word.start))
@@ -63,27 +63,28 @@ static bool refuse(struct parser *parser, const char *problem, const char *what,
     return false;
 }
 
-/* Larger than any base if `c` is no digit. */
-static unsigned digit_value(char c)
-{
-    unsigned decimal = (unsigned)(c - '0');
-    unsigned letter = (unsigned)((c | ('a' ^ 'A')) - 'a');
-    return decimal <= 9 ? decimal : MIN(letter, 'z') + 10;
-}
+/* Most of a trace is hex digits, so a table decodes them. It holds 0 for what is no digit. */
+static const uint8_t digit_plus_one[UINT8_MAX + 1] = {
+    ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
+    ['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12, ['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16,
+    ['A'] = 11, ['B'] = 12, ['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
+};
 
 /* strtoull would take a sign, and needs a NUL after the word. */
 static inline bool to_number(struct parser *parser, struct text word, const char *what,
                              unsigned base, uint64_t max, uint64_t *result)
 {
     uint64_t value = 0;
-    bool bad = length_of(word) == 0;
-    for (const char *p = word.start; p < word.end; p++) {
-        unsigned digit = digit_value(*p);
-        bad |= digit >= base || value > UINT64_MAX / base;
-        bad |= __builtin_add_overflow(value * base, digit, &value);
+    const char *p = word.start;
+    for (; p < word.end; p++) {
+        unsigned digit = digit_plus_one[(uint8_t)*p] - 1U;
+        if (digit >= base || value > UINT64_MAX / base ||
+            __builtin_add_overflow(value * base, digit, &value))
+            break;
     }
     *result = value;
-    return (!bad && value <= max) || refuse(parser, "bad", what, word);
+    bool good = p == word.end && length_of(word) > 0 && value <= max;
+    return good || refuse(parser, "bad", what, word);
 }
 
 static bool to_address(struct parser *parser, struct text word, const char *what, uint64_t *value)
