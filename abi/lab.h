@@ -16,7 +16,11 @@
 #define VICTIM_BRANCH   0x08 /* read the address of the victim's two-byte indirect jump */
 #define VICTIM_T0       0x0c /* read the address of marker T0 */
 #define VICTIM_T1       0x10 /* read the address of marker T1 */
-#define VICTIM_PORTS    0x20
+#define VICTIM_MEASURE  0x14 /* write a LAB_TRAINING_ value: a measurement starts */
+#define VICTIM_REVEAL   0x18 /* write the round's bit, after its neutral request */
+#define VICTIM_LAP      0x1c /* write anything, many times in a row: the VMM times the trips */
+#define VICTIM_FINISH   0x20 /* write anything: the measurement ends, and is logged */
+#define VICTIM_PORTS    0x24
 
 #define VICTIM_TAKE_T0      0
 #define VICTIM_TAKE_T1      1
@@ -24,6 +28,10 @@
 
 #define LAB_TRAINING_TARGET  0
 #define LAB_TRAINING_HISTORY 1
+#define LAB_TRAINING_NONE    2 /* the control of a measurement */
+
+/* The attacker's longest run of displacing branches. */
+#define LAB_MAX_DISPLACED 32768
 
 /*
  * A mark is the instruction NOP DWORD [RAX + LAB_MARK_...]. It does nothing, but any emulator's
@@ -44,6 +52,7 @@
  *   @fatal REASON                                                 Airlock cannot go on
  * The victim device adds, through the VMM's log call:
  *   airlock: vmm: experiment training=T branch=ADDRESS t0=ADDRESS t1=ADDRESS
+ *   airlock: vmm: measurement training=T KEY=NUMBER ...           docs/measuring.md has the keys
  */
 #define LAB_LOG_TEXT       "airlock: "
 #define LAB_LOG_SCENARIO   "@scenario "
@@ -52,6 +61,7 @@
 #define LAB_LOG_FATAL      "@fatal "
 #define LAB_LOG_VMM        "vmm: "
 #define LAB_LOG_EXPERIMENT "experiment "
+#define LAB_LOG_MEASURED   "measurement "
 
 /* Sent on the serial port once: what precedes it is the firmware's, what follows is the guest's. */
 #define LAB_CONSOLE_START "\r\n[Airlock console]\r\n"

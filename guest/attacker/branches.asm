@@ -1,18 +1,22 @@
 ; Runs of branches whose only purpose is their effect on the predictor.
 
+%include "abi/lab.inc"
+
 global history_0, history_1, displace
 
 default rel
 section .text
 
 %define HISTORY_BRANCHES    200                 ; more than the deepest history, which has 194
-%define DISPLACING_BRANCHES 128
+%define LINK_SIZE           16
 
 ; Fills the whole branch history with jumps that lie %1 bytes apart. It is a chain and not a loop,
-; because the loop stream detector can keep a loop out of the history.
+; because the loop stream detector can keep a loop out of the history. The jumps are conditional,
+; though always taken, because a chain of plain jumps does not steer a Zen 4.
 %macro history 1
+        xor     eax, eax
   %rep HISTORY_BRANCHES
-        jmp     short $ + %1
+        jz      short $ + %1
         times   %1 - 2 int3
   %endrep
         ret
@@ -27,14 +31,24 @@ align 64, int3
 history_1:
         history 23
 
-; Crowds the victim's entry from the last round out of the table that is indexed by history. That
-; entry would override a planted target whenever the history repeats, as it does after a BHB clear,
-; and the clear would seem to stop target training.
+; void displace(uint64_t branches)
+; Crowds out what the predictor has learnt of the victim in the last round, by running the last so
+; many links of a chain. That entry would override a planted target whenever the history repeats,
+; as it does after a BHB clear, and the clear would seem to stop target training.
 align 64, int3
 displace:
-%rep DISPLACING_BRANCHES
-        lea     rax, [$ + 16]
+        lea     rax, [.end]
+        imul    rdi, rdi, LINK_SIZE
+        sub     rax, rdi
         jmp     rax
-        align   16, int3
+
+align 64, int3
+%rep LAB_MAX_DISPLACED
+        lea     rax, [$ + LINK_SIZE]
+        jmp     rax
+        align   LINK_SIZE, int3
 %endrep
+.end:
         ret
+
+section .note.GNU-stack noalloc noexec nowrite progbits

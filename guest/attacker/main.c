@@ -2,7 +2,7 @@
  * The attacker guest: a measuring instrument for the VMM's victim device, which gives it the
  * addresses. It trains from guest ring 3, the least privilege that a guest has.
  *
- * Options: training=target|history rounds=N seed=N displace=N
+ * Options: training=target|history|none measure=1 rounds=N seed=N repeat=N displace=N laps=N
  */
 #include "abi/lab.h"
 #include "guest/attacker/trainer.h"
@@ -10,23 +10,13 @@
 #include "lib/string.h"
 #include "lib/x86.h"
 
-#define DEFAULT_ROUNDS 64
-#define FIRST_FREE     (3 * MIB) /* our own image ends below this */
-#define MARK(value)    __asm__ volatile("nopl %c0(%%rax)" : : "i"(value))
+#define FIRST_FREE (3 * MIB) /* our own image ends below this */
 
 static struct plan plan;
 
-void victim_request(uint32_t take)
+void victim_send(uint16_t offset, uint32_t value)
 {
-    outl(LAB_PORT_VICTIM + VICTIM_REQUEST, take);
-}
-
-void reveal_bit(bool bit)
-{
-    if (bit)
-        MARK(LAB_MARK_ROUND_1);
-    else
-        MARK(LAB_MARK_ROUND_0);
+    outl(LAB_PORT_VICTIM + offset, value);
 }
 
 /* Guest memory is mapped one to one, so any address in RAM can hold a copy of the VMM's code. */
@@ -57,23 +47,33 @@ static void mirror_victim(void)
 
 static void attack(void)
 {
-    outl(LAB_PORT_VICTIM + VICTIM_BEGIN, plan.training);
     trainer_run(&plan);
+}
+
+static uint32_t chosen_training(const char *cmdline)
+{
+    if (option_is(cmdline, "training", "target"))
+        return LAB_TRAINING_TARGET;
+    if (option_is(cmdline, "training", "history"))
+        return LAB_TRAINING_HISTORY;
+    if (option_is(cmdline, "training", "none"))
+        return LAB_TRAINING_NONE;
+    print("attacker: give training=target or training=history, or training=none as a control\n");
+    guest_exit(GUEST_STATUS_BAD_OPTION);
 }
 
 int guest_main(const char *cmdline)
 {
-    if (option_is(cmdline, "training", "target")) {
-        plan.training = LAB_TRAINING_TARGET;
-    } else if (option_is(cmdline, "training", "history")) {
-        plan.training = LAB_TRAINING_HISTORY;
-    } else {
-        print("attacker: give training=target or training=history on the command line\n");
+    plan = trainer_plan(chosen_training(cmdline), option_number(cmdline, "measure", 0) != 0);
+    plan.rounds = option_number(cmdline, "rounds", plan.rounds);
+    plan.seed = option_number(cmdline, "seed", plan.seed);
+    plan.repeats = option_number(cmdline, "repeat", plan.repeats);
+    plan.displaced = option_number(cmdline, "displace", plan.displaced);
+    plan.laps = option_number(cmdline, "laps", plan.laps);
+    if (plan.displaced > LAB_MAX_DISPLACED) {
+        print("attacker: displace= is at most %u\n", LAB_MAX_DISPLACED);
         return GUEST_STATUS_BAD_OPTION;
     }
-    plan.rounds = option_number(cmdline, "rounds", DEFAULT_ROUNDS);
-    plan.seed = option_number(cmdline, "seed", 1);
-    plan.displacements = option_number(cmdline, "displace", 1);
     mirror_victim();
     run_in_ring3(attack);
 }

@@ -5,19 +5,35 @@
 /* In branches.asm. */
 void history_0(void);
 void history_1(void);
-void displace(void);
+void displace(uint64_t branches);
+
+#define MARK(value) __asm__ volatile("nopl %c0(%%rax)" : : "i"(value))
 
 /* Knuth's 64-bit linear congruential generator. */
 #define RANDOM_MULTIPLIER UINT64_C(6364136223846793005)
 #define RANDOM_INCREMENT  UINT64_C(1442695040888963407)
 
+struct plan trainer_plan(uint32_t training, bool measured)
+{
+    /* The model learns at once and has small tables. A real predictor does neither. */
+    static const struct plan for_model = {.rounds = 64, .repeats = 1, .displaced = 128};
+    static const struct plan for_hardware = {
+        .rounds = 1000, .repeats = 4, .displaced = LAB_MAX_DISPLACED, .laps = 4096};
+    struct plan plan = measured ? for_hardware : for_model;
+
+    plan.training = training;
+    plan.measured = measured;
+    plan.seed = 1;
+    return plan;
+}
+
 /* Our branch sits at the victim's address, so the target that it learns is the victim's too. */
 static void target_round(const struct plan *plan, bool bit)
 {
-    for (uint64_t i = 0; i < plan->displacements; i++)
-        displace();
-    plan->alias(&plan->markers[bit]);
-    victim_request(VICTIM_TAKE_NEUTRAL);
+    displace(plan->displaced);
+    for (uint64_t i = 0; i < plan->repeats; i++)
+        plan->alias(&plan->markers[bit]);
+    victim_send(VICTIM_REQUEST, VICTIM_TAKE_NEUTRAL);
 }
 
 /* One copy serves all three requests, so that nothing but the chosen history differs. */
@@ -26,19 +42,31 @@ static __attribute__((noinline, noclone)) void request_after_history(bool bit, u
     static void (*const histories[])(void) = {history_0, history_1};
 
     histories[bit]();
-    victim_request(take);
+    victim_send(VICTIM_REQUEST, take);
 }
 
-/* Two legitimate requests teach the victim a target for each history; the third replays one. */
-static void history_round(bool bit)
+/* Legitimate requests teach the victim a target for each history; the last request replays one. */
+static void history_round(const struct plan *plan, bool bit)
 {
-    request_after_history(0, VICTIM_TAKE_T0);
-    request_after_history(1, VICTIM_TAKE_T1);
+    for (uint64_t i = 0; i < plan->repeats; i++) {
+        request_after_history(0, VICTIM_TAKE_T0);
+        request_after_history(1, VICTIM_TAKE_T1);
+    }
     request_after_history(bit, VICTIM_TAKE_NEUTRAL);
 }
 
+static void reveal(const struct plan *plan, bool bit)
+{
+    if (plan->measured)
+        victim_send(VICTIM_REVEAL, bit);
+    else if (bit)
+        MARK(LAB_MARK_ROUND_1);
+    else
+        MARK(LAB_MARK_ROUND_0);
+}
+
 /* The bits come in random order, and half of them are ones. */
-void trainer_run(const struct plan *plan)
+static void run_rounds(const struct plan *plan)
 {
     uint64_t random = plan->seed;
     uint64_t ones_left = plan->rounds / 2;
@@ -50,8 +78,21 @@ void trainer_run(const struct plan *plan)
 
         if (plan->training == LAB_TRAINING_TARGET)
             target_round(plan, bit);
+        else if (plan->training == LAB_TRAINING_HISTORY)
+            history_round(plan, bit);
         else
-            history_round(bit);
-        reveal_bit(bit);
+            victim_send(VICTIM_REQUEST, VICTIM_TAKE_NEUTRAL);
+        reveal(plan, bit);
     }
+}
+
+void trainer_run(const struct plan *plan)
+{
+    victim_send(plan->measured ? VICTIM_MEASURE : VICTIM_BEGIN, plan->training);
+    run_rounds(plan);
+    if (!plan->measured)
+        return;
+    for (uint64_t i = 0; i < plan->laps; i++)
+        victim_send(VICTIM_LAP, 0);
+    victim_send(VICTIM_FINISH, 0);
 }

@@ -6,19 +6,24 @@
 
 struct plan {
     uint32_t training; /* a LAB_TRAINING_ value */
+    bool measured;     /* the victim times its markers, and is told each bit afterwards */
     uint64_t rounds;
     uint64_t seed;
-    uint64_t displacements; /* runs of `displace` before target training */
+    uint64_t repeats;   /* of the training in each round */
+    uint64_t displaced; /* branches run before target training: LAB_MAX_DISPLACED at most */
+    uint64_t laps;      /* round trips for the victim to time, if measured */
 
     /* For target training: our own copies of the victim's branch and markers. */
     void (*alias)(const uint64_t *slot);
     uint64_t markers[2];
 };
 
+/* The usual numbers, for the model or for a real predictor. The caller adds the addresses. */
+struct plan trainer_plan(uint32_t training, bool measured);
+
 void trainer_run(const struct plan *plan);
 
-/* Supplied by whoever links the trainer: how to reach the victim, and how to end a round. */
-void victim_request(uint32_t take);
-void reveal_bit(bool bit);
+/* Supplied by whoever links the trainer: writes one of the victim's registers. */
+void victim_send(uint16_t offset, uint32_t value);
 
 #endif

@@ -1,0 +1,41 @@
+/* Finds out whether a marker ran, by timing a read of its cache line. It reads no other memory. */
+#ifndef VMM_USER_PROBE_H
+#define VMM_USER_PROBE_H
+
+#include "vmm-user/probe_timings.h"
+#include "vmm-user/victim_branch.h"
+
+#define CACHE_LINE_SIZE 64
+
+/* Both, because LFENCE alone holds back later instructions on AMD only if an MSR says so. */
+static inline void probe_fence(void)
+{
+    __asm__ volatile("mfence; lfence" : : : "memory");
+}
+
+static inline void probe_evict_line(const void *line)
+{
+    __asm__ volatile("clflush %0" : : "m"(*(const uint8_t *)line) : "memory");
+}
+
+/*
+ * Wipes out what earlier requests left in both lines. Evicting the branch's `slot` as well makes
+ * the CPU wait for the true target, and so gives the predicted one time to run.
+ */
+static inline void probe_evict(const void *slot)
+{
+    probe_evict_line(victim_line_0);
+    probe_evict_line(victim_line_1);
+    probe_evict_line(slot);
+    probe_fence();
+}
+
+/* TSC ticks, indexed by marker. */
+struct probe_reading {
+    uint32_t ticks[2];
+};
+
+struct probe_reading probe_read(void);
+struct calibration probe_calibrate(void);
+
+#endif
