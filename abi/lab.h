@@ -63,6 +63,11 @@
 #define LAB_LOG_EXPERIMENT "experiment "
 #define LAB_LOG_MEASURED   "measurement "
 
+/* Where software cannot switch the trace, it logs one of these and waits for a nonzero answer. */
+#define LAB_LOG_TRACE_ON  "@trace on"
+#define LAB_LOG_TRACE_OFF "@trace off"
+#define LAB_PORT_ANSWER   0x3ff /* the real UART's scratch register */
+
 /* Sent on the serial port once: what precedes it is the firmware's, what follows is the guest's. */
 #define LAB_CONSOLE_START "\r\n[Airlock console]\r\n"
 

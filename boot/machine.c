@@ -2,6 +2,9 @@
 
 #include "lib/x86.h"
 
+#define MSR_VM_CR          0xc0010114
+#define VM_CR_SVM_DISABLED BIT(4)
+
 static const char *vmx_problem(void)
 {
     uint64_t control = rdmsr(MSR_FEATURE_CONTROL);
@@ -10,15 +13,25 @@ static const char *vmx_problem(void)
     return NULL;
 }
 
+static const char *svm_problem(void)
+{
+    if (rdmsr(MSR_VM_CR) & VM_CR_SVM_DISABLED)
+        return "virtualization is locked off: enable SVM (AMD-V) in the firmware settings";
+    return NULL;
+}
+
 const char *machine_problem(void)
 {
-    if (!(cpuid(1, 0).ecx & CPUID_1_ECX_VMX))
-        return "this CPU does not offer Intel VT-x";
+    bool has_vmx = cpuid(1, 0).ecx & CPUID_1_ECX_VMX;
+
+    if (!has_vmx && !(cpuid(CPUID_EXTENDED + 1, 0).ecx & CPUID_X1_ECX_SVM))
+        return "this CPU offers neither Intel VT-x nor AMD-V (in a VM, turn on nested "
+               "virtualization)";
     if (!(cpuid(1, 0).ecx & CPUID_1_ECX_XSAVE))
         return "this CPU is too old: it has no XSAVE";
     if (!(cpuid(CPUID_EXTENDED + 1, 0).edx & CPUID_X1_EDX_NX))
         return "the no-execute bit is off: enable it (XD or NX) in the firmware settings";
     if (READ_REGISTER(cr4) & CR4_LA57)
         return "the firmware uses 5-level paging, which Airlock does not: turn it off";
-    return vmx_problem();
+    return has_vmx ? vmx_problem() : svm_problem();
 }

@@ -42,11 +42,15 @@ static void give_up_ibpb(struct decision *decision)
     decision->reason = "IBPB was chosen, but this CPU refuses it: the VMM runs unmitigated.";
 }
 
-/* Both controls stay on for the whole scenario; they keep guest targets away from ring 0. */
-static void set_ibrs(const struct decision *decision)
+/* These stay on for the whole scenario, as far as this CPU really has them. */
+static void set_controls(const struct decision *decision)
 {
-    defences.spec_ctrl = decision->eibrs && cpu_has_eibrs(&host_facts) ? SPEC_CTRL_IBRS : 0;
-    if (cpu_spec_ctrl_bits(&host_facts) != 0 && !wrmsr_checked(MSR_SPEC_CTRL, defences.spec_ctrl))
+    uint64_t offered = cpu_spec_ctrl_bits(&host_facts);
+    uint64_t wanted = (decision->eibrs && cpu_has_eibrs(&host_facts) ? SPEC_CTRL_IBRS : 0) |
+                      (decision->stibp ? SPEC_CTRL_STIBP : 0);
+
+    defences.spec_ctrl = wanted & offered;
+    if (offered != 0 && !wrmsr_checked(MSR_SPEC_CTRL, defences.spec_ctrl))
         defences.spec_ctrl = 0;
 
     if (cpu_has_auto_ibrs(&host_facts)) {
@@ -67,7 +71,7 @@ void defence_apply(struct decision *decision)
     defences.ibpb_fill = decision->ibpb_fill;
     defences.flush = (uint8_t)decision->defence;
     defences.rsb_step = (uint8_t)decision->rsb_step;
-    set_ibrs(decision);
+    set_controls(decision);
 }
 
 void defence_change_guest(void)

@@ -3,6 +3,8 @@
 #include "hv/x86/backend.h"
 #include "hv/x86/defence.h"
 
+#define MSRS_PER_RANGE  0x2000
+#define FIRST_HIGH_MSR  0xc0000000
 #define PAT_ENTRIES     8
 #define PAT_VALID_TYPES (BIT(0) | BIT(1) | BIT(4) | BIT(5) | BIT(6) | BIT(7))
 
@@ -18,6 +20,11 @@ bool guest_msr_owned(size_t index, uint32_t *msr)
         return false;
     *msr = owned[index];
     return *msr != MSR_TSC_AUX || guest_features.has_tsc_aux;
+}
+
+size_t guest_msr_place(uint32_t msr)
+{
+    return msr >= FIRST_HIGH_MSR ? MSRS_PER_RANGE + (msr - FIRST_HIGH_MSR) : msr;
 }
 
 void guest_msr_reset(void)

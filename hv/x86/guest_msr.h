@@ -10,6 +10,9 @@
 /* The MSRs that cause no exit, in turn: returns false past the last. */
 bool guest_msr_owned(size_t index, uint32_t *msr);
 
+/* An owned MSR's position in either vendor's map: the low range first, then the high one. */
+size_t guest_msr_place(uint32_t msr);
+
 void guest_msr_reset(void);
 
 /* Both return false if the guest is owed a #GP. */

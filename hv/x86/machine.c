@@ -2,6 +2,7 @@
 #include "hv/machine.h"
 
 #include "abi/lab.h"
+#include "hv/log.h"
 #include "lib/x86.h"
 
 enum {
@@ -109,13 +110,28 @@ void log_put(uint8_t byte)
     console_put(byte);
 }
 
-void trace_switch(bool on)
+/* Bochs lets software do it. The lab sets its breakpoints at the prompt, so not during the boot. */
+static bool ask_bochs(bool on)
 {
-    if (!has_log_port)
-        return;
     outw(BOCHS_DEBUG_PORT, BOCHS_DEBUG_ENABLE);
+    if (inw(BOCHS_DEBUG_PORT) != BOCHS_DEBUG_ENABLE)
+        return false;
     outw(BOCHS_DEBUG_PORT, on ? BOCHS_TRACE_ON : BOCHS_TRACE_OFF);
-    /* The lab sets its breakpoints now: any earlier, they would slow the firmware down. */
     outw(BOCHS_DEBUG_PORT, BOCHS_PROMPT);
     outw(BOCHS_DEBUG_PORT, BOCHS_DEBUG_DISABLE); /* while enabled, it slows every memory access */
+    return true;
+}
+
+static void ask_lab(bool on)
+{
+    outb(LAB_PORT_ANSWER, 0);
+    log_record("%s", on ? LAB_LOG_TRACE_ON : LAB_LOG_TRACE_OFF);
+    while (inb(LAB_PORT_ANSWER) == 0)
+        __builtin_ia32_pause();
+}
+
+void trace_switch(bool on)
+{
+    if (has_log_port && !ask_bochs(on))
+        ask_lab(on);
 }

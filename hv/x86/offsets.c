@@ -16,6 +16,8 @@ void export_offsets(void)
     EXPORT_AS(VCPU_RECORD, offsetof(struct vcpu, record));
     EXPORT_AS(VCPU_SPEC_CTRL, offsetof(struct vcpu, spec_ctrl));
     EXPORT_AS(VCPU_HOST_RSP, offsetof(struct vcpu, vmx.host_rsp));
+    EXPORT_AS(VCPU_VMCB, offsetof(struct vcpu, svm.vmcb_physical));
+    EXPORT_AS(VCPU_HOST_STATE, offsetof(struct vcpu, svm.host_state));
     EXPORT_AS(RECORD_GPR, offsetof(struct vmm_record, gpr));
     EXPORT_AS(DEFENCES_FLUSH, offsetof(struct defences, flush));
     EXPORT_AS(DEFENCES_RSB_STEP, offsetof(struct defences, rsb_step));

@@ -1,6 +1,7 @@
 #include "hv/x86/vcpu.h"
 
 #include "hv/cpu.h"
+#include "hv/scenario.h"
 #include "hv/x86/backend.h"
 #include "hv/x86/guest_fpu.h"
 #include "hv/x86/guest_msr.h"
@@ -8,6 +9,10 @@
 #define CR0_DEFINED                                                                                \
     (CR0_PE | CR0_MP | CR0_EM | CR0_TS | CR0_ET | CR0_NE | CR0_WP | CR0_AM | CR0_NW | CR0_CD |     \
      CR0_PG)
+
+#define EVENT_EXCEPTION      (3U << 8)
+#define EVENT_HAS_ERROR_CODE (1U << 11)
+#define EVENT_VALID          (1U << 31)
 
 /* The host has no use for these, so they stay the guest's even while the VMM runs. */
 static void reset_live_registers(void)
@@ -64,4 +69,21 @@ bool vcpu_raise(struct vcpu *vcpu, uint64_t vector, uint64_t error_code, uint64_
         return false;
     backend_raise(vcpu, (uint8_t)vector, (uint32_t)error_code, address);
     return true;
+}
+
+/* Real mode has no error codes. */
+uint32_t exception_event(uint8_t vector, uint64_t cr0)
+{
+    bool has_code = (VECTORS_WITH_ERROR_CODE & BIT(vector)) && (cr0 & CR0_PE);
+    return EVENT_VALID | EVENT_EXCEPTION | (has_code ? EVENT_HAS_ERROR_CODE : 0) | vector;
+}
+
+void vcpu_state_rejected(const struct vcpu *vcpu)
+{
+    struct x86_state state;
+
+    backend_get_state(vcpu, &state);
+    scenario_fault("VM entry failed: the CPU rejected the guest's state "
+                   "(RIP 0x%lx, RFLAGS 0x%lx, CR0 0x%lx, CR4 0x%lx, EFER 0x%lx)",
+                   state.rip, state.rflags, state.cr0, state.cr4, state.efer);
 }

@@ -16,6 +16,11 @@ struct vcpu {
         uint64_t host_rsp; /* as the VMCS has it; 0 before the first entry */
         uint64_t cr8;
     } vmx;
+    struct {
+        struct vmcb *vmcb;
+        uint64_t vmcb_physical;
+        uint64_t host_state; /* physical: what VMLOAD restores after an exit */
+    } svm;
 };
 
 struct cpu;
@@ -32,5 +37,9 @@ void vcpu_get_state(const struct vcpu *vcpu, struct x86_state *state);
 bool vcpu_set_state(struct vcpu *vcpu, const struct x86_state *state);
 bool vcpu_skip(struct vcpu *vcpu, uint64_t length);
 bool vcpu_raise(struct vcpu *vcpu, uint64_t vector, uint64_t error_code, uint64_t address);
+
+/* For the backends. Both vendors describe an exception to inject in the same 32 bits. */
+uint32_t exception_event(uint8_t vector, uint64_t cr0);
+noreturn void vcpu_state_rejected(const struct vcpu *vcpu);
 
 #endif

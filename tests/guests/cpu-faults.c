@@ -123,6 +123,10 @@ static void refused_xcr_values(void)
     refuse_xcr("no x87", 0, XCR0_SSE);
     refuse_xcr("AVX without SSE", 0, XCR0_X87 | XCR0_AVX);
     refuse_xcr("register 1", 1, XCR0_X87);
+    if (cpu_is_qemu_tcg()) {
+        skip("XCR0 bits that are not advertised", "QEMU's emulated CPU does not intercept XSETBV");
+        return;
+    }
     for (unsigned bit = 0; bit < 64; bit++) {
         if (!(offered & BIT(bit)))
             refuse_xcr("a bit that is not advertised", 0, offered | BIT(bit));
@@ -135,7 +139,10 @@ int guest_main(const char *cmdline)
     traps_init();
     check_running_on_airlock();
     undefined_instructions();
-    refused_control_values();
+    if (cpu_is_qemu_tcg())
+        skip("bad control-register values", "QEMU's emulated CPU does not raise #GP for them");
+    else
+        refused_control_values();
     kept_control_values();
     refused_xcr_values();
     return check_report();

@@ -75,6 +75,10 @@ static void refused_values(void)
         check_refused("first PAT entry", MSR_PAT, reserved_memory_types[i]);
         check_refused("last PAT entry", MSR_PAT, reserved_memory_types[i] << 56);
     }
+    if (cpu_is_qemu_tcg()) {
+        skip("addresses that are not canonical", "QEMU's emulated CPU does not check them");
+        return;
+    }
     check_refused("LSTAR", MSR_LSTAR, NOT_CANONICAL);
     check_refused("FS base", MSR_FS_BASE, NOT_CANONICAL);
     check_refused("GS base", MSR_GS_BASE, NOT_CANONICAL);

@@ -1,7 +1,7 @@
 /* Decodes VM exits. Intel SDM volume 3, "VMX Basic Exit Reasons" and "Basic VM-Exit Information".
  */
 #include "hv/scenario.h"
-#include "hv/x86/backend.h"
+#include "hv/x86/vendors.h"
 #include "hv/x86/vmx/vmcs.h"
 
 enum exit_reason {
@@ -51,7 +51,7 @@ enum exit_reason {
 /* In enter.asm. */
 bool vmx_enter(struct vcpu *vcpu);
 
-void backend_skip(struct vcpu *vcpu, uint64_t length)
+void vmx_skip(struct vcpu *vcpu, uint64_t length)
 {
     uint64_t blocking = vmread(VMCS_GUEST_BLOCKING);
 
@@ -63,9 +63,9 @@ void backend_skip(struct vcpu *vcpu, uint64_t length)
         vmwrite(VMCS_GUEST_PENDING_DEBUG, vmread(VMCS_GUEST_PENDING_DEBUG) | PENDING_SINGLE_STEP);
 }
 
-void backend_retire(struct vcpu *vcpu)
+void vmx_retire(struct vcpu *vcpu)
 {
-    backend_skip(vcpu, vmread(VMCS_INSTRUCTION_LENGTH));
+    vmx_skip(vcpu, vmread(VMCS_INSTRUCTION_LENGTH));
 }
 
 static enum exit_kind port_access(struct vcpu *vcpu)
@@ -80,7 +80,7 @@ static enum exit_kind port_access(struct vcpu *vcpu)
         exit->kind = VMM_EXIT_PORT_STRING;
     } else {
         exit->kind = VMM_EXIT_PORT;
-        backend_retire(vcpu);
+        vmx_retire(vcpu);
     }
     return EXIT_TO_VMM;
 }
@@ -153,7 +153,7 @@ static noreturn void entry_refused(void)
                                                    : "");
 }
 
-static noreturn void cannot_serve(uint64_t reason)
+static noreturn void cannot_serve(const struct vcpu *vcpu, uint64_t reason)
 {
     uint64_t rip = vmread(VMCS_GUEST_RIP);
 
@@ -163,10 +163,7 @@ static noreturn void cannot_serve(uint64_t reason)
         scenario_fault("the guest tried a hardware task switch at 0x%lx, which VMX does not do",
                        rip);
     if (reason == REASON_BAD_GUEST_STATE)
-        scenario_fault("VM entry failed: the CPU rejected the guest's state "
-                       "(RIP 0x%lx, RFLAGS 0x%lx, CR0 0x%lx, CR4 0x%lx, EFER 0x%lx)",
-                       rip, vmread(VMCS_GUEST_RFLAGS), vmread(VMCS_GUEST_CR0),
-                       vmread(VMCS_GUEST_CR4), vmread(VMCS_GUEST_EFER));
+        vcpu_state_rejected(vcpu);
     scenario_fault("the guest caused a VM exit that Airlock does not know: "
                    "reason 0x%lx, qualification 0x%lx, at 0x%lx",
                    reason, vmread(VMCS_QUALIFICATION), rip);
@@ -187,7 +184,7 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu, uint64_t reason)
         return memory_access(vcpu);
     case REASON_HLT:
         vcpu->record->exit.kind = VMM_EXIT_HALT;
-        backend_retire(vcpu);
+        vmx_retire(vcpu);
         return EXIT_TO_VMM;
     case REASON_NMI: /* no exception exits, so this reason is always an NMI */
     case REASON_INTERRUPT:
@@ -204,11 +201,11 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu, uint64_t reason)
     case REASON_MWAIT:
         return EXIT_UNDEFINED;
     default:
-        cannot_serve(reason);
+        cannot_serve(vcpu, reason);
     }
 }
 
-enum exit_kind backend_run(struct vcpu *vcpu)
+enum exit_kind vmx_run(struct vcpu *vcpu)
 {
     if (UNLIKELY(!vmx_enter(vcpu)))
         entry_refused();

@@ -2,8 +2,8 @@
 #include "hv/cpu.h"
 #include "hv/log.h"
 #include "hv/pages.h"
-#include "hv/x86/backend.h"
 #include "hv/x86/guest_msr.h"
+#include "hv/x86/vendors.h"
 #include "hv/x86/vmx/controls.h"
 #include "hv/x86/vmx/vmcs.h"
 #include "lib/string.h"
@@ -29,11 +29,8 @@ enum {
 #define EPT_TABLES_WRITE_BACK  6
 #define EPT_FOUR_LEVELS        (3 << 3)
 
-/* The MSR bitmap's four quarters: reads of low and of high MSRs, then writes of both. */
-#define BITMAP_MSRS_PER_RANGE 0x2000
-#define BITMAP_HIGH_RANGE     0x400
-#define BITMAP_WRITES         0x800
-#define FIRST_HIGH_MSR        0xc0000000
+/* The MSR bitmap has a half for reads and then one for writes. */
+#define BITMAP_WRITES (PAGE_SIZE / 2)
 
 /* Runs VMXON, VMCLEAR or VMPTRLD on the region at a physical address. */
 #define ON_REGION(instruction, physical)                                                           \
@@ -87,7 +84,7 @@ static uint64_t new_region(void)
     return to_physical(region);
 }
 
-struct backend_features backend_enable(void)
+struct backend_features vmx_enable(void)
 {
     uint64_t offered[VMX_WORD_COUNT] = {0};
 
@@ -110,7 +107,7 @@ struct backend_features backend_enable(void)
     };
 }
 
-uint64_t backend_ram_flags(void)
+uint64_t vmx_ram_flags(void)
 {
     return EPT_READ_WRITE_EXECUTE | EPT_LEAF_WRITE_BACK;
 }
@@ -135,8 +132,7 @@ static uint64_t new_msr_bitmap(void)
     uint32_t msr;
 
     for (size_t i = 0; guest_msr_owned(i, &msr); i++) {
-        size_t at =
-            (msr >= FIRST_HIGH_MSR ? BITMAP_HIGH_RANGE : 0) + msr % BITMAP_MSRS_PER_RANGE / 8;
+        size_t at = guest_msr_place(msr) / 8;
         bitmap[at] &= (uint8_t)~BIT(msr % 8);
         bitmap[at + BITMAP_WRITES] = bitmap[at];
     }
@@ -175,7 +171,7 @@ static void write_host_state(const struct cpu *cpu)
     vmwrite(VMCS_HOST_RIP, (uint64_t)vmx_exit);
 }
 
-void backend_create(struct cpu *cpu, uint64_t ram_tables)
+void vmx_create(struct cpu *cpu, uint64_t ram_tables)
 {
     cpu->vcpu.vmx.vmcs = new_region();
     ON_REGION("vmclear", cpu->vcpu.vmx.vmcs);
@@ -190,7 +186,7 @@ void backend_create(struct cpu *cpu, uint64_t ram_tables)
 }
 
 /* The CPU may hold parts of the VMCS back, and write them to its page at any time until this. */
-void backend_destroy(struct vcpu *vcpu)
+void vmx_destroy(struct vcpu *vcpu)
 {
     ON_REGION("vmclear", vcpu->vmx.vmcs);
 }

@@ -1,12 +1,8 @@
 /* Moves guest state into and out of the VMCS. */
-#include "hv/x86/backend.h"
+#include "hv/x86/vendors.h"
 #include "hv/x86/vmx/vmcs.h"
 
 #define ATTRIBUTES_UNUSABLE BIT(16)
-
-#define EVENT_EXCEPTION      (3U << 8)
-#define EVENT_HAS_ERROR_CODE BIT(11)
-#define EVENT_VALID          BIT(31)
 
 static struct x86_segment read_segment(uint64_t name)
 {
@@ -34,13 +30,13 @@ static void write_segment(uint64_t name, const struct x86_segment *segment)
     vmwrite(VMCS_GUEST_ATTRIBUTES + at, segment->attributes | unusable);
 }
 
-uint64_t backend_cr4(const struct vcpu *vcpu)
+uint64_t vmx_cr4(const struct vcpu *vcpu)
 {
     (void)vcpu;
     return (vmread(VMCS_GUEST_CR4) & ~CR4_FORCED) | (vmread(VMCS_CR4_SHADOW) & CR4_FORCED);
 }
 
-void backend_get_state(const struct vcpu *vcpu, struct x86_state *state)
+void vmx_get_state(const struct vcpu *vcpu, struct x86_state *state)
 {
     state->rip = vmread(VMCS_GUEST_RIP);
     state->rsp = vmread(VMCS_GUEST_RSP);
@@ -48,7 +44,7 @@ void backend_get_state(const struct vcpu *vcpu, struct x86_state *state)
     state->cr0 =
         (vmread(VMCS_GUEST_CR0) & ~CR0_SHADOWED) | (vmread(VMCS_CR0_SHADOW) & CR0_SHADOWED);
     state->cr3 = vmread(VMCS_GUEST_CR3);
-    state->cr4 = backend_cr4(vcpu);
+    state->cr4 = vmx_cr4(vcpu);
     state->efer = vmread(VMCS_GUEST_EFER);
     state->gdt = (struct x86_table){vmread(VMCS_GUEST_GDT_BASE), vmread(VMCS_GUEST_GDT_LIMIT)};
     state->idt = (struct x86_table){vmread(VMCS_GUEST_IDT_BASE), vmread(VMCS_GUEST_IDT_LIMIT)};
@@ -56,7 +52,7 @@ void backend_get_state(const struct vcpu *vcpu, struct x86_state *state)
         state->segment[name] = read_segment(name);
 }
 
-void backend_set_state(struct vcpu *vcpu, const struct x86_state *state)
+void vmx_set_state(struct vcpu *vcpu, const struct x86_state *state)
 {
     uint64_t entry = vmread(VMCS_ENTRY_CONTROLS) & ~ENTRY_LONG_MODE_GUEST;
 
@@ -80,21 +76,18 @@ void backend_set_state(struct vcpu *vcpu, const struct x86_state *state)
     vmx_flush_tlb();
 }
 
-void backend_load_msrs(struct vcpu *vcpu)
+void vmx_load_msrs(struct vcpu *vcpu)
 {
     vmwrite(VMCS_GUEST_PAT, vcpu->pat);
     vmwrite(VMCS_TSC_OFFSET, vcpu->tsc_offset);
 }
 
-/* Real mode has no error codes. VMX leaves CR2 alone, so the real register is the guest's. */
-void backend_raise(struct vcpu *vcpu, uint8_t vector, uint32_t error_code, uint64_t address)
+/* VMX leaves CR2 alone, so the real register is the guest's. */
+void vmx_raise(struct vcpu *vcpu, uint8_t vector, uint32_t error_code, uint64_t address)
 {
-    bool has_code = (VECTORS_WITH_ERROR_CODE & BIT(vector)) && (vmread(VMCS_GUEST_CR0) & CR0_PE);
-
     (void)vcpu;
     if (vector == VECTOR_PF)
         WRITE_REGISTER(cr2, address);
     vmwrite(VMCS_ENTRY_ERROR_CODE, error_code);
-    vmwrite(VMCS_ENTRY_EVENT,
-            EVENT_VALID | EVENT_EXCEPTION | (has_code ? EVENT_HAS_ERROR_CODE : 0) | vector);
+    vmwrite(VMCS_ENTRY_EVENT, exception_event(vector, vmread(VMCS_GUEST_CR0)));
 }

@@ -14,4 +14,14 @@ static inline void check_running_on_airlock(void)
     check("running on Airlock", memcmp(signature, "AirlockAirlk", sizeof(signature)) == 0, true);
 }
 
+/*
+ * SVM leaves some checks to the CPU, and QEMU's emulated one gets them wrong: it accepts addresses
+ * that are not canonical, and answers a bad control register with a failed VM entry instead of #GP.
+ */
+static inline bool cpu_is_qemu_tcg(void)
+{
+    struct cpuid brand = cpuid(CPUID_EXTENDED + 2, 0);
+    return memcmp(&brand, "QEMU TCG", strlen("QEMU TCG")) == 0;
+}
+
 #endif
