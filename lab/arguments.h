@@ -14,6 +14,7 @@ enum flag {
     FLAG_INITRD,
     FLAG_JSON,
     FLAG_MEM,
+    FLAG_NATIVE,
     FLAG_PROFILE,
     FLAG_ROUNDS,
     FLAG_TIMEOUT,

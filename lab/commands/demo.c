@@ -1,7 +1,7 @@
-/* The demo records a trace and then replays it, so every verdict comes from the trace alone. */
+/* The demo records traces and then replays them, so every modelled verdict comes from a trace. */
 #include "lab/commands/commands.h"
 #include "lab/engine/session.h"
-#include "lab/report/report.h"
+#include "lab/measure/measure.h"
 #include "lab/system/fail.h"
 
 #include <errno.h>
@@ -10,6 +10,13 @@
 
 /* The attacker needs RAM at the victim's addresses, and every MiB is cleared for each scenario. */
 #define ATTACKER_MIB 5
+
+/* Two emulators run side by side: the first for Intel's profiles, the second for AMD's. */
+enum {
+    INTEL,
+    AMD,
+    VENDOR_COUNT
+};
 
 static void check_options(const char *options)
 {
@@ -22,12 +29,18 @@ static void check_options(const char *options)
     fputs(decision.ignored, stderr);
 }
 
+static size_t vendor_of(const struct cpu_profile *profile)
+{
+    return strcmp(profile->facts.vendor, "AuthenticAMD") == 0 ? AMD : INTEL;
+}
+
 /* Each cell is a run of its own, because the rest of the exit path differs from CPU to CPU. */
 static void add_cells(struct job *job, const struct cpu_profile *profile,
                       const struct arguments *arguments)
 {
     struct path attacker = built_file("guests/attacker.elf");
 
+    job->traced = true;
     for (size_t training = 0; training < TRAINING_COUNT; training++) {
         for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
             char *cmdline =
@@ -44,64 +57,61 @@ static void add_cells(struct job *job, const struct cpu_profile *profile,
     }
 }
 
-static void require_success(const struct session *session, unsigned timeout)
+/* Each vendor's rows come from its own extension, if the emulator for it is there. */
+static const struct engine *tracer_for(size_t vendor)
 {
-    if (session->state == SESSION_TIMED_OUT)
-        fail(STATUS_CHECK_FAILED, "timed out after %u s, with %zu of %zu scenarios done", timeout,
-             session->stopped, session->job->scenario_count);
-    if (session->state == SESSION_FAILED)
-        fail(STATUS_CHECK_FAILED, "%s", session->error);
-    for (size_t i = 0; i < session->stopped; i++) {
-        if (session->stops[i].how != VMM_STOP_EXITED || session->stops[i].status != 0)
-            fail(STATUS_CHECK_FAILED, "scenario %zu failed: %s", i + 1, session->stops[i].reason);
+    const struct engine *own = vendor == AMD ? &qemu_engine : &bochs_engine;
+    return engine_works(own) ? own : engine_choose(ENGINE_AUTO, true);
+}
+
+/* `engine` is NULL to choose for each vendor. */
+static void model(struct report *report, const struct engine *engine,
+                  const struct arguments *arguments)
+{
+    static struct job jobs[VENDOR_COUNT];
+    static struct session sessions[VENDOR_COUNT];
+    FILE *traces[VENDOR_COUNT];
+    size_t count = 0;
+
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+        if (arguments->profile == NULL || arguments->profile == &cpu_profiles[i])
+            add_cells(&jobs[vendor_of(&cpu_profiles[i])], &cpu_profiles[i], arguments);
     }
-}
+    for (size_t vendor = 0; vendor < VENDOR_COUNT; vendor++) {
+        if (jobs[vendor].scenario_count == 0)
+            continue;
+        sessions[count].job = &jobs[vendor];
+        sessions[count].engine = engine != NULL ? engine : tracer_for(vendor);
+        sessions[count].trace = traces[count] = scratch_file();
+        count++;
+    }
+    FILE *saved = arguments->given[FLAG_TRACE] ? output_open(arguments->given[FLAG_TRACE]) : NULL;
 
-static FILE *scratch_trace(void)
-{
-    struct path folder = scratch_folder();
-    struct path path = path_of("%s/trace", folder.text);
-    FILE *file = fopen(path.text, "w+e");
-
-    if (file == NULL)
-        fail(STATUS_BAD_CALL, "cannot write %s: %s", path.text, strerror(errno));
-    return file;
-}
-
-static void save_trace(FILE *trace, FILE *to)
-{
-    char chunk[PAGE_SIZE];
-
-    rewind(trace);
-    for (size_t size; (size = fread(chunk, 1, sizeof(chunk), trace)) > 0;)
-        fwrite(chunk, 1, size, to);
-    output_commit(to);
+    sessions_run(sessions, count, arguments->timeout);
+    for (size_t i = 0; i < count; i++) {
+        session_require_success(&sessions[i]);
+        rewind(traces[i]);
+        report_add_trace(report, traces[i], "the demo's trace", NULL);
+    }
+    if (saved != NULL) {
+        if (!trace_join(saved, traces, count))
+            fail(STATUS_BAD_CALL, "cannot write %s: %s", arguments->given[FLAG_TRACE],
+                 strerror(errno));
+        output_commit(saved);
+    }
 }
 
 static int demo(const struct arguments *arguments)
 {
-    static struct job job = {.traced = true};
-    static struct session session = {.job = &job};
     static struct report report;
-    const char *trace_path = arguments->given[FLAG_TRACE];
 
     check_options(arguments->options);
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (arguments->profile == NULL || arguments->profile == &cpu_profiles[i])
-            add_cells(&job, &cpu_profiles[i], arguments);
-    }
-    session.engine = engine_choose(arguments->engine);
-    session.trace = scratch_trace();
-    FILE *saved = trace_path != NULL ? output_open(trace_path) : NULL;
-
-    sessions_run(&session, 1, arguments->timeout);
-    require_success(&session, arguments->timeout);
-    if (saved != NULL)
-        save_trace(session.trace, saved);
-
-    rewind(session.trace);
     report.options = arguments->options;
-    report_add_trace(&report, session.trace, "the demo's trace", NULL);
+
+    model(&report,
+          strcmp(arguments->engine, ENGINE_AUTO) == 0 ? NULL
+                                                      : engine_choose(arguments->engine, true),
+          arguments);
     if (arguments->given[FLAG_JSON] != NULL)
         report_print_json(&report);
     else
@@ -112,7 +122,7 @@ static int demo(const struct arguments *arguments)
 const struct command demo_command = {
     .name = "demo",
     .usage = "[OPTIONS]",
-    .summary = "Run the attacker against the VMM under each defence, and print the matrix",
+    .summary = "Run the attacker against the VMM under each defence; print the matrix",
     .flags = BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_JSON) | BIT(FLAG_PROFILE) |
              BIT(FLAG_ROUNDS) | BIT(FLAG_TIMEOUT) | BIT(FLAG_TRACE),
     .run = demo,

@@ -11,7 +11,8 @@
 
 static bool check_build(void)
 {
-    static const char *const names[] = {"BOOTX64.EFI", "hv.elf", "vmm.elf", "guests/attacker.elf"};
+    static const char *const names[] = {"BOOTX64.EFI",         "hv.elf",           "vmm.elf",
+                                        "guests/attacker.elf", "guests/hello.elf", "qemu-bytes.so"};
     bool complete = true;
 
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -32,11 +33,11 @@ static bool check_engines(void)
 
     puts("\nEngines:");
     for (const struct engine *const *engine = engines; *engine != NULL; engine++) {
-        const char *problem = (*engine)->problem();
+        const char *problem = engine_problem(*engine);
         printf("  %-*s%-*s", NAME_COLUMN, (*engine)->name, DETAIL_COLUMN - NAME_COLUMN - 2,
                problem == NULL ? "ready" : "no");
         print_wrapped(DETAIL_COLUMN, problem == NULL ? (*engine)->summary : problem);
-        any = any || problem == NULL;
+        any = any || (problem == NULL && (*engine)->traces);
     }
     return any;
 }
@@ -44,8 +45,7 @@ static bool check_engines(void)
 static int doctor(const struct arguments *arguments)
 {
     (void)arguments;
-    bool built = check_build();
-    bool ready = check_engines() && built;
+    bool ready = check_build() && check_engines();
 
     puts(ready ? "\n`airlock demo` can run here."
                : "\n`airlock demo` cannot run yet. On Debian, `make demo` installs what it needs.");

@@ -80,14 +80,11 @@ static int status_of(const struct stop *stop)
     }
 }
 
-static int outcome(const struct session *session, unsigned timeout)
+static int outcome(const struct session *session)
 {
-    if (session->state == SESSION_TIMED_OUT)
-        fail(STATUS_TIMED_OUT, "timed out after %u s%s", timeout,
-             session->started == 0 ? ", before the guest had started" : "");
-    if (session->state == SESSION_FAILED)
-        fail(STATUS_FAULT, "%s", session->error);
-
+    if (session->state != SESSION_DONE)
+        fail(session->state == SESSION_TIMED_OUT ? STATUS_TIMED_OUT : STATUS_FAULT, "%s",
+             session->error);
     for (size_t i = 0; i < session->stopped; i++) {
         if (status_of(&session->stops[i]) != STATUS_OK)
             return status_of(&session->stops[i]);
@@ -105,7 +102,7 @@ static int run(const struct arguments *arguments)
         add_configured(&job, arguments);
     else
         add_single(&job, arguments);
-    session.engine = engine_choose(arguments->engine);
+    session.engine = engine_choose(arguments->engine, job.traced);
     if (job.traced)
         session.trace = output_open(arguments->given[FLAG_TRACE]);
 
@@ -114,7 +111,7 @@ static int run(const struct arguments *arguments)
     /* The trace of a guest that hung is worth having; replay will report it as cut off. */
     if (job.traced && session.started > 0)
         output_commit(session.trace);
-    return outcome(&session, arguments->timeout);
+    return outcome(&session);
 }
 
 const struct command run_command = {

@@ -31,6 +31,14 @@ static const char *program(void)
     return program_exists("bochs-bin") ? "bochs-bin" : "bochs";
 }
 
+/* With "trinity_apu", Bochs runs the SVM backend on a CPU that has what QEMU's lacks: next-RIP
+ * save. */
+static const char *cpu_model(void)
+{
+    const char *model = getenv("AIRLOCK_BOCHS_CPU");
+    return model != NULL ? model : "tigerlake";
+}
+
 static const char *bochs_problem(void)
 {
     if (!program_exists(program()))
@@ -56,7 +64,7 @@ static void write_configuration(struct session *session, const char *serial_line
         "megs: %lu\n"
         "romimage: file=" OVMF_NAME ", address=0x%lx\n"
         "vgaromimage: file=%s\n"
-        "cpu: model=tigerlake, ips=4000000, reset_on_triple_fault=0, ignore_bad_msrs=0, msrs=msrs\n"
+        "cpu: model=%s, ips=4000000, reset_on_triple_fault=0, ignore_bad_msrs=0, msrs=msrs\n"
         "pci: enabled=1, chipset=i440fx\n"
         "ata0: enabled=1, ioaddr1=0x1f0, ioaddr2=0x3f0, irq=14\n"
         "ata0-master: type=disk, path=" DISK_NAME ", mode=flat, cylinders=%lu, heads=%u, spt=%u\n"
@@ -69,8 +77,8 @@ static void write_configuration(struct session *session, const char *serial_line
         "sound: driver=dummy\n"
         "log: /dev/null\n"
         "panic: action=fatal\n",
-        memory, 4 * GIB - firmware_size, first_readable(vga_roms), disk_build(folder, session->job),
-        DISK_HEADS, DISK_SECTORS, serial_line);
+        memory, 4 * GIB - firmware_size, first_readable(vga_roms), cpu_model(),
+        disk_build(folder, session->job), DISK_HEADS, DISK_SECTORS, serial_line);
 
     struct path configuration = path_of("%s/bochsrc", folder);
     struct path msr_file = path_of("%s/msrs", folder);
@@ -120,35 +128,29 @@ static void on_output(struct session *session, const char *line)
 
 static void bochs_start(struct session *session)
 {
-    static struct bochs bochs;
+    struct bochs *bochs = session->private = must_grow(NULL, sizeof(*bochs));
     int commands[2];
-    int output[2];
 
     write_configuration(session, console_open(&session->console));
     make_pipe(commands);
-    make_pipe(output);
-    bochs.commands = commands[1];
-    session->private = &bochs;
+    *bochs = (struct bochs){.commands = commands[1]};
 
-    /* The first stop is the hypervisor's own doing. Commands are queued ahead, so Bochs never
-     * waits. */
-    dprintf(bochs.commands, "c\n");
+    /* The first stop is the hypervisor's doing. Commands are queued ahead, so Bochs never waits. */
+    dprintf(bochs->commands, "c\n");
     if (session->job->traced)
-        break_on_wrmsr(bochs.commands);
+        break_on_wrmsr(bochs->commands);
     for (unsigned i = 0; i < STOPS_AHEAD; i++)
-        dump_and_continue(&bochs);
+        dump_and_continue(bochs);
 
     /* The reading end of the commands stays open here, so that a dead Bochs raises no SIGPIPE. */
     const char *arguments[] = {program(), "-q", "-f", "bochsrc", "-rc", "/dev/stdin", NULL};
-    session->process =
-        process_start(&(struct launch){arguments, session->folder.text, commands[0], output[1]});
-    close(output[1]);
-    session_listen(session, output[0], on_output);
+    session_launch(session, arguments, commands[0], on_output);
 }
 
 const struct engine bochs_engine = {
     .name = "bochs",
-    .summary = "emulates Intel VMX and traces every instruction",
+    .summary = "emulates Intel VMX, and can trace every instruction",
+    .traces = true,
     .problem = bochs_problem,
     .start = bochs_start,
 };

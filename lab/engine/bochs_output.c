@@ -1,7 +1,5 @@
 #include "lab/engine/bochs_output.h"
 
-#include "lab/engine/hv_log.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,17 +11,6 @@ static bool is_trace_line(const char *line)
     if (line[0] != '(' || !isdigit((unsigned char)line[1]))
         return false;
     return strncmp(line + 1 + strspn(line + 1, "0123456789"), ").[", 3) == 0;
-}
-
-static bool read_bytes(struct instruction *instruction, const char *hex)
-{
-    for (; isxdigit((unsigned char)hex[0]) && isxdigit((unsigned char)hex[1]); hex += 2) {
-        const char pair[] = {hex[0], hex[1], '\0'};
-        if (instruction->length == LONGEST_INSTRUCTION)
-            return false;
-        instruction->bytes[instruction->length++] = (uint8_t)strtoul(pair, NULL, 16);
-    }
-    return instruction->length > 0;
 }
 
 /*
@@ -56,7 +43,8 @@ static bool read_instruction(const struct session *session, struct instruction *
         instruction->mode = user ? MODE_HOST_USER : MODE_HOST_KERNEL;
     instruction->cpu = (uint32_t)cpu;
     instruction->address = strtoull(next + 1, NULL, 16);
-    return read_bytes(instruction, bytes + 2);
+    instruction->length = decode_hex(instruction->bytes, bytes + 2);
+    return instruction->length > 0;
 }
 
 static void trace_line(struct session *session, struct bochs_output *output, const char *line)
@@ -106,13 +94,10 @@ void bochs_output_line(struct session *session, struct bochs_output *output, con
     if (is_trace_line(line)) {
         trace_line(session, output, line);
     } else if (line[0] != '\0' && is_trace_line(line + 1)) {
-        if (output->log_size + 1 < sizeof(output->log))
-            output->log[output->log_size++] = line[0];
+        log_bytes_add(&output->log, line[0]);
         trace_line(session, output, line + 1);
-    } else if (line[0] == '\0' && output->log_size > 0) {
-        output->log[output->log_size] = '\0';
-        output->log_size = 0;
-        hv_log_line(session, output->log);
+    } else if (line[0] == '\0' && output->log.size > 0) {
+        hv_log_line(session, log_bytes_add(&output->log, '\0'));
     } else if (hv_log_owns(line)) {
         hv_log_line(session, line);
     } else {

@@ -3,13 +3,12 @@
 #ifndef LAB_ENGINE_BOCHS_OUTPUT_H
 #define LAB_ENGINE_BOCHS_OUTPUT_H
 
-#include "lab/engine/session.h"
+#include "lab/engine/hv_log.h"
 
 struct bochs_output {
     bool has_registers; /* a dump has come since the last traced instruction */
     uint64_t rax, rcx, rdx;
-    size_t log_size; /* a log line that arrives byte by byte, between trace lines */
-    char log[SESSION_TEXT_SIZE];
+    struct log_bytes log;
 };
 
 void bochs_output_line(struct session *session, struct bochs_output *output, const char *line);

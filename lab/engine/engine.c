@@ -4,33 +4,49 @@
 
 #include <string.h>
 
-const struct engine *const engines[] = {&bochs_engine, NULL};
+const struct engine *const engines[] = {&kvm_engine, &qemu_engine, &bochs_engine, NULL};
 
-static const struct engine *first_that_works(void)
+const char *engine_problem(const struct engine *engine)
+{
+    const char *problem = engine->problem();
+    return problem == NULL && engine->trial != NULL ? engine->trial() : problem;
+}
+
+bool engine_works(const struct engine *engine)
+{
+    const char *problem = engine_problem(engine);
+
+    if (problem == NULL)
+        tell("using %s, which %s", engine->name, engine->summary);
+    else
+        tell("not using %s: %s", engine->name, problem);
+    return problem == NULL;
+}
+
+static const struct engine *first_that_works(bool must_trace)
 {
     for (const struct engine *const *engine = engines; *engine != NULL; engine++) {
-        const char *problem = (*engine)->problem();
-        if (problem == NULL) {
-            tell("engine %s: %s", (*engine)->name, (*engine)->summary);
+        if (((*engine)->traces || !must_trace) && engine_works(*engine))
             return *engine;
-        }
-        tell("engine %s cannot run here: %s", (*engine)->name, problem);
     }
     fail(STATUS_BAD_CALL, "no engine can run here; `airlock doctor` shows what is missing");
 }
 
-const struct engine *engine_choose(const char *name)
+/* An engine that is asked for by name gets no trial: the run itself will show. */
+const struct engine *engine_choose(const char *name, bool must_trace)
 {
-    if (strcmp(name, "auto") == 0)
-        return first_that_works();
+    if (strcmp(name, ENGINE_AUTO) == 0)
+        return first_that_works(must_trace);
 
     for (const struct engine *const *engine = engines; *engine != NULL; engine++) {
         if (strcmp((*engine)->name, name) != 0)
             continue;
+        if (must_trace && !(*engine)->traces)
+            fail(STATUS_BAD_CALL, "the %s engine cannot trace: use bochs or qemu", name);
         const char *problem = (*engine)->problem();
         if (problem != NULL)
-            fail(STATUS_BAD_CALL, "engine %s cannot run here: %s", name, problem);
+            fail(STATUS_BAD_CALL, "the %s engine cannot run here: %s", name, problem);
         return *engine;
     }
-    fail(STATUS_BAD_CALL, "there is no engine %s; `airlock doctor` lists them", name);
+    fail(STATUS_BAD_CALL, "there is no engine \"%s\"; `airlock doctor` lists them", name);
 }

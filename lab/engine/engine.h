@@ -4,25 +4,36 @@
 
 #include "lib/base.h"
 
+#define ENGINE_AUTO "auto"
+
 struct session;
 
 struct engine {
     const char *name;
     const char *summary;
+    bool traces;
+    bool real_cpu;
 
-    /* NULL if it can run here, else why not and how to mend that. */
+    /* Each returns NULL if the engine can run here, else why not and how to mend that. */
     const char *(*problem)(void);
+    const char *(*trial)(void); /* takes seconds, and at most once; NULL if none is needed */
 
     /* Starts the emulator on session->job, and tells the session what to listen to. */
     void (*start)(struct session *session);
 };
 
-extern const struct engine bochs_engine;
+extern const struct engine kvm_engine, qemu_engine, bochs_engine;
 
 /* In the order in which `auto` tries them; ends with NULL. */
 extern const struct engine *const engines[];
 
-/* Takes a name or "auto", and says on standard error what `auto` chose and why. */
-const struct engine *engine_choose(const char *name);
+/* The problem, or else the outcome of the trial. */
+const char *engine_problem(const struct engine *engine);
+
+/* The same, told on standard error. */
+bool engine_works(const struct engine *engine);
+
+/* Takes a name or ENGINE_AUTO, and says on standard error what that chose and why. */
+const struct engine *engine_choose(const char *name, bool must_trace);
 
 #endif

@@ -60,6 +60,7 @@ static void scenario_started(struct session *session, const char *record)
     }
     read_range(record, "clear=", &scenario.clear_start, &scenario.clear_end);
     read_range(record, "ram=", &session->ram_start, &session->ram_end);
+    snprintf(scenario.engine, sizeof(scenario.engine), "%s", session->engine->name);
     session->started++;
     decoder_note(&session->decoder, (struct event){.kind = EVENT_SCENARIO, .scenario = scenario});
 }
@@ -98,6 +99,22 @@ static void scenario_stopped(struct session *session, const char *record)
         tell("%s", stop->reason);
 }
 
+const char *log_bytes_add(struct log_bytes *log, char byte)
+{
+    log->text[log->size] = byte;
+    log->size = byte == '\0' ? 0 : MIN(log->size + 1, sizeof(log->text) - 1);
+    return byte == '\0' ? log->text : NULL;
+}
+
+static void keep_line(struct session *session, const char *line)
+{
+    size_t size = strlen(line) + 1;
+
+    session->transcript = must_grow(session->transcript, session->transcript_size + size + 1);
+    snprintf(session->transcript + session->transcript_size, size + 1, "%s\n", line);
+    session->transcript_size += size;
+}
+
 bool hv_log_owns(const char *line)
 {
     return line[0] == '@' || after(line, LAB_LOG_TEXT) != NULL;
@@ -107,6 +124,8 @@ void hv_log_line(struct session *session, const char *line)
 {
     const char *text = after(line, LAB_LOG_TEXT);
 
+    if (!session->interactive)
+        keep_line(session, line);
     if (text != NULL) {
         if (after(text, LAB_LOG_VMM LAB_LOG_EXPERIMENT) != NULL)
             experiment_started(session, text);

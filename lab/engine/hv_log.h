@@ -9,4 +9,13 @@ bool hv_log_owns(const char *line);
 
 void hv_log_line(struct session *session, const char *line);
 
+/* Under a trace, the log arrives a byte at a time, each in front of one of the emulator's lines. */
+struct log_bytes {
+    size_t size;
+    char text[SESSION_TEXT_SIZE];
+};
+
+/* A NUL ends the line, which is then returned. Otherwise returns NULL. */
+const char *log_bytes_add(struct log_bytes *log, char byte);
+
 #endif

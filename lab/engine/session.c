@@ -4,6 +4,7 @@
 #include "lab/system/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -13,7 +14,7 @@
 #define MAX_SESSIONS      2
 #define POLLS_PER_SESSION (CONSOLE_POLLS + SESSION_MAX_STREAMS)
 #define TICK_MS           200
-#define GATHER_US 1000 /* an emulator writes line by line, and waking for each would slow it */
+#define GATHER_US         1000 /* an emulator writes line by line, and waking for each would slow it */
 #define NS_PER_SECOND     1e9
 
 static double now(void)
@@ -29,6 +30,30 @@ void session_listen(struct session *session, int source,
     struct stream *stream = &session->streams[session->stream_count++];
     stream->source = source;
     stream->on_line = on_line;
+}
+
+void session_launch(struct session *session, const char *const *arguments, int input,
+                    void (*on_line)(struct session *session, const char *line))
+{
+    int output[2];
+
+    make_pipe(output);
+    fcntl(output[0], F_SETPIPE_SZ, (int)sizeof(session->streams[0].text));
+    session->process =
+        process_start(&(struct launch){arguments, session->folder.text, input, output[1]});
+    close(output[1]);
+    session_listen(session, output[0], on_line);
+}
+
+void session_require_success(const struct session *session)
+{
+    if (session->state != SESSION_DONE)
+        fail(STATUS_CHECK_FAILED, "%s", session->error);
+    for (size_t i = 0; i < session->stopped; i++) {
+        if (session->stops[i].how != VMM_STOP_EXITED || session->stops[i].status != 0)
+            fail(STATUS_CHECK_FAILED, "scenario %zu failed under %s: %s", i + 1,
+                 session->engine->name, session->stops[i].reason);
+    }
 }
 
 void session_fail(struct session *session, const char *pattern, ...)
@@ -59,7 +84,8 @@ static void start(struct session *session)
     session->folder = scratch_folder();
     session->decoder = (struct decoder){.emit = write_event, .context = session};
     session->console.input = -1;
-    session->console.output = session->interactive ? STDOUT_FILENO : STDERR_FILENO;
+    session->console.output =
+        session->interactive ? STDOUT_FILENO : open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (session->interactive)
         console_take_input(&session->console);
     if (session->trace != NULL)
@@ -125,6 +151,13 @@ static void serve(struct session *session, const struct pollfd polls[POLLS_PER_S
     }
 }
 
+static void time_out(struct session *session, unsigned timeout)
+{
+    session_fail(session, "timed out after %u s%s", timeout,
+                 session->started == 0 ? ", before the guest had started" : "");
+    session->state = SESSION_TIMED_OUT;
+}
+
 static void finish(struct session *session)
 {
     if (session->process != 0)
@@ -170,7 +203,7 @@ void sessions_run(struct session *sessions, size_t count, unsigned timeout)
                 continue;
             serve(&sessions[i], polls[i]);
             if (sessions[i].state == SESSION_RUNNING && timeout != 0 && now() - began >= timeout)
-                sessions[i].state = SESSION_TIMED_OUT;
+                time_out(&sessions[i], timeout);
             if (sessions[i].state != SESSION_RUNNING) {
                 finish(&sessions[i]);
                 running--;

@@ -15,9 +15,9 @@
 
 enum session_state {
     SESSION_RUNNING,
-    SESSION_DONE,   /* every scenario has stopped, one way or another */
-    SESSION_FAILED, /* `error` says why */
-    SESSION_TIMED_OUT,
+    SESSION_DONE,      /* every scenario has stopped, one way or another */
+    SESSION_FAILED,    /* `error` says why */
+    SESSION_TIMED_OUT, /* and so does it here */
 };
 
 /* Text from the emulator, handed over line by line without the line's end. */
@@ -25,7 +25,7 @@ struct stream {
     int source;
     void (*on_line)(struct session *session, const char *line);
     size_t size;
-    char text[64 * KIB];
+    char text[512 * KIB];
 };
 
 struct stop {
@@ -47,6 +47,8 @@ struct session {
     size_t started; /* scenarios */
     size_t stopped;
     struct stop stops[BOOT_MAX_SCENARIOS];
+    char *transcript; /* the whole log, unless the session is interactive */
+    size_t transcript_size;
 
     /* For the engine. */
     struct path folder;
@@ -65,7 +67,12 @@ struct session {
 /* Runs up to two sessions side by side, until each has ended. A `timeout` of 0 means none. */
 void sessions_run(struct session *sessions, size_t count, unsigned timeout);
 
-/* For engines. The end of the first stream is taken as the death of the emulator. */
+/* Ends the program unless every guest has exited with 0. */
+void session_require_success(const struct session *session);
+
+/* For engines: start the emulator in the session's folder, and follow any further text from it. */
+void session_launch(struct session *session, const char *const *arguments, int input,
+                    void (*on_line)(struct session *session, const char *line));
 void session_listen(struct session *session, int source,
                     void (*on_line)(struct session *session, const char *line));
 void session_fail(struct session *session, const char *pattern, ...) PRINTF_LIKE(2);

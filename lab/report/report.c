@@ -64,7 +64,8 @@ void report_add_trace(struct report *report, FILE *file, const char *name,
     for (size_t i = 0; i < analysis.scenario_count; i++) {
         const struct scenario_result *result = &analysis.scenarios[i];
         const struct cpu_profile *own = result->scenario.profile;
-        add_scenario(report, result, reader.engine);
+        add_scenario(report, result,
+                     result->scenario.engine[0] != '\0' ? result->scenario.engine : reader.engine);
         for (size_t p = 0; p < CPU_PROFILE_COUNT; p++) {
             bool asked = profile == NULL || profile == &cpu_profiles[p];
             if (asked && (borrow || own == NULL || own == &cpu_profiles[p]))

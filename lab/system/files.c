@@ -81,6 +81,13 @@ void make_folder(const char *path)
         fail(STATUS_BAD_CALL, "cannot make the folder %s: %s", path, strerror(errno));
 }
 
+void make_link(const char *target, const char *folder, const char *name)
+{
+    struct path link = path_of("%s/%s", folder, name);
+    if (symlink(target, link.text) != 0)
+        fail(STATUS_BAD_CALL, "cannot make %s: %s", link.text, strerror(errno));
+}
+
 /* Only system calls, since this may run in a signal handler. It follows no symbolic link. */
 static void remove_tree(int parent, const char *name) /* NOLINT(misc-no-recursion) */
 {
@@ -123,6 +130,17 @@ struct path scratch_folder(void)
     struct path folder = path_of("%s/%u", scratch_root.text, count++);
     make_folder(folder.text);
     return folder;
+}
+
+FILE *scratch_file(void)
+{
+    struct path folder = scratch_folder();
+    struct path path = path_of("%s/file", folder.text);
+    FILE *file = fopen(path.text, "w+e");
+
+    if (file == NULL)
+        fail(STATUS_BAD_CALL, "cannot write %s: %s", path.text, strerror(errno));
+    return file;
 }
 
 static void remove_draft(void)

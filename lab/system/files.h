@@ -32,7 +32,9 @@ void write_file(const char *path, const void *data, size_t size);
 
 /* A new folder that is removed, with all in it, when the program ends. */
 struct path scratch_folder(void);
+FILE *scratch_file(void); /* in such a folder, open for writing and reading */
 void make_folder(const char *path);
+void make_link(const char *target, const char *folder, const char *name);
 
 /*
  * The one file that a command writes for the user. It takes its name only in output_commit, so a

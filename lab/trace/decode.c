@@ -6,6 +6,8 @@
 
 #include "abi/lab.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -32,6 +34,19 @@ enum {
 
 const uint8_t wrmsr_bytes[2] = {0x0f, 0x30};
 static const uint8_t mark_bytes[] = {0x0f, 0x1f, 0x80}; /* NOP DWORD [RAX + 32 bits] */
+
+uint8_t decode_hex(uint8_t bytes[LONGEST_INSTRUCTION], const char *hex)
+{
+    uint8_t length = 0;
+
+    for (; isxdigit((unsigned char)hex[0]) && isxdigit((unsigned char)hex[1]); hex += 2) {
+        const char pair[] = {hex[0], hex[1], '\0'};
+        if (length == LONGEST_INSTRUCTION)
+            return 0;
+        bytes[length++] = (uint8_t)strtoul(pair, NULL, 16);
+    }
+    return length;
+}
 
 /* Outside 64-bit mode the REX bytes are whole instructions, so nothing follows them. */
 static bool is_prefix(uint8_t byte)

@@ -28,6 +28,9 @@ struct decoder {
 
 extern const uint8_t wrmsr_bytes[2];
 
+/* Reads an instruction's bytes as emulators print them. Returns their count, or 0 if too many. */
+uint8_t decode_hex(uint8_t bytes[LONGEST_INSTRUCTION], const char *hex);
+
 void decoder_add(struct decoder *decoder, const struct instruction *instruction);
 
 /* An exception or interrupt came after this CPU's last instruction, or in place of it. */

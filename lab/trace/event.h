@@ -4,7 +4,8 @@
 
 #include "hv/policy/policy.h"
 
-#define TRACE_MAX_CPUS 64
+#define TRACE_MAX_CPUS    64
+#define TRACE_ENGINE_SIZE 32
 
 enum mode {
     MODE_HOST_KERNEL, /* the hypervisor */
@@ -57,6 +58,7 @@ struct scenario {
     enum defence defence;              /* what the hypervisor says that it selected */
     const struct cpu_profile *profile; /* the CPU that it decided for, or NULL for its own */
     uint64_t clear_start, clear_end;   /* where its BHB sequence lies; the end is exclusive */
+    char engine[TRACE_ENGINE_SIZE];    /* what it ran on; "" for the engine that the file names */
 };
 
 /* The victim's addresses, for the rounds that follow. */

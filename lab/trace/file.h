@@ -9,7 +9,6 @@
 #define TRACE_MAGIC       "airlock-trace"
 #define TRACE_VERSION     1
 #define TRACE_LINE_LIMIT  1024 /* bytes, without the line's end */
-#define TRACE_ENGINE_SIZE 32
 #define TRACE_ERROR_SIZE  256
 #define TRACE_BUFFER_SIZE (64 * KIB)
 
@@ -58,5 +57,8 @@ struct trace_reader {
  */
 bool trace_read_start(struct trace_reader *reader, FILE *file);
 bool trace_read_event(struct trace_reader *reader, struct event *event);
+
+/* Writes whole traces, one after the other, as one. False if reading or writing fails. */
+bool trace_join(FILE *to, FILE *const *traces, size_t count);
 
 #endif

@@ -179,6 +179,11 @@ static bool parse_scenario(struct parser *parser, struct scenario *scenario)
     if (length_of(profile) != 0 && scenario->profile == NULL)
         return refuse(parser, "unknown", "profile", profile);
 
+    struct parser engine = {.rest = value_of(parser, "engine")};
+    if (length_of(engine.rest) != 0 &&
+        !parse_name(&engine, "engine", scenario->engine, sizeof(scenario->engine)))
+        return refuse(parser, "bad", "engine", value_of(parser, "engine"));
+
     struct text clear = value_of(parser, "clear");
     if (length_of(clear) != 0) {
         struct text end = clear;

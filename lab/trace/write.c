@@ -14,6 +14,8 @@ static void write_scenario(FILE *file, const struct scenario *scenario)
     fprintf(file, "scenario defence=%s", defence_names[scenario->defence]);
     if (scenario->profile != NULL)
         fprintf(file, " profile=%s", scenario->profile->name);
+    if (scenario->engine[0] != '\0')
+        fprintf(file, " engine=%s", scenario->engine);
     fprintf(file, " clear=%" PRIx64 "-%" PRIx64 "\n", scenario->clear_start, scenario->clear_end);
 }
 

@@ -1,0 +1,95 @@
+/* The qemu engine: AMD SVM, emulated by TCG. */
+#include "abi/lab.h"
+#include "lab/engine/qemu_command.h"
+#include "lab/engine/qemu_output.h"
+#include "lab/system/fail.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#define PLUGIN_NAME "qemu-bytes.so"
+
+struct qemu {
+    int monitor;
+    struct qemu_output output;
+};
+
+/* If QEMU has died, its output says why; that must not be lost to a SIGPIPE. */
+static void send_request(const struct qemu *qemu, const char *request)
+{
+    send(qemu->monitor, request, strlen(request), MSG_NOSIGNAL);
+}
+
+static void monitor_command(const struct qemu *qemu, const char *command)
+{
+    char request[SESSION_TEXT_SIZE];
+
+    snprintf(
+        request, sizeof(request),
+        "{\"execute\": \"human-monitor-command\", \"arguments\": {\"command-line\": \"%s\"}}\n",
+        command);
+    send_request(qemu, request);
+}
+
+/* The hypervisor waits meanwhile. QEMU 8.1 renamed `singlestep`, and each ignores the other name.
+ */
+static void switch_trace(struct session *session, bool on)
+{
+    const struct qemu *qemu = session->private;
+    char answer[sizeof("o /b 0xffff 1")];
+
+    snprintf(answer, sizeof(answer), "o /b 0x%x 1", LAB_PORT_ANSWER);
+    monitor_command(qemu, "stop");
+    monitor_command(qemu, on ? "singlestep on" : "singlestep off");
+    monitor_command(qemu, on ? "one-insn-per-tb on" : "one-insn-per-tb off");
+    monitor_command(qemu, on ? "log " QEMU_LOG_ITEMS : "log none");
+    monitor_command(qemu, answer);
+    monitor_command(qemu, "cont");
+}
+
+static void on_output(struct session *session, const char *line)
+{
+    struct qemu *qemu = session->private;
+    qemu_output_line(session, &qemu->output, line);
+}
+
+static void on_monitor(struct session *session, const char *line)
+{
+    if (strstr(line, "{\"error\"") == line)
+        session_fail(session, "QEMU's monitor refused a command: %s", line);
+}
+
+static void qemu_start(struct session *session)
+{
+    struct qemu *qemu = session->private = must_grow(NULL, sizeof(*qemu));
+    struct qemu_command command;
+    int monitor[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, monitor) != 0)
+        fail(STATUS_BAD_CALL, "cannot make a socket pair: %s", strerror(errno));
+    *qemu = (struct qemu){.monitor = monitor[0], .output.switch_trace = switch_trace};
+
+    qemu_prepare(&command, ACCELERATOR_TCG, session->folder.text, session->job);
+    qemu_append(&command, (const char *[]){"-chardev", "socket,id=qmp,fd=0", "-mon",
+                                           "chardev=qmp,mode=control", NULL});
+    if (session->job->traced) {
+        struct path plugin = built_file(PLUGIN_NAME);
+        make_link(plugin.text, session->folder.text, PLUGIN_NAME);
+        qemu_append(&command,
+                    (const char *[]){"-D", "/dev/stdout", "-plugin", ("./" PLUGIN_NAME), NULL});
+    }
+    qemu_launch(session, &command, monitor[1], on_output);
+    close(monitor[1]);
+    session_listen(session, qemu->monitor, on_monitor);
+    send_request(qemu, "{\"execute\": \"qmp_capabilities\"}\n");
+}
+
+const struct engine qemu_engine = {
+    .name = "qemu",
+    .summary = "emulates AMD SVM, and can trace every instruction",
+    .traces = true,
+    .problem = qemu_problem,
+    .start = qemu_start,
+};

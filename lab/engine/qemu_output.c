@@ -1,0 +1,183 @@
+/*
+ * One executed instruction looks like this. The first line is our plugin's, and comes only when the
+ * instruction is new.
+ *
+ *   Bytes 0f30
+ *   Trace 0: 0x7f52c40b1c00 [0000000000000000/ffffffff8000268d/0040c2b0/ff000201]
+ *   RAX=0000000000000001 RBX=000000007f010000 RCX=0000000000000049 RDX=0000000000000000
+ *   ... more registers, and last of all:
+ *   EFER=0000000000001d00
+ */
+#include "lab/engine/qemu_output.h"
+
+#include "abi/lab.h"
+#include "lab/engine/qemu_command.h"
+#include "lab/system/fail.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* QEMU's own flags of a block. A test pins them. */
+#define FLAGS_RING  3
+#define FLAGS_GUEST BIT(21)
+
+#define OP_OUT_IMMEDIATE 0xe6
+#define OP_OUT_DX        0xee
+#define FIRST_CAPACITY   4096
+#define BLOCK_ALIGNMENT  64
+
+static bool starts(const char *line, const char *prefix)
+{
+    return strncmp(line, prefix, strlen(prefix)) == 0;
+}
+
+static struct qemu_block *slot_for(const struct qemu_output *output, uint64_t key)
+{
+    size_t at = key / BLOCK_ALIGNMENT % output->block_capacity;
+    while (output->blocks[at].key != 0 && output->blocks[at].key != key)
+        at = (at + 1) % output->block_capacity;
+    return &output->blocks[at];
+}
+
+static void make_room(struct qemu_output *output)
+{
+    struct qemu_block *old = output->blocks;
+    size_t old_capacity = output->block_capacity;
+
+    if (2 * output->block_count < old_capacity)
+        return;
+    output->block_capacity = MAX(2 * old_capacity, FIRST_CAPACITY) + 1;
+    size_t size = output->block_capacity * sizeof(*old);
+    output->blocks = memset(must_grow(NULL, size), 0, size);
+    for (size_t i = 0; i < old_capacity; i++) {
+        if (old[i].key != 0)
+            *slot_for(output, old[i].key) = old[i];
+    }
+    free(old);
+}
+
+static const struct qemu_block *find_block(struct qemu_output *output, uint64_t key)
+{
+    make_room(output);
+    struct qemu_block *block = slot_for(output, key);
+
+    if (output->translated.length > 0) {
+        output->block_count += block->key == 0;
+        *block = output->translated;
+        block->key = key;
+        output->translated.length = 0;
+    }
+    return block;
+}
+
+static void commit(struct session *session, struct qemu_output *output)
+{
+    if (output->pending && output->wanted)
+        decoder_add(&session->decoder, &output->instruction);
+    output->pending = false;
+}
+
+static uint64_t hex_after(const char **at, char separator)
+{
+    const char *found = strchr(*at, separator);
+    char *end = NULL;
+
+    if (found == NULL)
+        return 0;
+    uint64_t value = strtoull(found + 1, &end, 16);
+    *at = end;
+    return value;
+}
+
+static void trace_line(struct session *session, struct qemu_output *output, const char *line)
+{
+    const char *at = line;
+    uint64_t cpu = strtoull(line + strlen("Trace "), NULL, 10);
+    uint64_t key = hex_after(&at, ':');
+    uint64_t address = hex_after(&at, '/');
+    uint64_t flags = hex_after(&at, '/');
+    const struct qemu_block *block = find_block(output, key);
+    bool user = (flags & FLAGS_RING) == FLAGS_RING;
+
+    commit(session, output);
+    if (block->length == 0 || *at != '/' || cpu >= TRACE_MAX_CPUS) {
+        session_fail(session, "cannot read this line of QEMU's trace: %s", line);
+        return;
+    }
+    output->instruction = (struct instruction){
+        .cpu = (uint32_t)cpu,
+        .mode = flags & FLAGS_GUEST ? (user ? MODE_GUEST_USER : MODE_GUEST_KERNEL)
+                                    : (user ? MODE_HOST_USER : MODE_HOST_KERNEL),
+        .address = address,
+        .length = block->length,
+    };
+    memcpy(output->instruction.bytes, block->bytes, sizeof(block->bytes));
+    output->pending = true;
+    output->logging = true;
+}
+
+static void registers_line(struct instruction *instruction, const char *line)
+{
+    instruction->rax = hex_after(&line, '=');
+    hex_after(&line, '=');
+    instruction->rcx = hex_after(&line, '=');
+    instruction->rdx = hex_after(&line, '=');
+    instruction->has_registers = true;
+}
+
+static bool writes_log(const struct instruction *instruction)
+{
+    const uint8_t *bytes = instruction->bytes;
+    return instruction->mode == MODE_HOST_KERNEL &&
+           ((bytes[0] == OP_OUT_IMMEDIATE && bytes[1] == LAB_PORT_LOG) ||
+            (bytes[0] == OP_OUT_DX && (uint16_t)instruction->rdx == LAB_PORT_LOG));
+}
+
+static void whole_line(struct session *session, struct qemu_output *output, const char *line)
+{
+    bool on = strcmp(line, LAB_LOG_TRACE_ON) == 0;
+
+    if (!on && strcmp(line, LAB_LOG_TRACE_OFF) != 0) {
+        qemu_plain_line(session, line);
+        return;
+    }
+    commit(session, output);
+    output->wanted = on;
+    output->logging = output->logging && !on;
+    output->switch_trace(session, on);
+}
+
+void qemu_output_line(struct session *session, struct qemu_output *output, const char *line)
+{
+    if (starts(line, "Stopped execution")) {
+        output->pending = false;
+        output->log_byte_next = false;
+        return;
+    }
+    if (output->log_byte_next) {
+        output->log_byte_next = false;
+        const char *complete = log_bytes_add(&output->log, line[0]);
+        if (complete != NULL) {
+            whole_line(session, output, complete);
+            return;
+        }
+        line++;
+    }
+
+    if (starts(line, "Trace ")) {
+        trace_line(session, output, line);
+    } else if (!output->wanted && (!output->logging || hv_log_owns(line))) {
+        whole_line(session, output, line);
+    } else if (starts(line, "Bytes ")) {
+        output->translated.length = decode_hex(output->translated.bytes, line + strlen("Bytes "));
+    } else if (starts(line, "RAX=") && output->pending) {
+        registers_line(&output->instruction, line);
+    } else if (starts(line, "EFER=")) {
+        output->log_byte_next = output->pending && writes_log(&output->instruction);
+    } else if ((line[0] == ' ' || isdigit((unsigned char)line[0])) &&
+               strstr(line, ": v=") != NULL) {
+        commit(session, output);
+        decoder_interrupt(&session->decoder, output->instruction.cpu);
+    }
+}

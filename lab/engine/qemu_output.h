@@ -1,0 +1,34 @@
+/* Reads QEMU's log of one instruction a block, with the hypervisor's log mixed in. */
+#ifndef LAB_ENGINE_QEMU_OUTPUT_H
+#define LAB_ENGINE_QEMU_OUTPUT_H
+
+#include "lab/engine/hv_log.h"
+
+#define QEMU_LOG_ITEMS "exec,cpu,nochain,plugin,int"
+
+/* An instruction's bytes are logged once, when QEMU translates it, and later only its block. */
+struct qemu_block {
+    uint64_t key; /* where the translation lies in QEMU's memory; 0 if the slot is free */
+    uint8_t length;
+    uint8_t bytes[LONGEST_INSTRUCTION];
+};
+
+struct qemu_output {
+    /* Called for LAB_LOG_TRACE_ON and LAB_LOG_TRACE_OFF. */
+    void (*switch_trace)(struct session *session, bool on);
+    bool wanted;  /* between those two lines */
+    bool logging; /* QEMU has begun to log, which outlasts `wanted` */
+
+    struct qemu_block translated; /* the bytes printed since the last executed block */
+    struct qemu_block *blocks;    /* a hash table */
+    size_t block_count, block_capacity;
+
+    bool pending; /* `instruction` is logged, but QEMU may still take it back */
+    struct instruction instruction;
+    bool log_byte_next; /* the instruction writes a byte of the log, which opens the next line */
+    struct log_bytes log;
+};
+
+void qemu_output_line(struct session *session, struct qemu_output *output, const char *line);
+
+#endif
