@@ -1,0 +1,221 @@
+/* From instructions to events. The encodings are those of the Intel SDM, volume 2. */
+#include "tests/unit/decode_events.h"
+
+#define HERE       0x1000
+#define THERE      0x2000
+#define CODE(text) ((struct code){text, sizeof(text) - 1})
+#define NOP        CODE("\x90")
+#define WRMSR      CODE("\x0f\x30")
+
+struct code {
+    const char *bytes;
+    uint8_t length;
+};
+
+static struct decoder decoder;
+static struct instruction next; /* all but its address and bytes */
+
+static void reset(void)
+{
+    decoder = collecting_decoder();
+    next = (struct instruction){.mode = MODE_HOST_KERNEL};
+}
+
+static void execute(uint64_t address, struct code code)
+{
+    next.address = address;
+    next.length = code.length;
+    memcpy(next.bytes, code.bytes, code.length);
+    decoder_add(&decoder, &next);
+}
+
+static void assert_branch(struct code code, enum branch_kind kind, uint64_t to)
+{
+    reset();
+    execute(HERE, code);
+    execute(to, NOP);
+    const struct branch *branch = &latest(2, EVENT_BRANCH)->branch;
+    assert_int_equal(branch->kind, kind);
+    assert_int_equal(branch->from, HERE);
+    assert_int_equal(branch->length, code.length);
+    assert_int_equal(branch->to, to);
+}
+
+static void assert_no_event(struct code code, uint64_t to)
+{
+    reset();
+    execute(HERE, code);
+    execute(to, NOP);
+    assert_int_equal(event_count, 1);
+}
+
+TEST(direct_branches_and_returns)
+{
+    assert_branch(CODE("\xeb\x10"), BRANCH_JUMP, THERE);
+    assert_branch(CODE("\xe9\0\0\0\0"), BRANCH_JUMP, THERE);
+    assert_branch(CODE("\xe8\0\0\0\0"), BRANCH_CALL, THERE);
+    assert_branch(CODE("\xc3"), BRANCH_RETURN, THERE);
+    assert_branch(CODE("\xc2\x08\0"), BRANCH_RETURN, THERE);
+}
+
+TEST(indirect_branches_through_registers_and_memory)
+{
+    assert_branch(CODE("\xff\xe0"), BRANCH_INDIRECT_JUMP, THERE);
+    assert_branch(CODE("\xff\x27"), BRANCH_INDIRECT_JUMP, THERE);
+    assert_branch(CODE("\xff\xd0"), BRANCH_INDIRECT_CALL, THERE);
+    assert_branch(CODE("\xff\x50\x08"), BRANCH_INDIRECT_CALL, THERE);
+}
+
+TEST(a_conditional_branch_counts_only_when_taken)
+{
+    const struct code forms[] = {CODE("\x70\x10"), CODE("\x7f\x10"),         CODE("\xe0\x10"),
+                                 CODE("\xe3\x10"), CODE("\x0f\x80\0\1\0\0"), CODE("\x0f\x8f\0\1")};
+
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        assert_branch(forms[i], BRANCH_CONDITIONAL, THERE);
+        assert_no_event(forms[i], HERE + forms[i].length);
+    }
+}
+
+TEST(a_jump_or_call_to_the_next_instruction_is_taken)
+{
+    assert_branch(CODE("\xeb\0"), BRANCH_JUMP, HERE + 2);
+    assert_branch(CODE("\xe8\0\0\0\0"), BRANCH_CALL, HERE + 5);
+}
+
+TEST(prefixes_hide_no_branch)
+{
+    assert_branch(CODE("\xf3\xc3"), BRANCH_RETURN, THERE);
+    assert_branch(CODE("\x3e\x41\xff\xe3"), BRANCH_INDIRECT_JUMP, THERE);
+    assert_branch(CODE("\x2e\x66\x67\x74\x10"), BRANCH_CONDITIONAL, THERE);
+}
+
+TEST(far_transfers_and_neighbouring_opcodes_are_no_branches)
+{
+    assert_no_event(CODE("\xff\x18"), THERE); /* far call */
+    assert_no_event(CODE("\xff\x28"), THERE); /* far jump */
+    assert_no_event(CODE("\xcb"), THERE);
+    assert_no_event(CODE("\x48\xcf"), THERE);
+    assert_no_event(CODE("\xff\x30"), THERE); /* push */
+    assert_no_event(CODE("\xe4\x80"), THERE);
+    assert_no_event(CODE("\x0f\x90\xc0"), THERE);
+    assert_no_event(CODE("\xf3\xa4"), HERE);
+}
+
+TEST(a_lone_rex_byte_does_not_borrow_what_lies_after_it)
+{
+    reset();
+    next.bytes[1] = 0xc3;
+    execute(HERE, CODE("\x40"));
+    execute(THERE, NOP);
+    assert_int_equal(event_count, 1);
+}
+
+TEST(a_change_of_mode_is_no_branch_and_counts_the_old_mode)
+{
+    reset();
+    execute(HERE, NOP);
+    assert_int_equal(latest(1, EVENT_MODE)->mode, MODE_HOST_KERNEL);
+    execute(HERE + 1, CODE("\xc3"));
+    next.mode = MODE_GUEST_USER;
+    execute(THERE, NOP);
+    assert_int_equal(latest(2, EVENT_MODE)->mode, MODE_GUEST_USER);
+    assert_int_equal(events[0].instructions, 0);
+    assert_int_equal(events[1].instructions, 2);
+}
+
+TEST(an_interrupt_handler_is_no_branch_target)
+{
+    reset();
+    execute(HERE, CODE("\x74\x10"));
+    decoder_interrupt(&decoder, 0);
+    execute(THERE, CODE("\xc3"));
+    assert_int_equal(event_count, 1);
+    execute(HERE, NOP);
+    assert_int_equal(latest(2, EVENT_BRANCH)->branch.from, THERE);
+}
+
+TEST(an_msr_write_takes_the_low_half_of_each_register)
+{
+    reset();
+    next = (struct instruction){
+        .has_registers = true, .rax = 0xa00000001, .rcx = 0xc00000049, .rdx = 0xd00000002};
+    execute(HERE, WRMSR);
+    execute(HERE + 2, NOP);
+    assert_int_equal(latest(2, EVENT_MSR_WRITE)->msr_write.index, 0x49);
+    assert_int_equal(events[1].msr_write.value, 0x200000001);
+}
+
+TEST(an_msr_write_that_faulted_or_is_the_guests_or_unknown_does_not_count)
+{
+    assert_no_event(WRMSR, HERE + 2);
+
+    reset();
+    next.has_registers = true;
+    execute(HERE, WRMSR);
+    execute(THERE, NOP);
+    assert_int_equal(event_count, 1);
+
+    next.mode = MODE_GUEST_KERNEL;
+    execute(HERE, WRMSR);
+    execute(HERE + 2, NOP);
+    assert_int_equal(latest(2, EVENT_MODE)->mode, MODE_GUEST_KERNEL);
+}
+
+TEST(a_mark_ends_a_round_and_another_nop_does_not)
+{
+    reset();
+    execute(HERE, CODE("\x0f\x1f\x80\0\0LA"));
+    assert_false(latest(2, EVENT_ROUND)->bit);
+    execute(HERE + 7, CODE("\x0f\x1f\x80\1\0LA"));
+    assert_true(latest(3, EVENT_ROUND)->bit);
+    assert_no_event(CODE("\x0f\x1f\x80\0\0\0\0"), HERE + 7);
+    assert_no_event(CODE("\x0f\x1f\x81\0\0LA"), HERE + 7);
+}
+
+TEST(cpus_are_followed_apart)
+{
+    reset();
+    execute(HERE, CODE("\xc3"));
+    next.cpu = TRACE_MAX_CPUS - 1;
+    execute(0, NOP);
+    assert_int_equal(latest(2, EVENT_MODE)->cpu, TRACE_MAX_CPUS - 1);
+    next.cpu = 0;
+    execute(THERE, NOP);
+    assert_int_equal(latest(3, EVENT_BRANCH)->branch.to, THERE);
+    assert_int_equal(events[2].cpu, 0);
+    assert_int_equal(events[2].instructions, 1);
+}
+
+TEST(a_scenario_starts_afresh_and_an_experiment_does_not)
+{
+    reset();
+    execute(HERE, CODE("\xc3"));
+    decoder_note(&decoder, (struct event){.kind = EVENT_EXPERIMENT});
+    execute(THERE, CODE("\xc3"));
+    assert_int_equal(latest(3, EVENT_BRANCH)->branch.to, THERE);
+    decoder_note(&decoder, (struct event){.kind = EVENT_SCENARIO});
+    execute(HERE, NOP);
+    assert_int_equal(latest(5, EVENT_MODE)->instructions, 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(direct_branches_and_returns),
+        cmocka_unit_test(indirect_branches_through_registers_and_memory),
+        cmocka_unit_test(a_conditional_branch_counts_only_when_taken),
+        cmocka_unit_test(a_jump_or_call_to_the_next_instruction_is_taken),
+        cmocka_unit_test(prefixes_hide_no_branch),
+        cmocka_unit_test(far_transfers_and_neighbouring_opcodes_are_no_branches),
+        cmocka_unit_test(a_lone_rex_byte_does_not_borrow_what_lies_after_it),
+        cmocka_unit_test(a_change_of_mode_is_no_branch_and_counts_the_old_mode),
+        cmocka_unit_test(an_interrupt_handler_is_no_branch_target),
+        cmocka_unit_test(an_msr_write_takes_the_low_half_of_each_register),
+        cmocka_unit_test(an_msr_write_that_faulted_or_is_the_guests_or_unknown_does_not_count),
+        cmocka_unit_test(a_mark_ends_a_round_and_another_nop_does_not),
+        cmocka_unit_test(cpus_are_followed_apart),
+        cmocka_unit_test(a_scenario_starts_afresh_and_an_experiment_does_not),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

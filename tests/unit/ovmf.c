@@ -1,0 +1,117 @@
+/* Finding the firmware, in a folder of made-up files that AIRLOCK_OVMF names. */
+#include "lab/engine/ovmf.h"
+#include "lab/system/files.h"
+#include "tests/unit/unit.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define SMALL_VARIABLES (128 * KIB)
+#define LARGE_VARIABLES (528 * KIB)
+
+static struct path folder;
+
+static void reset(void)
+{
+    folder = scratch_folder();
+    assert_int_equal(setenv("AIRLOCK_OVMF", folder.text, 1), 0);
+}
+
+/* The file begins with its name, by which it is recognised in the copy. */
+static struct path add(const char *name, uint64_t size)
+{
+    struct path path = path_of("%s/%s", folder.text, name);
+
+    write_file(path.text, name, strlen(name));
+    assert_int_equal(truncate(path.text, (off_t)size), 0);
+    return path;
+}
+
+static void assert_copy_has(uint64_t limit, uint64_t size, uint64_t offset, const char *name)
+{
+    struct path to = scratch_folder();
+    struct path path = path_of("%s/" OVMF_NAME, to.text);
+
+    assert_null(ovmf_problem(limit));
+    assert_int_equal(ovmf_copy(to.text, limit), size);
+    struct bytes copy = read_file(path.text, limit);
+    assert_int_equal(copy.size, size);
+    assert_string_equal((const char *)copy.data + offset, name);
+    free(copy.data);
+}
+
+static void assert_pair_joins(const char *code, const char *variables, uint64_t size,
+                              uint64_t split)
+{
+    reset();
+    add(variables, split);
+    add(code, size - split);
+    assert_copy_has(OVMF_LARGE_SIZE, size, 0, variables);
+    assert_copy_has(OVMF_LARGE_SIZE, size, split, code);
+}
+
+TEST(a_whole_image_is_found_under_each_name)
+{
+    reset();
+    add("OVMF.fd", OVMF_SMALL_SIZE);
+    assert_copy_has(OVMF_SMALL_SIZE, OVMF_SMALL_SIZE, 0, "OVMF.fd");
+    reset();
+    add("OVMF.4m.fd", OVMF_LARGE_SIZE);
+    assert_copy_has(OVMF_LARGE_SIZE, OVMF_LARGE_SIZE, 0, "OVMF.4m.fd");
+}
+
+TEST(a_pair_is_joined_with_the_variables_first)
+{
+    assert_pair_joins("OVMF_CODE.fd", "OVMF_VARS.fd", OVMF_SMALL_SIZE, SMALL_VARIABLES);
+    assert_pair_joins("OVMF_CODE_4M.fd", "OVMF_VARS_4M.fd", OVMF_LARGE_SIZE, LARGE_VARIABLES);
+    assert_pair_joins("OVMF_CODE.4m.fd", "OVMF_VARS.4m.fd", OVMF_LARGE_SIZE, LARGE_VARIABLES);
+}
+
+TEST(parts_of_different_builds_are_not_joined)
+{
+    reset();
+    add("OVMF_CODE_4M.fd", OVMF_LARGE_SIZE - LARGE_VARIABLES);
+    add("OVMF_VARS.fd", SMALL_VARIABLES);
+    assert_contains(ovmf_problem(OVMF_LARGE_SIZE), "matching CODE and VARS pair");
+    add("OVMF_VARS_4M.fd", SMALL_VARIABLES);
+    assert_contains(ovmf_problem(OVMF_LARGE_SIZE), "matching CODE and VARS pair");
+}
+
+TEST(a_large_image_is_passed_over_or_explained_where_it_cannot_load)
+{
+    reset();
+    add("OVMF.fd", OVMF_LARGE_SIZE);
+    assert_contains(ovmf_problem(OVMF_SMALL_SIZE), "4 MiB build");
+    add("OVMF_VARS.fd", SMALL_VARIABLES);
+    add("OVMF_CODE.fd", OVMF_SMALL_SIZE - SMALL_VARIABLES);
+    assert_copy_has(OVMF_SMALL_SIZE, OVMF_SMALL_SIZE, 0, "OVMF_VARS.fd");
+}
+
+TEST(the_override_may_be_a_file_of_any_name)
+{
+    reset();
+    struct path path = add("mine", OVMF_SMALL_SIZE);
+    assert_int_equal(setenv("AIRLOCK_OVMF", path.text, 1), 0);
+    assert_copy_has(OVMF_SMALL_SIZE, OVMF_SMALL_SIZE, 0, "mine");
+}
+
+TEST(an_empty_folder_or_a_cut_off_image_does_not_fall_back_on_the_system)
+{
+    reset();
+    assert_contains(ovmf_problem(OVMF_LARGE_SIZE), "AIRLOCK_OVMF names neither");
+    add("OVMF.fd", OVMF_SMALL_SIZE - 1);
+    assert_contains(ovmf_problem(OVMF_LARGE_SIZE), "AIRLOCK_OVMF names neither");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_whole_image_is_found_under_each_name),
+        cmocka_unit_test(a_pair_is_joined_with_the_variables_first),
+        cmocka_unit_test(parts_of_different_builds_are_not_joined),
+        cmocka_unit_test(a_large_image_is_passed_over_or_explained_where_it_cannot_load),
+        cmocka_unit_test(the_override_may_be_a_file_of_any_name),
+        cmocka_unit_test(an_empty_folder_or_a_cut_off_image_does_not_fall_back_on_the_system),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
