@@ -1,12 +1,12 @@
-# The sample guests and the attacker.
+# The sample guests, the attacker, and the guest that reports on a measured boot.
 
 GUEST_RUNTIME := $(wildcard guest/runtime/*.asm guest/runtime/*.c) lib/format.c lib/string.c
 
-# $(eval $(call guest_program,OUTPUT,SOURCES))
+# $(eval $(call guest_program,OUTPUT,SOURCES[,OBJECTS]))
 # QEMU's Multiboot loader takes only 32-bit ELF files, whatever code they hold. OUTPUT64 is the
 # same program as a 64-bit file, for debuggers and disassemblers.
 define guest_program
-$(1)64: $(call objects,user,$(2) $(GUEST_RUNTIME)) guest/runtime/guest.ld
+$(1)64: $(call objects,user,$(2) $(GUEST_RUNTIME)) $(3) guest/runtime/guest.ld
 	$$(call say,LD) $$(LINK_BARE) -T guest/runtime/guest.ld $$(filter %.o,$$^) -o $$@
 
 $(1): $(1)64
@@ -18,9 +18,18 @@ $(eval $(call guest_program,$(BUILD)/guests/echo.elf,guest/echo.c))
 PRODUCTS += $(BUILD)/guests/hello.elf $(BUILD)/guests/echo.elf
 
 ATTACKER_SOURCES := $(wildcard guest/attacker/*.c guest/attacker/*.asm)
-ifneq ($(ATTACKER_SOURCES),)
 $(eval $(call guest_program,$(BUILD)/guests/attacker.elf,$(ATTACKER_SOURCES)))
 PRODUCTS += $(BUILD)/guests/attacker.elf
-endif
 
-TIDY_user += $(wildcard guest/*.c guest/runtime/*.c guest/attacker/*.c)
+# The report guest judges with the lab's own code, which needs floating point.
+FLAGS_float := $(filter-out -mgeneral-regs-only,$(FLAGS_user))
+$(eval $(call flavour_rules,float))
+REPORT_SOURCES := guest/report/main.c lab/measure/cpu_name.c lab/measure/runs.c lab/trace/event.c \
+	$(wildcard hv/policy/*.c)
+REPORT_FLOAT := $(call objects,float,guest/report/math.c lab/analysis/advantage.c \
+	lab/measure/judge.c lab/measure/table.c)
+$(eval $(call guest_program,$(BUILD)/guests/report.elf,$(REPORT_SOURCES),$(REPORT_FLOAT)))
+PRODUCTS += $(BUILD)/guests/report.elf
+
+TIDY_user += $(wildcard guest/*.c guest/runtime/*.c guest/attacker/*.c) guest/report/main.c
+TIDY_host += guest/report/math.c

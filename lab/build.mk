@@ -1,12 +1,18 @@
 LAB_OWN := $(wildcard lab/*.c lab/*/*.c)
 # The lab checks options and files with the very code that will meet them in the machine.
 LAB_SHARED := $(wildcard hv/policy/*.c) $(BOOT_PURE) vmm-user/multiboot_image.c lib/elf.c lib/format.c
+# `demo --native` runs the guest's trainer, the VMM's victim and the hypervisor's BHB clear.
+LAB_VICTIM := $(wildcard vmm-user/victim*.c vmm-user/victim*.asm)
+LAB_NATIVE := guest/attacker/trainer.c guest/attacker/branches.asm hv/x86/bhb.asm $(LAB_VICTIM) \
+	$(wildcard vmm-user/probe*.c)
 
 include lab/engine/qemu_plugin/build.mk
 
 PRODUCTS += $(BUILD)/airlock
-UNIT_SOURCES += $(filter-out lab/main.c,$(LAB_OWN))
+UNIT_SOURCES += $(filter-out lab/main.c lab/measure/native.c,$(LAB_OWN)) $(LAB_VICTIM)
 TIDY_host += $(LAB_OWN)
 
-$(BUILD)/airlock: $(call objects,host,$(LAB_OWN) $(LAB_SHARED))
+$(call objects,host,hv/x86/bhb.asm): $(BUILD)/include/offsets.inc
+
+$(BUILD)/airlock: $(call objects,host,$(LAB_OWN) $(LAB_SHARED) $(LAB_NATIVE))
 	$(call say,LD) $(CC) $(LDFLAGS) $^ -ljansson -lm -o $@

@@ -100,6 +100,70 @@ static json_t *choices_json(const struct report *report)
     return choices;
 }
 
+static json_t *calibration_json(const struct run *run)
+{
+    return json_pack("{s:b, s:o, s:o, s:o}", "usable", run->calibrated, "hit", count(run->hit),
+                     "miss", count(run->miss), "threshold", count(run->threshold));
+}
+
+/* What a cell and the control have in common. A figure that means nothing is null. */
+static void put_run(json_t *object, const struct report_measured *measured,
+                    const struct finding *finding)
+{
+    const struct advantage *advantage = &finding->advantage;
+    const struct run *run = &finding->run;
+    bool real = measured->findings.measured;
+    bool counted = finding->has_advantage;
+
+    put(object, "evidence", json_string(real ? "measured" : "observed"));
+    put(object, "engine", json_string(measured->engine));
+    put(object, "rounds", count(run_rounds(run)));
+    put(object, "advantage", counted ? json_real(advantage->value) : json_null());
+    put(object, "interval",
+        counted ? json_pack("[f, f]", advantage->low, advantage->high) : json_null());
+    put(object, "cause", text_or_null(cause_texts[finding->cause]));
+    put(object, "markers_reached", counted ? count(run_markers_reached(run)) : json_null());
+    put(object, "calibration", real ? calibration_json(run) : json_null());
+}
+
+static json_t *measured_cell_json(const struct report_measured *measured, size_t training,
+                                  size_t defence)
+{
+    const struct finding *cell = &measured->findings.cells[training][defence];
+    json_t *object = json_object();
+
+    put(object, "profile", json_string("this-cpu"));
+    put(object, "training", json_string(training_names[training]));
+    put(object, "defence", json_string(defence_names[defence]));
+    put(object, "verdict", json_string(verdict_names[cell->verdict]));
+    put_run(object, measured, cell);
+    put(object, "cycles",
+        cell->has_cost ? json_pack("{s:s, s:o, s:I}", "unit", "tsc-ticks", "round_trip",
+                                   count(cell->run.round_trip), "added", (json_int_t)cell->cost)
+                       : json_null());
+    return object;
+}
+
+static void put_measured(json_t *root, json_t *cells, const struct report_measured *measured)
+{
+    const struct findings *findings = &measured->findings;
+    json_t *control = findings->control.run.present ? json_object() : json_null();
+
+    for (size_t training = 0; training < TRAINING_COUNT; training++) {
+        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+            if (findings->cells[training][defence].run.present)
+                json_array_append_new(cells, measured_cell_json(measured, training, defence));
+        }
+    }
+    if (findings->control.run.present)
+        put_run(control, measured, &findings->control);
+    put(root, "control", control);
+    if (measured->native_cpu != NULL)
+        put(root, "native",
+            json_pack("{s:s, s:b}", "cpu", measured->native_cpu, "crosses_privilege_boundary",
+                      false));
+}
+
 void report_print_json(const struct report *report)
 {
     json_t *root = json_object();
@@ -114,6 +178,8 @@ void report_print_json(const struct report *report)
     put(root, "cells", cells);
     put(root, "checks", checks);
     put(root, "linux", choices_json(report));
+    if (report->measured != NULL)
+        put_measured(root, cells, report->measured);
 
     json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS));
     putchar('\n');

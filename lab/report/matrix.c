@@ -123,11 +123,8 @@ static void print_checks(const struct report *report)
            long_clear.text);
 }
 
-void report_print_matrix(const struct report *report)
+static void print_modelled(const struct report *report)
 {
-    puts("Can a guest steer an indirect branch in its ring-3 VMM? It plants a target, or\n"
-         "replays a branch history. On the way to ring 3 the hypervisor does nothing,\n"
-         "clears the history (BHB), or drops the learnt targets (IBPB).\n");
     printf("Modelled from the real hypervisor's trace, %lu rounds a cell:\n",
            report->cell_count > 0 ? report->cells[0].result.rounds : 0);
     printf(ROW_HEAD, "CPU", "training");
@@ -139,6 +136,23 @@ void report_print_matrix(const struct report *report)
             print_row(report, &cpu_profiles[i], training);
     }
     print_legend(report);
-    print_choices(report);
-    print_checks(report);
+}
+
+void report_print_matrix(const struct report *report)
+{
+    bool traced = report->scenario_count > 0;
+
+    puts("Can a guest steer an indirect branch in its ring-3 VMM? It plants a target, or\n"
+         "replays a branch history. On the way to ring 3 the hypervisor does nothing,\n"
+         "clears the history (BHB), or drops the learnt targets (IBPB).\n");
+    if (traced)
+        print_modelled(report);
+    if (traced && report->measured != NULL)
+        putchar('\n');
+    if (report->measured != NULL)
+        report_print_measured(report);
+    if (traced) {
+        print_choices(report);
+        print_checks(report);
+    }
 }

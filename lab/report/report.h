@@ -3,6 +3,7 @@
 #define LAB_REPORT_REPORT_H
 
 #include "lab/analysis/analysis.h"
+#include "lab/measure/judge.h"
 #include "lab/trace/file.h"
 
 /* Observed. */
@@ -23,12 +24,20 @@ struct report_cell {
     struct range path_branches;
 };
 
+/* Measured, if the findings say so. */
+struct report_measured {
+    char engine[TRACE_ENGINE_SIZE];
+    const char *native_cpu; /* the CPU's name if all ran inside this process, else NULL */
+    struct findings findings;
+};
+
 struct report {
     const char *options; /* under which to ask what Linux would choose */
     size_t scenario_count;
     struct report_scenario *scenarios;
     size_t cell_count;
     struct report_cell *cells;
+    struct report_measured *measured; /* or NULL */
 };
 
 /*
@@ -50,6 +59,7 @@ bool report_decision(const struct report *report, const struct cpu_profile *prof
                      struct decision *decision);
 
 void report_print_matrix(const struct report *report);
+void report_print_measured(const struct report *report);
 void report_print_scenarios(const struct report *report);
 void report_print_json(const struct report *report);
 

@@ -1,0 +1,16 @@
+/* Names the CPU that a measurement ran on, from CPUID alone: a guest links this too. */
+#ifndef LAB_MEASURE_CPU_NAME_H
+#define LAB_MEASURE_CPU_NAME_H
+
+#include "lib/base.h"
+
+#define CPU_NAME_SIZE 96
+
+struct cpu_name {
+    char text[CPU_NAME_SIZE];
+    bool emulated; /* it says so itself. False proves nothing: Bochs takes a real CPU's name */
+};
+
+struct cpu_name cpu_name_read(void);
+
+#endif

@@ -1,0 +1,112 @@
+/*
+ * The instrument inside one ordinary process. This file stands in for the hypervisor between the
+ * guest's trainer and the VMM's victim: it passes requests on, flushes, and keeps the log.
+ */
+#include "abi/lab.h"
+#include "guest/attacker/trainer.h"
+#include "hv/x86/defence.h"
+#include "lab/measure/cpu_name.h"
+#include "lab/measure/measure.h"
+#include "lab/system/fail.h"
+#include "vmm-user/calls.h"
+#include "vmm-user/victim.h"
+#include "vmm-user/victim_branch.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+/* As in hv/x86/defence.c. */
+#define BHB_SHORT_OUTER 5
+#define BHB_SHORT_INNER 5
+#define BHB_LONG_OUTER  12
+#define BHB_LONG_INNER  7
+
+/* The BHB clear reads its counts here. */
+struct defences defences;
+
+static FILE *log_file;
+
+void vmm_log(const char *pattern, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, pattern);
+    fputs(LAB_LOG_TEXT LAB_LOG_VMM, log_file);
+    vfprintf(log_file, pattern, arguments);
+    fputc('\n', log_file);
+    va_end(arguments);
+}
+
+/* LFENCE takes the place of the hypervisor's IRETQ. */
+void victim_send(uint16_t offset, uint32_t value)
+{
+    if (UNLIKELY(defences.flush != DEFENCE_NONE)) {
+        ((void (*)(void))(uintptr_t)clear_bhb)();
+        __builtin_ia32_lfence();
+    }
+    victim_device.write(offset, value);
+}
+
+/*
+ * A guest trains a branch of its own at the victim's address. In one address space the only branch
+ * at that address is the victim's, so the trainer runs that one, with a pointer of its own.
+ */
+static void run_scenario(uint32_t training, enum defence defence)
+{
+    struct plan plan = trainer_plan(training, true);
+    bool is_long = defence == DEFENCE_BHB_LONG;
+
+    plan.alias = (void (*)(const uint64_t *))victim_branch;
+    plan.markers[0] = (uint64_t)victim_t0;
+    plan.markers[1] = (uint64_t)victim_t1;
+    defences = (struct defences){
+        .flush = (uint8_t)defence,
+        .bhb_outer = is_long ? BHB_LONG_OUTER : BHB_SHORT_OUTER,
+        .bhb_inner = is_long ? BHB_LONG_INNER : BHB_SHORT_INNER,
+    };
+    fprintf(log_file, LAB_LOG_SCENARIO "defence=%s\n", defence_names[defence]);
+    trainer_run(&plan);
+}
+
+static char *run_scenarios(void)
+{
+    static const enum defence unprivileged[] = {DEFENCE_NONE, DEFENCE_BHB_SHORT, DEFENCE_BHB_LONG};
+    char *text = NULL;
+    size_t size = 0;
+
+    log_file = open_memstream(&text, &size);
+    if (log_file == NULL)
+        fail(STATUS_BAD_CALL, "out of memory");
+    run_scenario(LAB_TRAINING_NONE, DEFENCE_NONE);
+    for (size_t i = 0; i < COUNT_OF(unprivileged); i++) {
+        run_scenario(LAB_TRAINING_TARGET, unprivileged[i]);
+        run_scenario(LAB_TRAINING_HISTORY, unprivileged[i]);
+    }
+    if (fclose(log_file) != 0)
+        fail(STATUS_BAD_CALL, "out of memory");
+    return text;
+}
+
+int measure_native(bool json)
+{
+    static struct report report;
+    static struct cpu_name cpu;
+    char *log_text = run_scenarios();
+
+    cpu = cpu_name_read();
+    report_add_measured(&report, log_text, "native", !cpu.emulated);
+    report.measured->native_cpu = cpu.text;
+    free(log_text);
+    if (json) {
+        report_print_json(&report);
+        return STATUS_OK;
+    }
+    printf("A check of the instrument: trainer, victim and probe run in this one process.\n"
+           "No privilege boundary is crossed, so this says nothing of a guest and its VMM.\n"
+           "CPU: %s\n\n",
+           cpu.text);
+    report_print_measured(&report);
+    puts("\nTarget training runs the victim's own branch with a pointer of the trainer's.\n"
+         "A trip is a function call here. LFENCE follows each clear. IBPB needs ring 0.");
+    return STATUS_OK;
+}
