@@ -9,6 +9,12 @@ void displace(uint64_t branches);
 
 #define MARK(value) __asm__ volatile("nopl %c0(%%rax)" : : "i"(value))
 
+#if __has_attribute(noclone)
+#define ONE_COPY __attribute__((noinline, noclone))
+#else
+#define ONE_COPY __attribute__((noinline))
+#endif
+
 /* Knuth's 64-bit linear congruential generator. */
 #define RANDOM_MULTIPLIER UINT64_C(6364136223846793005)
 #define RANDOM_INCREMENT  UINT64_C(1442695040888963407)
@@ -37,7 +43,7 @@ static void target_round(const struct plan *plan, bool bit)
 }
 
 /* One copy serves all three requests, so that nothing but the chosen history differs. */
-static __attribute__((noinline, noclone)) void request_after_history(bool bit, uint32_t take)
+static ONE_COPY void request_after_history(bool bit, uint32_t take)
 {
     static void (*const histories[])(void) = {history_0, history_1};
 

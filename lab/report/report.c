@@ -96,10 +96,12 @@ int report_verdict(const struct report *report)
     fflush(stdout);
     for (size_t i = 0; i < report->scenario_count; i++) {
         const struct report_scenario *scenario = &report->scenarios[i];
-        if (report_objection(scenario) == NULL)
+        enum defence defence = scenario->scenario.defence;
+        const char *objection = report_objection(scenario);
+        if (objection == NULL)
             continue;
-        tell("the checker objects to scenario %zu (%s): %s", i + 1,
-             defence_names[scenario->scenario.defence], report_objection(scenario));
+        tell("the checker objects to scenario %zu (%s): %s", i + 1, defence_names[defence],
+             objection);
         status = STATUS_CHECK_FAILED;
     }
     return status;
