@@ -21,7 +21,7 @@ int guest_main(const char *cmdline)
 
     (void)cmdline;
     if (!(multiboot_info->flags & MULTIBOOT_HAS_MODULES) || multiboot_info->module_count == 0) {
-        print("report: there is no log to judge; give initrd=@log, or a saved log as the initrd\n");
+        print("report: there is no log to judge; give this scenario initrd=@log\n");
         return GUEST_STATUS_BAD_OPTION;
     }
     const struct multiboot_module *log = (const void *)(uint64_t)multiboot_info->modules;
@@ -30,7 +30,7 @@ int guest_main(const char *cmdline)
     enable_sse();
     runs_parse(&runs, (const char *)(uint64_t)log->start, log->end - log->start);
     judge(&findings, &runs, !cpu.emulated);
-    table_format(table, &findings, "booted directly");
+    table_format(table, &findings, "in this boot");
     print("\nCan a guest steer an indirect branch in its ring-3 VMM?\nCPU: %s\n\n%s", cpu.text,
           table);
     return findings.run_count > 0 ? 0 : STATUS_NO_RUNS;
