@@ -1,7 +1,7 @@
 # make          build everything into build/
 # make demo     install what is missing, then run the attack/defence demo
-# make test     install what is missing, then run every test
-# make lint     formatting, static analysis and shell checks
+# make test     install what is missing, then run every test, or the files in TESTS="..."
+# make lint     install what is missing, then check formatting, C and shell code
 #
 # Each folder lists its own sources in a build.mk.
 
@@ -11,12 +11,44 @@ PARTS := $(wildcard hv boot vmm-user guest lab tests/unit tests/guests tests/vmm
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all clean
+.PHONY: all demo test lint clean products test-products
+MAKEFLAGS += --no-print-directory
 
 include scripts/rules.mk
 -include $(PARTS:%=%/build.mk)
+include scripts/lint.mk
 
-all: $(PRODUCTS)
+# Each of these goals sees to its packages and then starts a second make, which does the work in
+# parallel. So nothing is compiled before its tools are there, and no two goals build at once.
+ifneq ($(filter all demo test lint clean,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+NEED = CC='$(CC)' NASM='$(NASM)' scripts/need-packages.sh
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+all:
+	@$(NEED) --check build
+	@$(MAKE) $(JOBS) products
+
+demo:
+	@$(NEED) build run
+	@$(MAKE) $(JOBS) products
+	$(BUILD)/airlock demo
+
+test:
+	@$(NEED) build run test
+	@$(MAKE) $(JOBS) products test-products
+	@BUILD='$(BUILD)' tests/run.sh $(TESTS)
+
+lint:
+	@$(NEED) build test lint
+	@$(MAKE) $(JOBS) --keep-going --output-sync lint-all
+
+products: $(PRODUCTS)
+	@:
+
+test-products: $(TEST_PRODUCTS)
+	@:
 
 clean:
 	rm -rf $(BUILD)
