@@ -1,0 +1,135 @@
+#!/usr/bin/env bats
+# The matrix, as JSON and as the screen that a newcomer sees.
+
+load common
+
+REPORT=$BATS_FILE_TMPDIR/demo.out
+MODELLED='[.cells[] | select(.evidence == "modelled")]'
+
+setup_file() {
+    record demo "$AIRLOCK" demo --json --trace "$BATS_FILE_TMPDIR/trace" </dev/null
+    record screen "$AIRLOCK" demo --profile alderlake </dev/null
+}
+
+# assert_cells PROFILE TRAINING DEFENCE=VERDICT...
+assert_cells() {
+    local expected
+    for expected in "${@:3}"; do
+        assert_equal "${expected%=*}=$(cell "$REPORT" "$1" "$2" "${expected%=*}")" "$expected"
+    done
+}
+
+@test "the demo succeeds, and shows its progress on standard error" {
+    assert_recorded_status demo 0
+    assert_line "$(recorded demo.err)" 'airlock: running scenario [0-9]+ of [0-9]+'
+}
+
+@test "skylake: target training steers, and IBPB blocks it" {
+    assert_cells skylake target none=steered ibpb=blocked
+}
+
+@test "zen4: target training steers, and IBPB blocks it" {
+    assert_cells zen4 target none=steered ibpb=blocked
+}
+
+@test "zen5: target training steers, and IBPB blocks it" {
+    assert_cells zen5 target none=steered ibpb=blocked
+}
+
+@test "skylake, zen4 and zen5: no BHB clear blocks target training" {
+    assert_cells skylake target bhb-short=steered bhb-long=steered
+    assert_cells zen4 target bhb-short=steered bhb-long=steered
+    assert_cells zen5 target bhb-short=steered bhb-long=steered
+}
+
+@test "icelake: target training is blocked even with no flush" {
+    assert_cells icelake target none=blocked bhb-short=blocked
+}
+
+@test "icelake: history training steers, and the short clear blocks it" {
+    assert_cells icelake history none=steered bhb-short=blocked
+}
+
+@test "alderlake: target training is blocked even with no flush" {
+    assert_cells alderlake target none=blocked bhb-long=blocked ibpb=blocked
+}
+
+@test "alderlake: history training outlasts the short clear, but not the long one or IBPB" {
+    assert_cells alderlake history none=steered bhb-short=steered bhb-long=blocked ibpb=blocked
+}
+
+@test "every profile, training and defence has one cell" {
+    assert_equal \
+        "$(jq -r "${MODELLED}[] | .profile + \"/\" + .training + \"/\" + .defence" "$REPORT" | sort)" \
+        "$(printf '%s\n' {skylake,icelake,alderlake,zen4,zen5}/{target,history}/{none,bhb-short,bhb-long,ibpb} | sort)"
+}
+
+@test "every cell has at least 64 rounds" {
+    assert_json "$REPORT" "$MODELLED | map(.rounds) | min >= 64"
+}
+
+@test "the JSON is one document of format 1, with the promised keys" {
+    assert_equal "$(jq .format "$REPORT")" 1
+    assert_json "$REPORT" '.cells | length > 0 and all(
+        ([.profile, .training, .defence] | all(type == "string")) and
+        (.evidence | IN("modelled", "measured")) and
+        (.rounds | type == "number") and
+        (.advantage | type == "number" and fabs <= 1) and
+        (.verdict | IN("steered", "blocked", "inconclusive")))'
+}
+
+@test "each advantage lies in its interval, and fits its verdict" {
+    assert_json "$REPORT" "$MODELLED"' | length > 0 and all(
+        .interval[0] <= .advantage and .advantage <= .interval[1] and
+        if .verdict == "steered" then .interval[0] > 0
+        else .verdict == "blocked" and .interval[0] <= 0 and .interval[1] >= 0 end)'
+}
+
+@test "16 cells agree with a source, none differs, and the rest are marked as the model's own" {
+    assert_json "$REPORT" "$MODELLED"' | map(select(.basis == "agrees-with-source")) | length == 16'
+    assert_json "$REPORT" "$MODELLED"' |
+        all(.basis | IN("agrees-with-source", "prediction", "assumption"))'
+}
+
+@test "the checker saw a flush before every return to ring 3" {
+    assert_json "$REPORT" '.checks | length == 40 and all(
+        .passed and .evidence == "observed" and .ring3_entries_after_guest >= 64 and
+        .flushes == if .defence == "none" then 0 else .ring3_entries_after_guest end)'
+}
+
+@test "the JSON says what Linux would choose" {
+    assert_equal "$(jq -r '.linux | map(.profile + "=" + .defence) | join(" ")' "$REPORT")" \
+        'skylake=ibpb icelake=none alderlake=bhb-long zen4=ibpb zen5=ibpb'
+}
+
+@test "a replay of the demo's trace gives the same cells" {
+    record replay "$AIRLOCK" replay --json "$BATS_FILE_TMPDIR/trace"
+    assert_recorded_status replay 0
+    assert_json "$REPORT" "$MODELLED | length > 0"
+    diff <(jq "$MODELLED" "$REPORT") <(recorded replay.out | jq .cells)
+}
+
+@test "the screen shows the matrix of the one profile asked for" {
+    assert_recorded_status screen 0
+    assert_line "$(recorded screen.out)" 'CPU +training +none +bhb-short +bhb-long +ibpb .*'
+    assert_line "$(recorded screen.out)" 'alderlake +target +blocked +blocked\* +blocked +blocked *'
+    assert_line "$(recorded screen.out)" ' +history +STEERED +STEERED +blocked +blocked .*'
+    assert_lacks "$(recorded screen.out)" skylake
+}
+
+@test "the screen labels its evidence and its predictions" {
+    assert_line "$(recorded screen.out)" 'Modelled .* 64 rounds a cell:'
+    assert_line "$(recorded screen.out)" 'Observed .*: [1-9][0-9]* flushes before ring 3, 0 missed.'
+    assert_contains "$(recorded screen.out)" '62 branches (short) and 194 (long)'
+    assert_contains "$(recorded screen.out)" "* The model's own prediction"
+}
+
+@test "the screen says what Linux would choose, and why" {
+    assert_line "$(recorded screen.out)" 'What Linux would choose:'
+    assert_line "$(recorded screen.out)" 'alderlake +bhb-long\. This CPU .*'
+}
+
+@test "the screen fits 80 columns" {
+    assert_recorded_status screen 0
+    assert_equal "$(recorded screen.out | awk 'length > 80')" ''
+}

@@ -1,0 +1,149 @@
+#!/usr/bin/env bats
+# Guests that check the virtual machine from inside, and guests that end badly.
+
+load common
+load batch
+
+every_byte_but_ctrl_d() {
+    local byte
+    for byte in {0..3} {5..255}; do
+        printf '%b' "\\x$(printf %02x "$byte")"
+    done
+}
+
+setup_file() {
+    local name
+    cd "$BATS_FILE_TMPDIR" || return
+    every_byte_but_ctrl_d >bytes
+    seq 3000 >module
+
+    # First, so that no other guest reads its input.
+    scenario echo "guest=$BUILT/guests/echo.elf" mem=4
+    scenario hello "guest=$HELLO" mem=4 'cmdline=two  spaces, "quotes" # and more'
+    for name in ports state step strings string-paging cpu-features cpu-faults cpu-msrs; do
+        scenario "$name" "guest=$GUESTS/$name.elf"
+    done
+    scenario address-fields "guest=$GUESTS/address-fields.bin"
+    scenario multiboot "guest=$GUESTS/multiboot.elf"
+    scenario module "guest=$GUESTS/multiboot.elf" mem=21 cmdline=mem=21 initrd=module
+    for name in triple-fault outside-read outside-write outside-fetch halt; do
+        scenario "$name" "guest=$GUESTS/endings.elf" mem=4 "cmdline=end=$name"
+    done
+    scenario last "guest=$HELLO" mem=4 cmdline=status=255
+
+    { cat bytes; printf '\x04'; } >input
+    boot_scenarios <input
+}
+
+# Everything that the guests printed after the echoed bytes.
+printed() {
+    recorded boot.out | tail -c +256
+}
+
+# The lines up to a guest's totals, from those of the guest before.
+report_of() {
+    printed | awk -v name="$1:" '
+        { lines = lines $0 "\n" }
+        /: [0-9]+ checks, / { if ($1 == name) printf "%s", lines; lines = "" }'
+}
+
+# assert_passes SCENARIO [GUEST]
+assert_passes() {
+    local guest=${2:-$1} report
+    report=$(report_of "$guest")
+    sed -n "s/^SKIP /# skipped check: $guest, /p" <<<"$report" >&3
+    assert_lacks "$report" FAIL
+    assert_ending "$1" 'the guest exited with status 0'
+    assert_line "$report" "$guest: [1-9][0-9]* checks, 0 failed"
+}
+
+@test "ports: every width of IN and OUT" {
+    assert_passes ports
+}
+
+@test "state: nothing changes across a trip to the VMM" {
+    assert_passes state
+}
+
+@test "step: single-stepping over instructions that exit" {
+    assert_passes step
+}
+
+@test "strings: INS and OUTS" {
+    assert_passes strings
+}
+
+@test "string-paging: INS and OUTS in every paging mode" {
+    assert_passes string-paging
+}
+
+@test "cpu-features: what CPUID advertises works" {
+    assert_passes cpu-features
+}
+
+@test "cpu-faults: what is forbidden faults" {
+    assert_passes cpu-faults
+}
+
+@test "cpu-msrs: MSRs are kept, checked or absent" {
+    assert_passes cpu-msrs
+}
+
+@test "address-fields: a Multiboot image that is not ELF" {
+    assert_passes address-fields
+}
+
+@test "multiboot: the information fits the default memory" {
+    assert_passes multiboot
+}
+
+@test "multiboot: another size of memory, and a module that arrives whole" {
+    local checksum module=$BATS_FILE_TMPDIR/module
+    read -r checksum _ < <(sum "$module")
+    assert_passes module multiboot
+    assert_line "$(printed)" "module: $(wc -c <"$module") bytes, sum $((10#$checksum))"
+}
+
+@test "every byte value makes the round trip, and is the first thing on standard output" {
+    assert_ending echo 'the guest exited with status 0'
+    assert_equal "$(wc -c <"$BATS_FILE_TMPDIR/bytes")" 255
+    recorded boot.out | head -c 255 | cmp - "$BATS_FILE_TMPDIR/bytes"
+}
+
+@test "the command line reaches the guest unchanged" {
+    assert_line "$(printed)" 'Command line: [^ ]*hello.elf two  spaces, "quotes" # and more'
+}
+
+@test "standard output holds only what the guests printed" {
+    local guests_own='Hello from the guest|[Cc]ommand line: .*|SKIP .*|module: .*|.* checks, .*'
+    assert_equal "$(printed | grep -avxE "$guests_own")" ''
+    assert_line "$(printed | tail -n 1)" 'Command line: .* status=255'
+}
+
+@test "a triple fault stops the guest" {
+    assert_ending triple-fault 'the guest triple-faulted.*'
+}
+
+@test "a read outside RAM stops the guest" {
+    assert_ending outside-read 'the guest tried to read from address 0x3ffff000, outside its 4 MiB.*'
+}
+
+@test "a write outside RAM stops the guest" {
+    assert_ending outside-write 'the guest tried to write to address 0x3ffff000, outside its 4 MiB.*'
+}
+
+@test "a jump outside RAM stops the guest" {
+    assert_ending outside-fetch 'the guest tried to fetch .* 0x3ffff000, outside its 4 MiB.*'
+}
+
+@test "a guest that halts for ever is stopped" {
+    assert_ending halt 'the guest halted, and no device can wake it'
+}
+
+@test "a guest still runs after others were stopped" {
+    assert_ending last 'the guest exited with status 255'
+}
+
+@test "the run's status is that of its first failure" {
+    assert_recorded_status boot 125
+}

@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# What only the built hypervisor's instructions can show, since no emulator speculates.
+
+load common
+
+HV=$BUILT/hv.elf
+
+address_of() {
+    nm "$HV" | awk -v name="$1" '$3 == name { print "0x" $1; found = 1 } END { exit !found }'
+}
+
+# Lines of "ADDRESS: MNEMONIC OPERANDS", without objdump's remarks.
+disassemble() {
+    objdump -d --no-show-raw-insn "$@" "$HV" |
+        sed -nE '/^ *[0-9a-f]+:\t/ { s/ *[#<].*//; s/[[:space:]]+/ /g; p; }'
+}
+
+setup_file() {
+    local start end
+    start=$(address_of clear_bhb)
+    end=$(address_of clear_bhb_end)
+    disassemble >"$BATS_FILE_TMPDIR/all.s"
+    disassemble --start-address="$start" --stop-address="$end" >"$BATS_FILE_TMPDIR/clear.s"
+
+    # A search for what must be absent would pass on an empty listing too.
+    assert_line "$(recorded all.s)" '.*: vmresume ?'
+    assert_line "$(recorded clear.s)" '.*: call.*'
+}
+
+@test "ring 0 has no indirect jump or call" {
+    assert_equal "$(recorded all.s | grep -E '(jmp|call)[a-z]? \*')" ''
+}
+
+@test "every byte of ring 0's code is an instruction that these tests can read" {
+    assert_equal "$(recorded all.s | grep -F '(bad)')" ''
+}
+
+@test "one IRETQ is the only way out to ring 3" {
+    assert_line "$(recorded all.s | grep -E 'iret|sysret|sysexit' | tr '\n' ';')" \
+        '[0-9a-f]+: iretq ?;'
+}
+
+@test "no segment of the hypervisor or the VMM is both writable and executable" {
+    local file segments
+    for file in "$HV" "$BUILT/vmm.elf"; do
+        segments=$(readelf -lW "$file" | grep '^ *LOAD ')
+        assert_contains "$segments" ' R E '
+        assert_lacks "$segments" 'WE '
+    done
+}
+
+@test "every return of the BHB clear ends in the upper half of its cache line" {
+    local address returns=0
+    while IFS=: read -r address _; do
+        ((16#${address: -2} % 64 >= 32)) || fail "the return at $address is in the lower half"
+        returns=$((returns + 1))
+    done < <(recorded clear.s | grep -E ': retq? ?$')
+    assert_equal "$returns" "$(recorded clear.s | grep -c ret)"
+    ((returns > 0))
+}
+
+@test "the BHB clear leaves LFENCE to its caller" {
+    assert_lacks "$(recorded clear.s)" lfence
+}
+
+@test "the BHB clear names no register but RAX and RCX, so RDX survives it" {
+    assert_equal "$(recorded clear.s | grep -oE '%[a-z0-9]+' | grep -vxE '%([er]?[ac][xlh]|rip)')" ''
+    assert_equal "$(recorded clear.s | grep -E ': (i?mul|i?div|cltd|cqto|cpuid|rd[a-z]+)')" ''
+}

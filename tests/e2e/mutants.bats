@@ -1,0 +1,68 @@
+#!/usr/bin/env bats
+# The demo can fail: a hypervisor with a broken defence gets a different verdict.
+
+load common
+
+# demo_of_mutant NAME FILE SED_EXPRESSION...
+demo_of_mutant() {
+    local name=$1 file=$2 expression
+    for expression in "${@:3}"; do
+        sed -E "$expression" "$file" >mutated
+        ! cmp -s "$file" mutated || fail "$expression no longer changes $file"
+        mv mutated "$file"
+    done
+    # Nothing of the make that runs the tests may reach this one.
+    env -u MAKEFLAGS make -s BUILD=build WERROR= products >make.log 2>&1 || fail "$(<make.log)"
+    record "$name" build/airlock demo --profile alderlake --json </dev/null
+    cp "$ROOT/$file" "$file"
+}
+
+setup_file() {
+    mkdir "$BATS_FILE_TMPDIR/source"
+    cd "$BATS_FILE_TMPDIR/source" || return
+    cp -R "$ROOT"/{Makefile,scripts,abi,boot,guest,hv,lab,lib,vmm-user} .
+
+    demo_of_mutant no-flush hv/x86/ring3.asm '/^ +call +clear_bhb/d' '/^ +call +write_ibpb/d'
+    demo_of_mutant short-loop hv/x86/defence.c \
+        's/(define BHB_LONG_OUTER) .*/\1 BHB_SHORT_OUTER/' \
+        's/(define BHB_LONG_INNER) .*/\1 BHB_SHORT_INNER/'
+}
+
+history_verdict() {
+    cell "$BATS_FILE_TMPDIR/$1.out" alderlake history "$2"
+}
+
+objected_defences() {
+    recorded "$1.out" | jq -r '[.checks[] | select(.passed | not).defence] | unique | join(" ")'
+}
+
+@test "without the flush, history training steers under every defence" {
+    assert_equal "$(history_verdict no-flush bhb-long)" steered
+    assert_equal "$(history_verdict no-flush ibpb)" steered
+}
+
+@test "without the flush, the checker objects to every defence" {
+    assert_equal "$(objected_defences no-flush)" 'bhb-long bhb-short ibpb'
+    assert_json "$BATS_FILE_TMPDIR/no-flush.out" '.checks | all(.flushes == 0)'
+}
+
+@test "without the flush, the demo fails" {
+    assert_recorded_status no-flush 1
+    assert_contains "$(recorded no-flush.err)" 'the checker objects'
+}
+
+@test "with the short counts, history training steers through the long clear, but not IBPB" {
+    assert_equal "$(history_verdict short-loop bhb-long)" steered
+    assert_equal "$(history_verdict short-loop ibpb)" blocked
+}
+
+@test "with the short counts, the checker counts 62 branches and objects to the long clear alone" {
+    assert_equal "$(objected_defences short-loop)" bhb-long
+    assert_json "$BATS_FILE_TMPDIR/short-loop.out" \
+        '[.checks[] | select(.defence == "bhb-long").clear_branches.max] | unique == [62]'
+}
+
+@test "with the short counts, the demo fails" {
+    assert_recorded_status short-loop 1
+    assert_contains "$(recorded short-loop.err)" 'the checker objects'
+}
