@@ -4,7 +4,6 @@
  */
 #include "hv/policy/cpu.h"
 #include "hv/policy/options.h"
-#include "lib/format.h"
 
 struct choice {
     enum defence defence;
@@ -46,8 +45,7 @@ static struct choice choose_defence(const struct cpu_facts *cpu,
         return (struct choice){DEFENCE_NONE, "mitigations= turns off the defences against "
                                              "attacks by a guest on its host."};
 
-    /* BHI_CTRL stands for "Alder Lake or later": eIBRS, and a history too deep for the short form.
-     */
+    /* BHI_CTRL means Alder Lake or later: eIBRS, and a history too deep for the short form. */
     if (cpu_has_bhi_ctrl(cpu))
         return (struct choice){DEFENCE_BHB_LONG,
                                "This CPU keeps the guest's branch targets from the VMM but shares "
@@ -124,12 +122,6 @@ bool policy_decide(struct decision *decision, const struct cpu_facts *facts, con
         return false;
 
     const struct cpu_facts *cpu = parsed.profile != NULL ? &parsed.profile->facts : facts;
-    if (parsed.has_flush && parsed.flush == DEFENCE_IBPB && !cpu_has_ibpb(cpu)) {
-        format(decision->error, sizeof decision->error,
-               "flush=ibpb needs IBPB, which this CPU lacks; use none, bhb-short or bhb-long");
-        return false;
-    }
-
     protect_kernel(decision, cpu, &parsed);
     choose_barrier(decision, cpu, &parsed);
 

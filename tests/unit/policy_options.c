@@ -105,7 +105,6 @@ TEST(a_bad_profile_or_flush_is_an_error)
     assert_refused(intel(0x5e), "flush=bhb",
                    "flush=bhb is not one of none, bhb-short, bhb-long, ibpb");
     assert_refused(intel(0x5e), "flush ibpb", "flush= is not one of");
-    assert_refused(make_cpu("GenuineIntel", 6, 0x5e), "flush=ibpb", "which this CPU lacks");
 
     char options[1024] = "profile=";
     memset(options + strlen(options), 'x', 900);
