@@ -26,6 +26,7 @@ struct boot_file {
     uint64_t physical;
     uint64_t size;
     char name[VMM_NAME_SIZE];
+    bool is_log; /* no file: it stands for the hypervisor's log so far */
 };
 
 /* The loader has checked it against the rules in abi/vmm.h, and that it shares no page. */
@@ -50,7 +51,20 @@ struct boot_scenario {
     struct boot_segment vmm_segments[BOOT_MAX_VMM_SEGMENTS];
 };
 
+#define BOOT_FIRST_GLYPH  ' '
+#define BOOT_GLYPH_COUNT  95
+#define BOOT_GLYPH_WIDTH  8
+#define BOOT_GLYPH_HEIGHT 19
+
+/* A frame buffer of 32-bit pixels, and a font with the leftmost pixel in bit 0. */
+struct boot_screen {
+    uint64_t physical;
+    uint32_t width, height, stride; /* in pixels; 0 if there is no screen */
+    uint8_t glyphs[BOOT_GLYPH_COUNT][BOOT_GLYPH_HEIGHT];
+};
+
 struct boot_record {
+    struct boot_screen screen;
     uint64_t arena_physical;
     uint64_t pool_start;   /* the pool runs from here ... */
     uint64_t pool_end;     /* ... to the end of the arena */

@@ -2,6 +2,7 @@
 
 #include "boot/files.h"
 #include "boot/firmware.h"
+#include "boot/screen.h"
 #include "boot/vmm_image.h"
 #include "lib/format.h"
 #include "lib/string.h"
@@ -37,8 +38,9 @@ static const struct file *read_vmm(struct elf *elf, const char *path)
 
 static struct boot_file describe_file(const char *path)
 {
-    struct boot_file result = {.size = 0};
-    if (path[0] == '\0')
+    struct boot_file result = {.is_log =
+                                   memcmp(path, CONFIG_LOG_FILE, sizeof(CONFIG_LOG_FILE)) == 0};
+    if (path[0] == '\0' || result.is_log)
         return result;
 
     const struct file *file = file_require(path);
@@ -139,6 +141,7 @@ struct arena arena_build(const struct config *config)
         add_scenario(&arena, &record->scenarios[i], &config->scenarios[i]);
         ram_size = MAX(ram_size, record->scenarios[i].ram_size);
     }
+    screen_describe(&record->screen);
     record->scenario_count = config->count;
     record->arena_physical = (uint64_t)arena.bytes;
     record->pool_start = BOOT_ARENA + arena.used;

@@ -20,3 +20,13 @@ $(BUILD)/loader.so: $(call objects,efi,$(BOOT_SOURCES))
 $(BUILD)/BOOTX64.EFI: $(BUILD)/loader.so
 	$(call say,EFI) $(OBJCOPY) -j .text -j .rodata -j .sdata -j .data -j .dynamic -j .dynsym \
 		-j '.rel*' -j .reloc --output-target efi-app-x86_64 $< $@
+
+# Written once, and then the user's to edit.
+PRODUCTS += $(BUILD)/airlock.cfg
+$(BUILD)/airlock.cfg:
+	$(call say,GEN) printf '%s\n' '# Read by BOOTX64.EFI; see docs/boot-options.md.' 'format=1' \
+		'guest=guests/hello.elf' >$@
+
+$(BUILD)/airlock.img: $(BUILD)/BOOTX64.EFI $(BUILD)/vmm.elf $(BUILD)/guests/attacker.elf \
+		$(BUILD)/guests/report.elf guest/report/airlock.cfg scripts/make-image.sh
+	$(call say,IMAGE) scripts/make-image.sh $@ $(filter-out %.sh,$^)

@@ -9,6 +9,7 @@
 #define CONFIG_MAX_SIZE    (256 * KIB)
 #define CONFIG_PATH_SIZE   256
 #define CONFIG_ERROR_SIZE  256
+#define CONFIG_LOG_FILE    "@log" /* as an initrd: the log of the scenarios before */
 #define CONFIG_DEFAULT_VMM "vmm.elf"
 #define CONFIG_DEFAULT_MIB 64
 #define CONFIG_MIN_MIB     2

@@ -2,7 +2,23 @@
 
 #include "abi/lab.h"
 #include "hv/machine.h"
+#include "hv/pages.h"
 #include "lib/format.h"
+
+static _Alignas(PAGE_SIZE) uint8_t kept[64 * KIB];
+static size_t kept_size;
+
+static void put(uint8_t byte)
+{
+    if (kept_size < sizeof(kept))
+        kept[kept_size++] = byte;
+    log_put(byte);
+}
+
+struct boot_file log_as_file(void)
+{
+    return (struct boot_file){.physical = to_physical(kept), .size = kept_size, .name = "log"};
+}
 
 static void write_line(const char *prefix, const char *pattern, va_list arguments)
 {
@@ -11,8 +27,8 @@ static void write_line(const char *prefix, const char *pattern, va_list argument
 
     vformat(line + length, sizeof(line) - length, pattern, arguments);
     for (const char *p = line; *p != '\0'; p++)
-        log_put((uint8_t)*p < ' ' ? '?' : (uint8_t)*p);
-    log_put('\n');
+        put((uint8_t)*p < ' ' ? '?' : (uint8_t)*p);
+    put('\n');
 }
 
 void log_line(const char *pattern, ...)

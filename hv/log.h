@@ -2,6 +2,7 @@
 #ifndef HV_LOG_H
 #define HV_LOG_H
 
+#include "abi/boot.h"
 #include "lib/base.h"
 
 #define LOG_LINE_SIZE 384
@@ -11,6 +12,9 @@ void log_line(const char *pattern, ...) PRINTF_LIKE(1);
 
 /* The same for the lab, starting with a LAB_LOG_ word. */
 void log_record(const char *pattern, ...) PRINTF_LIKE(1);
+
+/* The first 64 KiB of the log, as a file that a scenario can be given. */
+struct boot_file log_as_file(void);
 
 /* For what ends the whole machine, not just one guest. */
 noreturn void fatal(const char *pattern, ...) PRINTF_LIKE(1);

@@ -4,6 +4,7 @@
 #include "hv/pages.h"
 #include "hv/paging.h"
 #include "hv/scenario.h"
+#include "hv/screen.h"
 #include "hv/x86/backend.h"
 #include "hv/x86/guest_cpuid.h"
 #include "hv/x86/host.h"
@@ -19,6 +20,8 @@ void hv_main(const struct boot_record *boot)
     host_init();
     pages_init(boot);
     paging_init(boot);
+    screen_init(&boot->screen);
+    host_describe();
     guest_cpuid_init(backend_enable());
     scenarios_run(&boot_cpu, boot);
 }

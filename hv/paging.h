@@ -24,6 +24,9 @@ uint64_t *paging_new_space(void);
 void paging_map(uint64_t *space, uint64_t address, uint64_t physical, uint64_t size,
                 enum page_use use);
 
+/* Maps one device's memory for ring 0, above the arena. */
+void *paging_map_device(uint64_t physical, uint64_t size);
+
 /* NULL selects the hypervisor's own space. */
 void paging_switch(const uint64_t *space);
 

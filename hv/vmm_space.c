@@ -1,5 +1,6 @@
 #include "hv/vmm_space.h"
 
+#include "hv/log.h"
 #include "hv/pages.h"
 #include "hv/paging.h"
 #include "lib/string.h"
@@ -21,9 +22,12 @@ static void map_segment(uint64_t *space, const struct boot_segment *segment)
     memcpy(pages + lead, (const void *)segment->data, segment->data_size);
 }
 
-static void map_file(uint64_t *space, uint64_t address, const struct boot_file *file,
+static void map_file(uint64_t *space, uint64_t address, const struct boot_file *given,
                      struct vmm_file *description)
 {
+    struct boot_file log = log_as_file();
+    const struct boot_file *file = given->is_log ? &log : given;
+
     paging_map(space, address, file->physical, file->size, PAGE_USER_CONSTANTS);
     description->address = address;
     description->size = file->size;

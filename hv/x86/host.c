@@ -36,6 +36,11 @@ void host_init(void)
     cpu_facts_read(&host_facts);
     if (cpu_has_arch_capabilities(&host_facts))
         host_facts.arch_capabilities = rdmsr(MSR_ARCH_CAPABILITIES);
+}
+
+void host_describe(void)
+{
+    uint64_t cr4 = READ_REGISTER(cr4);
 
     log_line("Airlock on %s, signature 0x%x; W^X%s%s", host_facts.vendor, host_facts.leaf1_eax,
              cr4 & CR4_SMEP ? ", SMEP" : "", cr4 & CR4_SMAP ? ", SMAP" : "");

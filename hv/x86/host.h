@@ -24,6 +24,7 @@
 
 /* Replaces whatever the firmware left there. */
 void host_init(void);
+void host_describe(void);
 
 /* wrmsr_checked returns false if the CPU refuses; for wrmsr that is fatal. */
 bool wrmsr_checked(uint32_t msr, uint64_t value);

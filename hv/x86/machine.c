@@ -3,6 +3,7 @@
 
 #include "abi/lab.h"
 #include "hv/log.h"
+#include "hv/screen.h"
 #include "lib/x86.h"
 
 enum {
@@ -87,6 +88,8 @@ void console_put(uint8_t byte)
 {
     uart_wait(STATUS_HAS_ROOM);
     outb(UART_DATA, byte);
+    if (!has_log_port)
+        screen_put(byte);
 }
 
 int console_get(void)

@@ -6,6 +6,7 @@
 #include "lib/string.h"
 #include "lib/x86.h"
 
+#define DEVICE_WINDOW  (BOOT_ARENA + GIB)
 #define TOP_LEVEL_SPAN (512 * GIB)
 
 /* In EPT the same three bits mean read, write and execute. Leaves decide what is allowed. */
@@ -73,6 +74,15 @@ void paging_init(const struct boot_record *boot)
 uint64_t *paging_new_space(void)
 {
     return memcpy(pages_take(PAGE_SIZE), kernel_space, PAGE_SIZE);
+}
+
+/* The firmware's MTRRs already give it the right memory type. */
+void *paging_map_device(uint64_t physical, uint64_t size)
+{
+    uint64_t lead = physical % PAGE_SIZE;
+
+    paging_map(kernel_space, DEVICE_WINDOW, physical - lead, lead + size, PAGE_KERNEL_DATA);
+    return (void *)(DEVICE_WINDOW + lead);
 }
 
 void paging_switch(const uint64_t *space)

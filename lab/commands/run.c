@@ -38,12 +38,14 @@ static void add_configured(struct job *job, const struct arguments *arguments)
 
     for (size_t i = 0; i < config.count; i++) {
         const struct config_scenario *scenario = &config.scenarios[i];
+        bool log = strcmp(scenario->initrd, CONFIG_LOG_FILE) == 0;
         bool own_vmm = strcmp(scenario->vmm, CONFIG_DEFAULT_VMM) == 0 &&
                        !first_readable((const char *[]){beside(path, scenario->vmm), NULL});
         job_add(job, &(struct request){
                          .guest = beside(path, scenario->guest),
                          .vmm = own_vmm ? NULL : beside(path, scenario->vmm),
-                         .initrd = beside(path, scenario->initrd),
+                         .initrd = log ? NULL : beside(path, scenario->initrd),
+                         .initrd_is_log = log,
                          .cmdline = scenario->cmdline,
                          .options = must_format("%s %s", scenario->options, arguments->options),
                          .ram_mib = scenario->ram_mib,

@@ -14,6 +14,8 @@
 #define STOPS_AHEAD     1000
 #define STOP_MESSAGE    "Next at t="
 
+#define READS_AS_ZERO " 0 00000000 00000000 00000000 00000000 00000000 00000000\n"
+
 struct bochs {
     int commands; /* to its debugger */
     struct bochs_output output;
@@ -31,14 +33,6 @@ static const char *program(void)
     return program_exists("bochs-bin") ? "bochs-bin" : "bochs";
 }
 
-/* With "trinity_apu", Bochs runs the SVM backend on a CPU that has what QEMU's lacks: next-RIP
- * save. */
-static const char *cpu_model(void)
-{
-    const char *model = getenv("AIRLOCK_BOCHS_CPU");
-    return model != NULL ? model : "tigerlake";
-}
-
 static const char *bochs_problem(void)
 {
     if (!program_exists(program()))
@@ -48,11 +42,14 @@ static const char *bochs_problem(void)
     return disk_problem() != NULL ? disk_problem() : ovmf_problem(OVMF_SMALL_SIZE);
 }
 
-/* A wrong MSR faults, as on hardware. OVMF reads two that Bochs lacks, so they are defined. */
+/*
+ * A wrong MSR faults, as on hardware; OVMF reads two that Bochs lacks, so they are defined. Other
+ * CPU models lack MSRs that cannot be defined, so they ignore wrong ones.
+ */
 static void write_configuration(struct session *session, const char *serial_line)
 {
-    static const char msrs[] = "0x017 0 00000000 00000000 00000000 00000000 00000000 00000000\n"
-                               "0x08b 0 00000000 00000000 00000000 00000000 00000000 00000000\n";
+    static const char msrs[] = "0x017" READS_AS_ZERO "0x08b" READS_AS_ZERO;
+    const char *other_model = getenv("AIRLOCK_BOCHS_CPU");
     const char *folder = session->folder.text;
     uint64_t memory = job_machine_mib(session->job);
 
@@ -64,7 +61,7 @@ static void write_configuration(struct session *session, const char *serial_line
         "megs: %lu\n"
         "romimage: file=" OVMF_NAME ", address=0x%lx\n"
         "vgaromimage: file=%s\n"
-        "cpu: model=%s, ips=4000000, reset_on_triple_fault=0, ignore_bad_msrs=0, msrs=msrs\n"
+        "cpu: model=%s, ips=4000000, reset_on_triple_fault=0, ignore_bad_msrs=%d, msrs=msrs\n"
         "pci: enabled=1, chipset=i440fx\n"
         "ata0: enabled=1, ioaddr1=0x1f0, ioaddr2=0x3f0, irq=14\n"
         "ata0-master: type=disk, path=" DISK_NAME ", mode=flat, cylinders=%lu, heads=%u, spt=%u\n"
@@ -77,7 +74,8 @@ static void write_configuration(struct session *session, const char *serial_line
         "sound: driver=dummy\n"
         "log: /dev/null\n"
         "panic: action=fatal\n",
-        memory, 4 * GIB - firmware_size, first_readable(vga_roms), cpu_model(),
+        memory, 4 * GIB - firmware_size, first_readable(vga_roms),
+        other_model != NULL ? other_model : "tigerlake", other_model != NULL,
         disk_build(folder, session->job), DISK_HEADS, DISK_SECTORS, serial_line);
 
     struct path configuration = path_of("%s/bochsrc", folder);

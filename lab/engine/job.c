@@ -121,7 +121,10 @@ void job_add(struct job *job, const struct request *request)
         fail(STATUS_BAD_CALL, "out of memory");
     fprintf(out, "%s[scenario]\nguest=%s vmm=%s initrd=%s mem=%lu%s\n",
             job->config != NULL ? job->config : "format=1\n", guest->name, vmm->name,
-            initrd != NULL ? initrd->name : "", request->ram_mib, job->traced ? " trace" : "");
+            initrd != NULL           ? initrd->name
+            : request->initrd_is_log ? CONFIG_LOG_FILE
+                                     : "",
+            request->ram_mib, job->traced ? " trace" : "");
     write_quoted(out, "cmdline=", cmdline);
     write_quoted(out, "", request->options);
     fclose(out);

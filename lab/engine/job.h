@@ -11,8 +11,9 @@
 /* A scenario as the user gives it, with paths on this machine. */
 struct request {
     const char *guest;
-    const char *vmm;     /* NULL for Airlock's own */
-    const char *initrd;  /* or NULL */
+    const char *vmm;    /* NULL for Airlock's own */
+    const char *initrd; /* or NULL */
+    bool initrd_is_log;
     const char *cmdline; /* or NULL */
     const char *options;
     uint64_t ram_mib;
