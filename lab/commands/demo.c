@@ -101,17 +101,56 @@ static void model(struct report *report, const struct engine *engine,
     }
 }
 
+/* This runs alone, since an emulator on the sibling thread would disturb the timing. */
+static void measure(struct report *report, const struct engine *engine,
+                    const struct arguments *arguments)
+{
+    static struct job job;
+    static struct session session = {.job = &job};
+
+    if (engine->real_cpu)
+        measure_add_scenarios(&job, arguments->options);
+    else
+        measure_add_brief_scenarios(&job, arguments->options);
+    session.engine = engine;
+    sessions_run(&session, 1, arguments->timeout);
+    session_require_success(&session);
+    report_add_measured(report, session.transcript, engine->name, engine->real_cpu);
+}
+
+static int native(const struct arguments *arguments)
+{
+    for (size_t flag = 0; flag < FLAG_COUNT; flag++) {
+        if (arguments->given[flag] != NULL && flag != FLAG_NATIVE && flag != FLAG_JSON)
+            fail(STATUS_BAD_CALL,
+                 "--native boots nothing, and goes with no other option than --json");
+    }
+    return measure_native(arguments->given[FLAG_JSON] != NULL);
+}
+
 static int demo(const struct arguments *arguments)
 {
     static struct report report;
 
+    if (arguments->given[FLAG_NATIVE] != NULL)
+        return native(arguments);
     check_options(arguments->options);
     report.options = arguments->options;
 
-    model(&report,
-          strcmp(arguments->engine, ENGINE_AUTO) == 0 ? NULL
-                                                      : engine_choose(arguments->engine, true),
-          arguments);
+    if (strcmp(arguments->engine, ENGINE_AUTO) == 0) {
+        if (engine_works(&kvm_engine))
+            measure(&report, &kvm_engine, arguments);
+        model(&report, NULL, arguments);
+    } else {
+        bool needs_model = arguments->given[FLAG_TRACE] || arguments->given[FLAG_PROFILE] ||
+                           arguments->given[FLAG_ROUNDS];
+        const struct engine *engine = engine_choose(arguments->engine, needs_model);
+        if (engine->traces)
+            model(&report, engine, arguments);
+        else
+            measure(&report, engine, arguments);
+    }
+
     if (arguments->given[FLAG_JSON] != NULL)
         report_print_json(&report);
     else
@@ -123,7 +162,7 @@ const struct command demo_command = {
     .name = "demo",
     .usage = "[OPTIONS]",
     .summary = "Run the attacker against the VMM under each defence; print the matrix",
-    .flags = BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_JSON) | BIT(FLAG_PROFILE) |
-             BIT(FLAG_ROUNDS) | BIT(FLAG_TIMEOUT) | BIT(FLAG_TRACE),
+    .flags = BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_JSON) | BIT(FLAG_NATIVE) |
+             BIT(FLAG_PROFILE) | BIT(FLAG_ROUNDS) | BIT(FLAG_TIMEOUT) | BIT(FLAG_TRACE),
     .run = demo,
 };
