@@ -15,6 +15,9 @@ const char *const cause_texts[CAUSE_COUNT] = {
                           "two apart, a hypervisor underneath may flush, or the training may not "
                           "suit this predictor.",
     [CAUSE_ONLY_T0] = "T1 does not follow the bit, but T0 does, so some control is left.",
+    [CAUSE_BOTH_MARKERS] =
+        "Both lines were often cached in the same round, perhaps by a prefetcher, "
+        "and that could hide control.",
     [CAUSE_TOO_CLOSE] = "The interval is too wide, or too close to the undefended one; more rounds "
                         "may settle it.",
 };
@@ -59,7 +62,7 @@ static enum cause control_fault(const struct finding *control)
     if (!control->has_advantage)
         return CAUSE_NO_CONTROL;
     if (control->advantage.low > 0 || control->advantage.high < 0 ||
-        run_markers_reached(run) * 100 > run_rounds(run) * CONTROL_MAX_REACHED_PERCENT)
+        run_markers_reached(run) * 100 > run_rounds(run) * MAX_STRAY_PERCENT)
         return CAUSE_CONTROL_SIGNAL;
     return CAUSE_NONE;
 }
@@ -87,6 +90,8 @@ static enum cause doubt(const struct finding *cell, const struct finding *undefe
         return CAUSE_NONE;
     if (t0_advantage(&cell->run).verdict == VERDICT_STEERED)
         return CAUSE_ONLY_T0;
+    if (run_markers_reached(&cell->run) * 100 > run_rounds(&cell->run) * (100 + MAX_STRAY_PERCENT))
+        return CAUSE_BOTH_MARKERS;
     if (cell->advantage.verdict != VERDICT_BLOCKED ||
         cell->advantage.high * BLOCKED_MIN_RATIO > undefended->advantage.low)
         return CAUSE_TOO_CLOSE;

@@ -9,8 +9,8 @@
 #include "lab/analysis/advantage.h"
 #include "lab/measure/runs.h"
 
-/* The control may find a marker's line cached this often, in percent of its rounds. */
-#define CONTROL_MAX_REACHED_PERCENT 10
+/* Lines may be cached for no known reason this often, in percent of a run's rounds. */
+#define MAX_STRAY_PERCENT 10
 
 /* "Blocked" needs the whole interval to lie this many times below the undefended one. */
 #define BLOCKED_MIN_RATIO 2
@@ -27,6 +27,7 @@ enum cause {
     CAUSE_NO_SPECULATION,
     CAUSE_NOT_STEERED,
     CAUSE_ONLY_T0,
+    CAUSE_BOTH_MARKERS,
     CAUSE_TOO_CLOSE,
     CAUSE_COUNT,
 };

@@ -90,6 +90,16 @@ TEST(control_over_t0_alone_is_not_blocked)
     expect(DEFENCE_IBPB, VERDICT_INCONCLUSIVE, CAUSE_ONLY_T0);
 }
 
+TEST(a_probe_that_finds_both_lines_cached_is_blind)
+{
+    good_boot();
+    *defended = t1_reached(PER_BIT, PER_BIT);
+    defended->reached[0][0] = defended->reached[0][1] = 50;
+    expect(DEFENCE_IBPB, VERDICT_BLOCKED, CAUSE_NONE);
+    defended->reached[0][1]++;
+    expect(DEFENCE_IBPB, VERDICT_INCONCLUSIVE, CAUSE_BOTH_MARKERS);
+}
+
 TEST(blocked_needs_a_clearly_stronger_undefended_run)
 {
     good_boot();
@@ -217,6 +227,7 @@ int main(void)
         cmocka_unit_test(a_marker_that_ignores_the_bit_is_not_steered),
         cmocka_unit_test(a_weakened_attack_is_still_steered),
         cmocka_unit_test(control_over_t0_alone_is_not_blocked),
+        cmocka_unit_test(a_probe_that_finds_both_lines_cached_is_blind),
         cmocka_unit_test(blocked_needs_a_clearly_stronger_undefended_run),
         cmocka_unit_test(blocked_needs_enough_rounds),
         cmocka_unit_test(nothing_is_blocked_where_nothing_speculates),
