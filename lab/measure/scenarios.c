@@ -22,7 +22,6 @@ static void add_scenario(struct job *job, const char *training, size_t defence, 
     free(all_options);
 }
 
-/* IBPB comes last, so that a CPU which lacks it has done all the rest by then. */
 static void add_scenarios(struct job *job, const char *options, const char *extent)
 {
     add_scenario(job, "none", DEFENCE_NONE, options, extent);
