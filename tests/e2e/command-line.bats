@@ -160,7 +160,8 @@ with_only() {
 @test "numbers that are malformed or out of range" {
     local value
     for value in '' 0 1 3073 -64 64M 0x40 ' 64' 18446744073709551680; do
-        refused "--mem takes a whole number from 2 to 3072, not \"$value\"" run "$HELLO" --mem "$value"
+        refused "--mem takes a whole number from 2 to 3072, not \"$value\"" \
+            run "$HELLO" --mem "$value"
     done
     refused '--timeout takes a whole number' run "$HELLO" --timeout 1.5
     refused '--rounds takes a whole number' demo --rounds 0

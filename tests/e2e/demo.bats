@@ -59,9 +59,11 @@ assert_cells() {
 }
 
 @test "every profile, training and defence has one cell" {
-    assert_equal \
-        "$(jq -r "${MODELLED}[] | .profile + \"/\" + .training + \"/\" + .defence" "$REPORT" | sort)" \
-        "$(printf '%s\n' {skylake,icelake,alderlake,zen4,zen5}/{target,history}/{none,bhb-short,bhb-long,ibpb} | sort)"
+    local wanted=(
+        {skylake,icelake,alderlake,zen4,zen5}/{target,history}/{none,bhb-short,bhb-long,ibpb}
+    )
+    diff <(jq -r "$MODELLED"'[] | "\(.profile)/\(.training)/\(.defence)"' "$REPORT" | sort) \
+        <(printf '%s\n' "${wanted[@]}" | sort)
 }
 
 @test "every cell has at least 64 rounds" {

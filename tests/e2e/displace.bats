@@ -24,7 +24,8 @@ setup_file() {
 assert_verdict() {
     assert_recorded_status boot 0
     assert_recorded_status replay 0
-    assert_equal "$(jq -r ".cells[] | select(.scenario == $(number_of "$1")).verdict" "$REPORT")" "$2"
+    assert_equal "$(jq -r ".cells[] | select(.scenario == $(number_of "$1")).verdict" "$REPORT")" \
+        "$2"
 }
 
 @test "without displacing, a BHB clear seems to block target training on skylake" {

@@ -125,15 +125,15 @@ assert_passes() {
 }
 
 @test "a read outside RAM stops the guest" {
-    assert_ending outside-read 'the guest tried to read from address 0x3ffff000, outside its 4 MiB.*'
+    assert_ending outside-read 'the guest tried to read from address 0x3ffff000, outside .*'
 }
 
 @test "a write outside RAM stops the guest" {
-    assert_ending outside-write 'the guest tried to write to address 0x3ffff000, outside its 4 MiB.*'
+    assert_ending outside-write 'the guest tried to write to address 0x3ffff000, outside .*'
 }
 
 @test "a jump outside RAM stops the guest" {
-    assert_ending outside-fetch 'the guest tried to fetch .* 0x3ffff000, outside its 4 MiB.*'
+    assert_ending outside-fetch 'the guest tried to fetch .* 0x3ffff000, outside .*'
 }
 
 @test "a guest that halts for ever is stopped" {

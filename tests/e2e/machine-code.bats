@@ -64,6 +64,7 @@ setup_file() {
 }
 
 @test "the BHB clear names no register but RAX and RCX, so RDX survives it" {
-    assert_equal "$(recorded clear.s | grep -oE '%[a-z0-9]+' | grep -vxE '%([er]?[ac][xlh]|rip)')" ''
+    local allowed='%([er]?[ac][xlh]|rip)'
+    assert_equal "$(recorded clear.s | grep -oE '%[a-z0-9]+' | grep -vxE "$allowed")" ''
     assert_equal "$(recorded clear.s | grep -E ': (i?mul|i?div|cltd|cqto|cpuid|rd[a-z]+)')" ''
 }

@@ -57,7 +57,8 @@ assert_totals() {
 
 @test "a program that hangs fails at its deadline" {
     program one 'echo 1..1; sleep 60; echo ok 1'
-    AIRLOCK_DEADLINE_FACTOR=0 AIRLOCK_DEADLINE_SPARE=1 assert_totals 1 '0 passed, 1 failed, 0 skipped'
+    AIRLOCK_DEADLINE_FACTOR=0 AIRLOCK_DEADLINE_SPARE=1 \
+        assert_totals 1 '0 passed, 1 failed, 0 skipped'
     assert_contains "$output" deadline
 }
 

@@ -5,7 +5,8 @@
 load common
 
 boot() {
-    run --separate-stderr "$AIRLOCK" run --engine "$ENGINE" --timeout "$BOOT_TIMEOUT" "$@" </dev/null
+    run --separate-stderr "$AIRLOCK" run --engine "$ENGINE" --timeout "$BOOT_TIMEOUT" \
+        "$@" </dev/null
 }
 
 # assert_outcome STATUS TEXT_ON_STANDARD_ERROR
