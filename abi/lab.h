@@ -30,6 +30,17 @@
 #define LAB_TRAINING_HISTORY 1
 #define LAB_TRAINING_NONE    2 /* the control of a measurement */
 
+/* The sink, which adds up the words that it is sent. Its registers are 32 bits wide. */
+#define LAB_PORT_SINK   0x740
+#define SINK_WORD       0x00 /* write a word */
+#define SINK_COLLECTED  0x04 /* the same, but ring 0 collects the writes */
+#define SINK_RING       0x08 /* write the guest-physical address of a ring of words */
+#define SINK_RING_HEAD  0x0c /* write the count of all words put into the ring so far */
+#define SINK_SUM        0x10 /* read the sum: each word turns it into sum * SINK_SUM_FACTOR + word */
+#define SINK_PORTS      0x14
+#define SINK_RING_WORDS 1024
+#define SINK_SUM_FACTOR 3
+
 /* The attacker's longest run of displacing branches. */
 #define LAB_MAX_DISPLACED 32768
 
@@ -40,6 +51,16 @@
  */
 #define LAB_MARK_ROUND_0 0x414c0000
 #define LAB_MARK_ROUND_1 0x414c0001
+
+/* The benchmark marks the start of each piece of work with LAB_MARK_LAP plus one of these. */
+#define LAB_MARK_LAP      0x414c0100
+#define LAB_LAP_END       0
+#define LAB_LAP_PORT      1
+#define LAB_LAP_CPUID     2
+#define LAB_LAP_WORDS     3
+#define LAB_LAP_RING      4
+#define LAB_LAP_COLLECTED 5
+#define LAB_LAP_COUNT     6
 
 /* Emulators have a debug port that reads as its own number. The log goes there if it exists. */
 #define LAB_PORT_LOG 0xe9

@@ -59,6 +59,7 @@ enum vmm_call {
     VMM_CALL_CONSOLE_GET = 6, /* a byte, or VMM_ERROR_EMPTY */
     VMM_CALL_LOG = 7,         /* write record.text as one line of the hypervisor's log */
     VMM_CALL_STOP = 8,        /* (enum vmm_stop, status) with the reason in record.text */
+    VMM_CALL_COLLECT = 9, /* (port) gather its 32-bit writes in record.collected, with no exit */
 };
 
 enum vmm_result {
@@ -80,6 +81,7 @@ enum vmm_exit_kind {
     VMM_EXIT_PORT_STRING = 2, /* INS or OUTS, not retired: the VMM emulates it */
     VMM_EXIT_MEMORY = 3,      /* an access outside guest RAM, not retired */
     VMM_EXIT_HALT = 4,        /* HLT, already retired */
+    VMM_EXIT_COLLECTED = 5,   /* record.collected is full */
 };
 
 enum vmm_access {
@@ -141,6 +143,18 @@ struct x86_state {
     struct x86_table gdt, idt;
 };
 
+/*
+ * Writes that came before the exit, in order. A VMM that collects handles them first, whatever the
+ * exit, and sets `count` to 0. One port at a time is collected; VMM_COLLECT_NONE ends it.
+ */
+#define VMM_COLLECT_NONE     0x10000
+#define VMM_COLLECT_CAPACITY 256
+
+struct vmm_collected {
+    uint32_t count;
+    uint32_t values[VMM_COLLECT_CAPACITY];
+};
+
 /* The one page that both sides write. The VMM may change gpr between runs. */
 struct vmm_record {
     uint64_t gpr[32]; /* x86 uses the first 16 */
@@ -150,6 +164,7 @@ struct vmm_record {
         struct x86_state x86;
         uint64_t reserved[128];
     } state;
+    struct vmm_collected collected;
 };
 
 #endif

@@ -15,7 +15,8 @@ endef
 
 $(eval $(call guest_program,$(BUILD)/guests/hello.elf,guest/hello.c))
 $(eval $(call guest_program,$(BUILD)/guests/echo.elf,guest/echo.c))
-PRODUCTS += $(BUILD)/guests/hello.elf $(BUILD)/guests/echo.elf
+$(eval $(call guest_program,$(BUILD)/guests/bench.elf,guest/bench.c))
+PRODUCTS += $(BUILD)/guests/hello.elf $(BUILD)/guests/echo.elf $(BUILD)/guests/bench.elf
 
 ATTACKER_SOURCES := $(wildcard guest/attacker/*.c guest/attacker/*.asm)
 $(eval $(call guest_program,$(BUILD)/guests/attacker.elf,$(ATTACKER_SOURCES)))

@@ -8,10 +8,14 @@ TIDY_hv += $(filter %.c,$(HV_SOURCES)) hv/x86/offsets.c
 
 $(BUILD)/include/offsets.inc: hv/x86/offsets.c
 	$(call say,GEN) mkdir -p $(BUILD)/obj && \
-		$(CC) $(FLAGS_hv) -MMD -MP -MT $@ -MF $(BUILD)/obj/offsets.d -S $< -o $@.s && \
+		$(CC) $(FLAGS_hv) -fno-lto -MMD -MP -MT $@ -MF $(BUILD)/obj/offsets.d -S $< -o $@.s && \
 		sed -n 's/^[[:space:]]*#export /%define /p' $@.s >$@
 
 $(filter %.asm.o,$(HV_OBJECTS)): $(BUILD)/include/offsets.inc
 
+# The compiler itself emits calls to these functions, too late for link-time optimisation to see.
+$(call objects,hv,lib/string.c): FLAGS_hv += -fno-lto
+
 $(BUILD)/hv.elf: hv/hv.ld $(HV_OBJECTS)
-	$(call say,LD) $(LINK_BARE) -T $^ -o $@
+	$(call say,LD) $(CC) $(FLAGS_hv) $(OPTIMISE) -static -nostdlib -no-pie \
+		-Wl,-z,noexecstack,-z,max-page-size=4096,--build-id=none -T $^ -o $@

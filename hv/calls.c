@@ -60,6 +60,11 @@ static OUT_OF_LINE int64_t other_call(uint64_t first, uint64_t second, uint64_t 
         return VMM_OK;
     case VMM_CALL_STOP:
         return stop(vcpu->record, first, second);
+    case VMM_CALL_COLLECT:
+        if (first > VMM_COLLECT_NONE)
+            return VMM_ERROR_INVALID;
+        vcpu->collected_port = (uint32_t)first;
+        return VMM_OK;
     default:
         return VMM_ERROR_NO_CALL;
     }

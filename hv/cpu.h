@@ -13,12 +13,12 @@
  * So the entry code finds its struct cpu from RSP alone, and needs neither GS nor an MSR.
  */
 struct cpu {
+    struct vcpu vcpu;   /* first, so that one register can point at both */
+    bool flush_pending; /* a guest has run here since the last flush */
+    struct tss tss;
+
     _Alignas(16) uint8_t stack[CPU_STACK_SIZE];
     struct frame frame;
-
-    bool flush_pending; /* a guest has run here since the last flush */
-    struct vcpu vcpu;
-    struct tss tss;
 };
 
 #endif

@@ -5,6 +5,8 @@
 #include "hv/paging.h"
 #include "lib/string.h"
 
+_Static_assert(sizeof(struct vmm_record) <= PAGE_SIZE, "the record is one page");
+
 static void *map_new(uint64_t *space, uint64_t address, uint64_t size, enum page_use use)
 {
     void *pages = pages_take(size);
@@ -40,6 +42,7 @@ struct vmm_record *vmm_space_enter(const struct boot_scenario *scenario, uint64_
     struct vmm_start *start = map_new(space, VMM_START_AT, sizeof(*start), PAGE_USER_CONSTANTS);
     struct vmm_record *record = map_new(space, VMM_RECORD_AT, sizeof(*record), PAGE_USER_DATA);
 
+    paging_map(space, RING0_RECORD_AT, to_physical(record), sizeof(*record), PAGE_KERNEL_DATA);
     map_new(space, VMM_STACK_TOP - VMM_STACK_SIZE, VMM_STACK_SIZE, PAGE_USER_DATA);
     for (uint64_t i = 0; i < scenario->vmm_segment_count; i++)
         map_segment(space, &scenario->vmm_segments[i]);

@@ -22,6 +22,7 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #define OUT_OF_LINE               __attribute__((noinline))
+#define INLINE_ALL                __attribute__((flatten)) /* every call in it, unless OUT_OF_LINE */
 #define PACKED                    __attribute__((packed))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 

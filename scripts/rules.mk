@@ -18,7 +18,8 @@ SANITISE := -fsanitize=address,undefined -fno-sanitize-recover=all
 
 FLAVOURS := hv efi user host unit
 # No jump tables: ring 0 has no indirect branch, so it needs no retpolines.
-FLAGS_hv := $(BARE) -fno-pie -mcmodel=kernel -fno-jump-tables
+# Link-time optimisation lets the exit path be small functions in the source, and one in the binary.
+FLAGS_hv := $(BARE) -fno-pie -mcmodel=kernel -fno-jump-tables -fomit-frame-pointer -flto
 FLAGS_efi := $(BARE) -fpie -fshort-wchar -DGNU_EFI_USE_MS_ABI \
 	-isystem /usr/include/efi -isystem /usr/include/efi/x86_64
 FLAGS_user := $(BARE) -fno-pie

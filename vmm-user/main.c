@@ -1,5 +1,6 @@
 #include "vmm-user/main.h"
 
+#include "abi/lab.h"
 #include "vmm-user/bus.h"
 #include "vmm-user/calls.h"
 #include "vmm-user/exit_port.h"
@@ -7,9 +8,12 @@
 #include "vmm-user/multiboot.h"
 #include "vmm-user/paging.h"
 #include "vmm-user/registers.h"
+#include "vmm-user/sink.h"
 #include "vmm-user/string_io.h"
 #include "vmm-user/uart.h"
 #include "vmm-user/victim.h"
+
+#define COLLECTED_PORT (LAB_PORT_SINK + SINK_COLLECTED)
 
 #define CPUID_EXTENDED_FEATURES (CPUID_EXTENDED + 1)
 #define CPUID_GIGABYTE_PAGES    BIT(26)
@@ -23,6 +27,13 @@ static void handle_port(const struct vmm_exit *exit, uint64_t *rax)
         set_register(rax, exit->size, bus_read(exit->port, exit->size));
 }
 
+static OUT_OF_LINE void handle_collected(struct vmm_collected *collected)
+{
+    for (uint32_t i = 0; i < collected->count; i++)
+        bus_write(COLLECTED_PORT, sizeof(uint32_t), collected->values[i]);
+    collected->count = 0;
+}
+
 /*
  * Each taken branch between an exit and its device pushes one of the guest's branches out of the
  * predictor's history. Port writes get the straight path, or it would hide what the lab measures.
@@ -33,6 +44,8 @@ static noreturn void run_guest(struct vmm_record *record)
 
     for (;;) {
         vmm_run();
+        if (UNLIKELY(record->collected.count != 0))
+            handle_collected(&record->collected);
 
         if (LIKELY(exit->kind == VMM_EXIT_PORT))
             handle_port(exit, &record->gpr[X86_RAX]);
@@ -42,7 +55,7 @@ static noreturn void run_guest(struct vmm_record *record)
             guest_memory_fault(exit->address, exit->access);
         else if (exit->kind == VMM_EXIT_HALT)
             vmm_stop(VMM_STOP_HALTED, 0, "the guest halted, and no device can wake it");
-        else
+        else if (exit->kind != VMM_EXIT_COLLECTED)
             vmm_stop(VMM_STOP_FAULT, 0, "the VMM does not know exit kind %u", exit->kind);
     }
 }
@@ -64,6 +77,8 @@ noreturn void vmm_main(const struct vmm_start *start)
     bus_attach(&uart_device);
     bus_attach(&exit_port_device);
     bus_attach(&victim_device);
+    bus_attach(&sink_device);
+    vmm_require(vmm_call(VMM_CALL_COLLECT, COLLECTED_PORT, 0, 0), "collect a port");
 
     run_guest(vmm_record);
 }

@@ -10,7 +10,8 @@
 
 enum exit_kind {
     EXIT_TO_VMM, /* record->exit is filled in */
-    EXIT_CPUID,
+    EXIT_PORT,   /* the same, for a plain IN or OUT */
+    EXIT_CPUID,  /* already retired, since it cannot fail */
     EXIT_RDMSR,
     EXIT_WRMSR,
     EXIT_XSETBV,

@@ -3,11 +3,6 @@
 #include "hv/log.h"
 #include "hv/x86/host.h"
 
-#define BHB_SHORT_OUTER 5
-#define BHB_SHORT_INNER 5
-#define BHB_LONG_OUTER  12
-#define BHB_LONG_INNER  7
-
 struct defences defences;
 struct cpu_facts host_facts;
 

@@ -6,6 +6,11 @@
 #include "hv/policy/speculation.h"
 #include "lib/x86.h"
 
+#define BHB_SHORT_OUTER 5
+#define BHB_SHORT_INNER 5
+#define BHB_LONG_OUTER  12
+#define BHB_LONG_INNER  7
+
 /* Fixed before a scenario's VMM starts. No call and no exit writes to it. */
 struct defences {
     uint64_t spec_ctrl;    /* the host's value */
@@ -22,7 +27,7 @@ extern struct defences defences;
 /* What this CPU really is, whatever profile= says. */
 extern struct cpu_facts host_facts;
 
-/* In flush.asm. */
+/* In flush.asm and bhb.asm. */
 void write_ibpb(void);
 extern const uint8_t clear_bhb[], clear_bhb_end[];
 

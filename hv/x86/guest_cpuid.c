@@ -73,36 +73,48 @@ static const struct cpuid extended_shown[] = {
 #define LINEAR_ADDRESS_BITS (48U << 8)
 #define CACHE_SHAPE         SPAN(0, 13) /* without the counts of cores and threads */
 #define XSAVE_VARIANTS      SPAN(0, 2)  /* XSAVEOPT, XSAVEC, XGETBV 1; not XSAVES */
-#define XSAVE_BASE_SIZE 576
-#define XSAVE_AVX_SUBLEAF 2
+#define XSAVE_BASE_SIZE     576
+#define XSAVE_AVX_SUBLEAF   2
 
 /* "AirlockAirlk" */
 static const struct cpuid signature = {LEAF_HYPERVISOR, 0x6c726941, 0x416b636f, 0x6b6c7269};
 
-static struct cpuid basic[COUNT_OF(basic_shown)];
-static struct cpuid extended[COUNT_OF(extended_shown)];
+#define TABLE_SIZE 16
+
+struct leaf {
+    struct cpuid value;
+    bool varies;                /* with the subleaf or the guest's state */
+} __attribute__((aligned(32))); /* a power of two, so that indexing is one shift */
+
+static struct leaf basic[TABLE_SIZE] = {
+    [LEAF_FEATURES].varies = true,
+    [LEAF_CACHES].varies = true,
+    [LEAF_MORE_FEATURES].varies = true,
+    [LEAF_XSAVE].varies = true,
+};
+static struct leaf extended[TABLE_SIZE];
 
 struct guest_features guest_features;
 
-static void fill(struct cpuid *leaves, const struct cpuid *shown, uint32_t first, uint32_t count)
+static void fill(struct leaf *leaves, const struct cpuid *shown, uint32_t first, uint32_t count)
 {
     uint32_t last = MIN(cpuid(first, 0).eax, first + count - 1);
 
     for (uint32_t i = 0; first + i <= last; i++) {
         struct cpuid host = cpuid(first + i, 0);
-        leaves[i] = (struct cpuid){host.eax & shown[i].eax, host.ebx & shown[i].ebx,
-                                   host.ecx & shown[i].ecx, host.edx & shown[i].edx};
+        leaves[i].value = (struct cpuid){host.eax & shown[i].eax, host.ebx & shown[i].ebx,
+                                         host.ecx & shown[i].ecx, host.edx & shown[i].edx};
     }
-    leaves[0].eax = last;
+    leaves[0].value.eax = last;
 }
 
 static uint64_t allowed_cr4(void)
 {
-    const struct cpuid *more = &basic[LEAF_MORE_FEATURES];
+    const struct cpuid *more = &basic[LEAF_MORE_FEATURES].value;
 
     return CR4_VME | CR4_PVI | CR4_TSD | CR4_DE | CR4_PSE | CR4_PAE | CR4_MCE | CR4_PGE | CR4_PCE |
            CR4_OSFXSR | CR4_OSXMMEXCPT | CR4_OSXSAVE |
-           (basic[LEAF_FEATURES].ecx & CPUID_1_ECX_PCID ? CR4_PCIDE : 0) |
+           (basic[LEAF_FEATURES].value.ecx & CPUID_1_ECX_PCID ? CR4_PCIDE : 0) |
            (more->ebx & CPUID_7_EBX_FSGSBASE ? CR4_FSGSBASE : 0) |
            (more->ebx & CPUID_7_EBX_SMEP ? CR4_SMEP : 0) |
            (more->ebx & CPUID_7_EBX_SMAP ? CR4_SMAP : 0) |
@@ -111,18 +123,18 @@ static uint64_t allowed_cr4(void)
 
 void guest_cpuid_init(struct backend_features backend)
 {
-    fill(basic, basic_shown, 0, COUNT_OF(basic));
-    fill(extended, extended_shown, CPUID_EXTENDED, COUNT_OF(extended));
-    basic[LEAF_FEATURES].ecx |= CPUID_1_ECX_HYPERVISOR;
-    extended[8].eax |= LINEAR_ADDRESS_BITS;
+    fill(basic, basic_shown, 0, COUNT_OF(basic_shown));
+    fill(extended, extended_shown, CPUID_EXTENDED, COUNT_OF(extended_shown));
+    basic[LEAF_FEATURES].value.ecx |= CPUID_1_ECX_HYPERVISOR;
+    extended[8].value.eax |= LINEAR_ADDRESS_BITS;
     if (!backend.invpcid)
-        basic[LEAF_MORE_FEATURES].ebx &= ~CPUID_7_EBX_INVPCID;
+        basic[LEAF_MORE_FEATURES].value.ebx &= ~CPUID_7_EBX_INVPCID;
     if (!backend.rdtscp)
-        extended[1].edx &= ~CPUID_X1_EDX_RDTSCP;
+        extended[1].value.edx &= ~CPUID_X1_EDX_RDTSCP;
 
     guest_features.cr4 = allowed_cr4();
     guest_features.xcr0 = cpuid(LEAF_XSAVE, 0).eax & (XCR0_X87 | XCR0_SSE | XCR0_AVX);
-    guest_features.has_tsc_aux = extended[1].edx & CPUID_X1_EDX_RDTSCP;
+    guest_features.has_tsc_aux = extended[1].value.edx & CPUID_X1_EDX_RDTSCP;
 }
 
 static uint32_t largest_xsave_area(void)
@@ -143,43 +155,53 @@ static struct cpuid xsave_leaf(uint32_t subleaf)
     return subleaf < 64 && (guest_features.xcr0 & BIT(subleaf)) ? host : (struct cpuid){0};
 }
 
-/* The guest picks the index, so it must stay in range even if the test before it is mispredicted.
+/* The guest picks the leaf, so it must stay in the table even if the test before is mispredicted.
  */
-static size_t index_unspeculated(size_t index, size_t count)
+static const struct leaf *row(const struct leaf *table, size_t leaf)
 {
-    __asm__("cmp %1, %0; cmovae %2, %0" : "+r"(index) : "ri"(count), "r"((size_t)0) : "cc");
-    return index;
+    __asm__("and %1, %0" : "+r"(leaf) : "i"(TABLE_SIZE - 1) : "cc");
+    return &table[leaf];
 }
 
-static struct cpuid answer(const struct vcpu *vcpu, uint32_t leaf, uint32_t subleaf)
+static OUT_OF_LINE struct cpuid work_out(const struct vcpu *vcpu)
 {
+    uint32_t leaf = (uint32_t)vcpu->record->gpr[X86_RAX];
+    uint32_t subleaf = (uint32_t)vcpu->record->gpr[X86_RCX];
     struct cpuid result = {0};
 
     if (leaf == LEAF_FEATURES) {
-        result = basic[leaf];
+        result = basic[leaf].value;
         result.ecx |= backend_cr4(vcpu) & CR4_OSXSAVE ? CPUID_1_ECX_OSXSAVE : 0;
     } else if (leaf == LEAF_CACHES) {
         result = cpuid(leaf, subleaf);
         result.eax &= CACHE_SHAPE;
+    } else if (leaf == LEAF_MORE_FEATURES && subleaf == 0) {
+        result = basic[leaf].value;
     } else if (leaf == LEAF_XSAVE) {
         result = xsave_leaf(subleaf);
-    } else if (leaf < COUNT_OF(basic) && (leaf != LEAF_MORE_FEATURES || subleaf == 0)) {
-        result = basic[index_unspeculated(leaf, COUNT_OF(basic))];
-    } else if (leaf - CPUID_EXTENDED < COUNT_OF(extended)) {
-        result = extended[index_unspeculated(leaf - CPUID_EXTENDED, COUNT_OF(extended))];
+    } else if (leaf - CPUID_EXTENDED < TABLE_SIZE) {
+        result = row(extended, leaf)->value;
     } else if (leaf == LEAF_HYPERVISOR) {
         result = signature;
     }
     return result;
 }
 
-void guest_cpuid(struct vcpu *vcpu)
+static void answer(uint64_t *gpr, struct cpuid result)
 {
-    uint64_t *gpr = vcpu->record->gpr;
-    struct cpuid result = answer(vcpu, (uint32_t)gpr[X86_RAX], (uint32_t)gpr[X86_RCX]);
-
     gpr[X86_RAX] = result.eax;
     gpr[X86_RBX] = result.ebx;
     gpr[X86_RCX] = result.ecx;
     gpr[X86_RDX] = result.edx;
+}
+
+void guest_cpuid(struct vcpu *vcpu)
+{
+    uint64_t *gpr = vcpu->record->gpr;
+    size_t leaf = (uint32_t)gpr[X86_RAX];
+
+    if (LIKELY(leaf < TABLE_SIZE && !row(basic, leaf)->varies))
+        answer(gpr, row(basic, leaf)->value);
+    else
+        answer(gpr, work_out(vcpu));
 }

@@ -29,7 +29,7 @@ void guest_fpu_reset(void)
 }
 
 /* The host executes this with the guest's value, so whatever would fault is refused first. */
-bool guest_xsetbv(struct vcpu *vcpu)
+OUT_OF_LINE bool guest_xsetbv(struct vcpu *vcpu)
 {
     const uint64_t *gpr = vcpu->record->gpr;
     uint64_t value = gpr[X86_RDX] << 32 | (uint32_t)gpr[X86_RAX];

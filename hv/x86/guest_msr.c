@@ -76,7 +76,7 @@ static bool write_spec_ctrl(struct vcpu *vcpu, uint64_t value)
     if (valid == 0 || (value & ~valid) || !wrmsr_checked(MSR_SPEC_CTRL, value))
         return false;
     wrmsr(MSR_SPEC_CTRL, defences.spec_ctrl);
-    vcpu->spec_ctrl = value;
+    vcpu_set_spec_ctrl(vcpu, value);
     return true;
 }
 
@@ -87,7 +87,7 @@ static bool write_pred_cmd(uint64_t value)
     return value == 0 || wrmsr_checked(MSR_PRED_CMD, value);
 }
 
-bool guest_rdmsr(struct vcpu *vcpu)
+OUT_OF_LINE bool guest_rdmsr(struct vcpu *vcpu)
 {
     uint64_t *gpr = vcpu->record->gpr;
     uint32_t msr = (uint32_t)gpr[X86_RCX];
@@ -108,7 +108,7 @@ bool guest_rdmsr(struct vcpu *vcpu)
     return true;
 }
 
-bool guest_wrmsr(struct vcpu *vcpu)
+OUT_OF_LINE bool guest_wrmsr(struct vcpu *vcpu)
 {
     const uint64_t *gpr = vcpu->record->gpr;
     uint64_t value = gpr[X86_RDX] << 32 | (uint32_t)gpr[X86_RAX];

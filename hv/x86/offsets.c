@@ -1,6 +1,8 @@
 /* Gives the assembly files their offsets and constants. It is compiled only to make offsets.inc. */
 #include "hv/cpu.h"
+#include "hv/vmm_space.h"
 #include "hv/x86/defence.h"
+#include "hv/x86/vmx/vmcs.h"
 
 #define EXPORT_AS(name, value) __asm__ volatile("\n#export " #name " %c0" : : "i"(value))
 #define EXPORT(name)           __asm__ volatile("\n#export " #name " %c0" : : "i"(name))
@@ -13,9 +15,8 @@ void export_offsets(void)
     EXPORT_AS(CPU_FLUSH_PENDING, offsetof(struct cpu, flush_pending));
     EXPORT_AS(FRAME_RAX, offsetof(struct frame, rax));
     EXPORT_AS(FRAME_CS, offsetof(struct frame, cs));
-    EXPORT_AS(VCPU_RECORD, offsetof(struct vcpu, record));
+    EXPORT_AS(VCPU_GUARDED, offsetof(struct vcpu, guarded));
     EXPORT_AS(VCPU_SPEC_CTRL, offsetof(struct vcpu, spec_ctrl));
-    EXPORT_AS(VCPU_HOST_RSP, offsetof(struct vcpu, vmx.host_rsp));
     EXPORT_AS(VCPU_VMCB, offsetof(struct vcpu, svm.vmcb_physical));
     EXPORT_AS(VCPU_HOST_STATE, offsetof(struct vcpu, svm.host_state));
     EXPORT_AS(RECORD_GPR, offsetof(struct vmm_record, gpr));
@@ -27,6 +28,10 @@ void export_offsets(void)
     EXPORT_AS(DEFENCES_IBPB_FILL, offsetof(struct defences, ibpb_fill));
     EXPORT_AS(DEFENCES_SPEC_CTRL, offsetof(struct defences, spec_ctrl));
 
+    EXPORT(RING0_RECORD_AT);
+    EXPORT(VMCS_HOST_RSP);
+    EXPORT(VMCS_INSTRUCTION_ERROR);
+    EXPORT(VMX_ERROR_NOT_LAUNCHED);
     EXPORT(DEFENCE_IBPB);
     EXPORT(RSB_STEP_NONE);
     EXPORT(RSB_STEP_ONE_CALL);

@@ -5,7 +5,7 @@
 #include "hv/x86/guest_fpu.h"
 #include "hv/x86/guest_msr.h"
 
-static void retire_or_fault(struct vcpu *vcpu, bool allowed)
+static OUT_OF_LINE void retire_or_fault(struct vcpu *vcpu, bool allowed)
 {
     if (allowed)
         backend_retire(vcpu);
@@ -13,7 +13,25 @@ static void retire_or_fault(struct vcpu *vcpu, bool allowed)
         backend_raise(vcpu, VECTOR_GP, 0, 0);
 }
 
-void run_guest(struct cpu *cpu)
+/* Keeps a write to the collected port for later. Returns false if the VMM must run now. */
+static bool collect(struct vcpu *vcpu)
+{
+    struct vmm_exit *exit = &vcpu->record->exit;
+    struct vmm_collected *collected = &vcpu->record->collected;
+
+    if (LIKELY(exit->port != vcpu->collected_port) || exit->access != VMM_ACCESS_WRITE ||
+        exit->size != sizeof(uint32_t))
+        return false;
+
+    uint32_t count =
+        collected->count % VMM_COLLECT_CAPACITY; /* the VMM could have written anything */
+    collected->values[count++] = (uint32_t)vcpu->record->gpr[X86_RAX];
+    collected->count = count;
+    exit->kind = VMM_EXIT_COLLECTED;
+    return count < VMM_COLLECT_CAPACITY;
+}
+
+INLINE_ALL void run_guest(struct cpu *cpu)
 {
     struct vcpu *vcpu = &cpu->vcpu;
 
@@ -24,9 +42,12 @@ void run_guest(struct cpu *cpu)
         switch (backend_run(vcpu)) {
         case EXIT_TO_VMM:
             return;
+        case EXIT_PORT:
+            if (LIKELY(!collect(vcpu)))
+                return;
+            break;
         case EXIT_CPUID:
             guest_cpuid(vcpu);
-            backend_retire(vcpu);
             break;
         case EXIT_RDMSR:
             retire_or_fault(vcpu, guest_rdmsr(vcpu));

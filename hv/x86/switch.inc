@@ -1,4 +1,4 @@
-; The steps into and out of a guest that are the same for every vendor.
+; The steps into and out of a guest that are the same for every vendor. RBX points at the vcpu.
 
 %use altreg                                     ; r0 to r7 name RAX to RDI
 
@@ -7,77 +7,60 @@
 
 extern defences, write_ibpb
 
-; The guest's register number %2 in the record that %1 points at.
-%define gpr(record, number) [record + RECORD_GPR + 8 * number]
+; Each VMM's address space has its record at this address, so an exit needs no register to find it.
+%define saved(number) [abs RING0_RECORD_AT + RECORD_GPR + 8 * number]
 
-%macro push_host_registers 0
-        push    rbx
-        push    rbp
-        push    r12
-        push    r13
-        push    r14
-        push    r15
-%endmacro
-
-%macro pop_host_registers 0
-        pop     r15
-        pop     r14
-        pop     r13
-        pop     r12
-        pop     rbp
-        pop     rbx
-%endmacro
-
-; Every guest register but RAX and RSP, from or to the record at RAX.
-%macro load_guest_registers 0
+; Runs the one-argument macro %1 for each register but RAX and RSP, which the vendors treat apart.
+%macro for_guest_registers 1
   %assign number 1
   %rep 15
     %if number != 4
-        mov     r%[number], gpr(rax, number)
+        %1      number
     %endif
     %assign number number + 1
   %endrep
 %endmacro
 
-%macro store_guest_registers 0
-  %assign number 1
-  %rep 15
-    %if number != 4
-        mov     gpr(rax, number), r%[number]
-    %endif
-    %assign number number + 1
-  %endrep
+%macro load_register 1
+        mov     r%1, saved(%1)
 %endmacro
 
-; Leaves no guest value where speculation in ring 0 could use it. RAX and RDI already hold host
-; pointers, and pop_host_registers overwrites the other six.
-%macro clear_guest_registers 0
-        xor     ecx, ecx
-        xor     edx, edx
-        xor     esi, esi
-        xor     r8d, r8d
-        xor     r9d, r9d
-        xor     r10d, r10d
-        xor     r11d, r11d
+%macro save_register 1
+        mov     saved(%1), r%1
 %endmacro
 
-; Writes %1 to SPEC_CTRL. Only its low half is ever set. Destroys RAX, RCX and RDX.
-%macro write_spec_ctrl 1
+; Leaves no guest value where speculation in ring 0 could use it. RBX is popped instead.
+%macro clear_register 1
+  %if %1 != 3
+        xor     r%1d, r%1d
+  %endif
+%endmacro
+
+; Writes %1 to SPEC_CTRL if guest and host differ there. Only its low half is ever set.
+%macro switch_spec_ctrl 1
+        mov     eax, [rbx + VCPU_SPEC_CTRL]
+        cmp     eax, [rel defences + DEFENCES_SPEC_CTRL]
+        je      %%same
         mov     eax, %1
         mov     ecx, MSR_SPEC_CTRL
         xor     edx, edx
         wrmsr
+%%same:
 %endmacro
 
-; Sets ZF if the vcpu at RDI runs with the host's SPEC_CTRL. Destroys RAX.
-%macro compare_spec_ctrl 0
-        mov     eax, [rdi + VCPU_SPEC_CTRL]
-        cmp     eax, [rel defences + DEFENCES_SPEC_CTRL]
+; After this, no return or indirect branch may come before the guest.
+%macro before_entry 0
+        cmp     byte [rbx + VCPU_GUARDED], 0
+        je      %%done
+        switch_spec_ctrl [rbx + VCPU_SPEC_CTRL]
+%%done:
 %endmacro
 
-; What must happen between an exit and the first return, which the guest could otherwise steer:
-; the RSB step, then the host's SPEC_CTRL. RDI points at the vcpu.
-%macro protect_host 0
+; What must come between an exit and the first return, which the guest could otherwise steer: the
+; RSB step, then the host's SPEC_CTRL.
+%macro after_exit 0
+        cmp     byte [rbx + VCPU_GUARDED], 0
+        je      %%done
         movzx   eax, byte [rel defences + DEFENCES_RSB_STEP]
         cmp     eax, RSB_STEP_NONE
         je      %%rsb_done
@@ -93,9 +76,7 @@ extern defences, write_ibpb
 %%one_call:
         plant_one_rsb_entry
 %%rsb_done:
-        compare_spec_ctrl
-        je      %%spec_ctrl_done
-        write_spec_ctrl [rel defences + DEFENCES_SPEC_CTRL]
-%%spec_ctrl_done:
+        switch_spec_ctrl [rel defences + DEFENCES_SPEC_CTRL]
+%%done:
         lfence                                  ; a mispredicted branch above must not skip a step
 %endmacro

@@ -3,6 +3,7 @@
 #include "hv/cpu.h"
 #include "hv/scenario.h"
 #include "hv/x86/backend.h"
+#include "hv/x86/defence.h"
 #include "hv/x86/guest_fpu.h"
 #include "hv/x86/guest_msr.h"
 
@@ -29,7 +30,9 @@ static void reset_live_registers(void)
 
 void vcpu_reset(struct cpu *cpu, struct vmm_record *record, uint64_t ram_tables)
 {
-    cpu->vcpu = (struct vcpu){.record = record, .pat = PAT_AT_RESET};
+    cpu->vcpu =
+        (struct vcpu){.record = record, .pat = PAT_AT_RESET, .collected_port = VMM_COLLECT_NONE};
+    vcpu_set_spec_ctrl(&cpu->vcpu, 0);
     reset_live_registers();
     backend_create(cpu, ram_tables);
     backend_load_msrs(&cpu->vcpu);
@@ -38,6 +41,12 @@ void vcpu_reset(struct cpu *cpu, struct vmm_record *record, uint64_t ram_tables)
 void vcpu_release(struct vcpu *vcpu)
 {
     backend_destroy(vcpu);
+}
+
+void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint64_t value)
+{
+    vcpu->spec_ctrl = value;
+    vcpu->guarded = value != defences.spec_ctrl || defences.rsb_step != RSB_STEP_NONE;
 }
 
 void vcpu_get_state(const struct vcpu *vcpu, struct x86_state *state)

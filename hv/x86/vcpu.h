@@ -8,12 +8,13 @@
 struct vcpu {
     struct vmm_record *record; /* holds the general registers whenever the guest is not running */
     bool has_state;
+    bool guarded; /* entry and exit have an RSB step or a change of SPEC_CTRL to make */
+    uint32_t collected_port;
     uint64_t spec_ctrl;
     uint64_t pat;
     uint64_t tsc_offset;
     struct {
-        uint64_t vmcs;     /* physical */
-        uint64_t host_rsp; /* as the VMCS has it; 0 before the first entry */
+        uint64_t vmcs; /* physical */
         uint64_t cr8;
     } vmx;
     struct {
@@ -28,6 +29,7 @@ struct cpu;
 /* Gives the CPU a new guest, with nothing left of the last. `ram_tables` is physical. */
 void vcpu_reset(struct cpu *cpu, struct vmm_record *record, uint64_t ram_tables);
 void vcpu_release(struct vcpu *vcpu);
+void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint64_t value);
 
 /* Returns when record->exit holds something for the VMM. */
 void run_guest(struct cpu *cpu);

@@ -23,7 +23,7 @@ setup_file() {
     cp -R "$ROOT"/{Makefile,scripts,abi,boot,guest,hv,lab,lib,vmm-user} .
 
     demo_of_mutant no-flush hv/x86/ring3.asm '/^ +call +clear_bhb/d' '/^ +call +write_ibpb/d'
-    demo_of_mutant short-loop hv/x86/defence.c \
+    demo_of_mutant short-loop hv/x86/defence.h \
         's/(define BHB_LONG_OUTER) .*/\1 BHB_SHORT_OUTER/' \
         's/(define BHB_LONG_INNER) .*/\1 BHB_SHORT_INNER/'
 }

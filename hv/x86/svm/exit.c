@@ -2,6 +2,7 @@
 #include "hv/log.h"
 #include "hv/scenario.h"
 #include "hv/x86/svm/vmcb.h"
+#include "hv/x86/switch.h"
 #include "hv/x86/vendors.h"
 
 #define PORT_IN           BIT(0)
@@ -14,9 +15,6 @@
 #define FAULT_WRITE       BIT(1)
 #define FAULT_FETCH       BIT(4)
 #define DR6_SINGLE_STEP   BIT(14)
-
-/* In enter.asm. */
-void svm_enter(struct vcpu *vcpu);
 
 static void continue_at(struct vcpu *vcpu, uint64_t rip)
 {
@@ -59,11 +57,11 @@ static enum exit_kind port_access(struct vcpu *vcpu)
     exit->access = info & PORT_IN ? VMM_ACCESS_READ : VMM_ACCESS_WRITE;
     if (UNLIKELY(info & PORT_STRING)) {
         exit->kind = VMM_EXIT_PORT_STRING;
-    } else {
-        exit->kind = VMM_EXIT_PORT;
-        continue_at(vcpu, vmcb->exit_info[1]);
+        return EXIT_TO_VMM;
     }
-    return EXIT_TO_VMM;
+    exit->kind = VMM_EXIT_PORT;
+    continue_at(vcpu, vmcb->exit_info[1]);
+    return EXIT_PORT;
 }
 
 static enum exit_kind memory_access(struct vcpu *vcpu)
@@ -153,16 +151,15 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu)
 
 enum exit_kind svm_run(struct vcpu *vcpu)
 {
-    struct vmcb *vmcb = vcpu->svm.vmcb;
+    vcpu->svm.vmcb->rax = vcpu->record->gpr[X86_RAX];
+    ENTER_GUEST(svm_enter, vcpu);
 
-    vmcb->rax = vcpu->record->gpr[X86_RAX];
-    svm_enter(vcpu);
+    struct vmcb *vmcb = vcpu->svm.vmcb;
     vcpu->record->gpr[X86_RAX] = vmcb->rax;
     vmcb->tlb_control = TLB_KEEP;
-
-    if (LIKELY(vmcb->exit_code == SVM_PORT))
-        return port_access(vcpu);
-    if (vmcb->exit_code == SVM_CPUID)
+    if (vmcb->exit_code == SVM_CPUID) {
+        svm_retire(vcpu);
         return EXIT_CPUID;
-    return rare_exit(vcpu);
+    }
+    return LIKELY(vmcb->exit_code == SVM_PORT) ? port_access(vcpu) : rare_exit(vcpu);
 }

@@ -1,6 +1,7 @@
 /* Decodes VM exits. Intel SDM volume 3, "VMX Basic Exit Reasons" and "Basic VM-Exit Information".
  */
 #include "hv/scenario.h"
+#include "hv/x86/switch.h"
 #include "hv/x86/vendors.h"
 #include "hv/x86/vmx/vmcs.h"
 
@@ -29,8 +30,6 @@ enum exit_reason {
 };
 
 #define REASON_BAD_GUEST_STATE (BIT(31) | 33)
-#define ERROR_BAD_CONTROLS     7
-#define ERROR_BAD_HOST_STATE   8
 
 #define PORT_SIZE(qualification)   (((qualification)&7) + 1)
 #define PORT_NUMBER(qualification) ((qualification) >> 16)
@@ -47,9 +46,6 @@ enum exit_reason {
 
 #define BLOCKED_FOR_ONE_INSTRUCTION (BIT(0) | BIT(1)) /* after STI or MOV SS */
 #define PENDING_SINGLE_STEP         BIT(14)
-
-/* In enter.asm. */
-bool vmx_enter(struct vcpu *vcpu);
 
 void vmx_skip(struct vcpu *vcpu, uint64_t length)
 {
@@ -78,11 +74,11 @@ static enum exit_kind port_access(struct vcpu *vcpu)
     exit->access = qualification & PORT_IN ? VMM_ACCESS_READ : VMM_ACCESS_WRITE;
     if (UNLIKELY(qualification & PORT_STRING)) {
         exit->kind = VMM_EXIT_PORT_STRING;
-    } else {
-        exit->kind = VMM_EXIT_PORT;
-        vmx_retire(vcpu);
+        return EXIT_TO_VMM;
     }
-    return EXIT_TO_VMM;
+    exit->kind = VMM_EXIT_PORT;
+    vmx_retire(vcpu);
+    return EXIT_PORT;
 }
 
 static enum exit_kind memory_access(struct vcpu *vcpu)
@@ -143,14 +139,14 @@ static enum exit_kind control_register(struct vcpu *vcpu)
                                   in_64_bit_mode ? value : (uint32_t)value);
 }
 
-static noreturn void entry_refused(void)
+void vmx_entry_refused(void)
 {
     uint64_t error = vmread(VMCS_INSTRUCTION_ERROR);
 
     scenario_fault("VM entry failed: the CPU refused the instruction with error %lu%s", error,
-                   error == ERROR_BAD_CONTROLS     ? ", an invalid control field"
-                   : error == ERROR_BAD_HOST_STATE ? ", invalid host state"
-                                                   : "");
+                   error == VMX_ERROR_BAD_CONTROLS     ? ", an invalid control field"
+                   : error == VMX_ERROR_BAD_HOST_STATE ? ", invalid host state"
+                                                       : "");
 }
 
 static noreturn void cannot_serve(const struct vcpu *vcpu, uint64_t reason)
@@ -207,13 +203,12 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu, uint64_t reason)
 
 enum exit_kind vmx_run(struct vcpu *vcpu)
 {
-    if (UNLIKELY(!vmx_enter(vcpu)))
-        entry_refused();
+    ENTER_GUEST(vmx_enter, vcpu);
 
     uint64_t reason = vmread(VMCS_EXIT_REASON);
-    if (LIKELY(reason == REASON_PORT))
-        return port_access(vcpu);
-    if (reason == REASON_CPUID)
+    if (reason == REASON_CPUID) {
+        vmx_retire(vcpu);
         return EXIT_CPUID;
-    return rare_exit(vcpu, reason);
+    }
+    return LIKELY(reason == REASON_PORT) ? port_access(vcpu) : rare_exit(vcpu, reason);
 }

@@ -3,6 +3,7 @@
 #include "hv/log.h"
 #include "hv/pages.h"
 #include "hv/x86/guest_msr.h"
+#include "hv/x86/switch.h"
 #include "hv/x86/vendors.h"
 #include "hv/x86/vmx/controls.h"
 #include "hv/x86/vmx/vmcs.h"
@@ -52,9 +53,6 @@ static const uint16_t zero_fields[] = {
     0x4016, 0x4824, 0x4826,                 /* pending event, blocking, activity */
     0x2802, 0x6822,                         /* DEBUGCTL, pending debug traps */
 };
-
-/* In enter.asm. */
-extern const uint8_t vmx_exit[];
 
 static uint32_t controls[VMX_WORD_COUNT];
 

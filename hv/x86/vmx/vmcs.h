@@ -58,7 +58,14 @@ enum vmcs_field {
     VMCS_HOST_TR_BASE = 0x6c0a,
     VMCS_HOST_GDT_BASE = 0x6c0c,
     VMCS_HOST_IDT_BASE = 0x6c0e,
+    VMCS_HOST_RSP = 0x6c14,
     VMCS_HOST_RIP = 0x6c16,
+};
+
+enum vmx_error {
+    VMX_ERROR_NOT_LAUNCHED = 5,
+    VMX_ERROR_BAD_CONTROLS = 7,
+    VMX_ERROR_BAD_HOST_STATE = 8,
 };
 
 #define ENTRY_LONG_MODE_GUEST BIT(9)

@@ -1,0 +1,147 @@
+/*
+ * The benchmark guest. It runs each piece of work between two marks, for a trace to count, and
+ * times it with the TSC, for a real CPU.
+ *
+ * Options: work=trips|throughput repeat=N words=N
+ */
+#include "abi/lab.h"
+#include "guest/runtime/runtime.h"
+#include "lib/x86.h"
+
+#define UART_SCRATCH (LAB_PORT_UART + 7)
+#define MAX_REPEAT   1001
+#define BATCH_WORDS  256 /* as many as ring 0 collects, so that the two batching paths compare */
+
+/* One statement, so that the compiler can put nothing of its own between the marks. */
+#define MARK(operand) "nopl %c[" #operand "](%%rax);"
+#define MARKS(lap)    [begin] "i"(LAB_MARK_LAP + (lap)), [end] "i"(LAB_MARK_LAP + LAB_LAP_END)
+
+static uint32_t ring[SINK_RING_WORDS];
+static uint32_t ring_head;
+static uint32_t word_count;
+
+static void nothing(void)
+{
+    __asm__ volatile("");
+}
+
+static void port_trip(void)
+{
+    __asm__ volatile(MARK(begin) "outb %%al, %%dx;" MARK(end)
+                     :
+                     : "a"(0), "d"(UART_SCRATCH), MARKS(LAB_LAP_PORT));
+}
+
+static void cpuid_trip(void)
+{
+    uint32_t leaf = 0;
+    uint32_t subleaf = 0;
+    __asm__ volatile(MARK(begin) "cpuid;" MARK(end)
+                     : "+a"(leaf), "+c"(subleaf)
+                     : MARKS(LAB_LAP_CPUID)
+                     : "rbx", "rdx");
+}
+
+static void send_by_port(uint16_t offset)
+{
+    for (uint32_t word = 0; word < word_count; word++)
+        outl(LAB_PORT_SINK + offset, word);
+}
+
+static void send_words(void)
+{
+    __asm__ volatile(MARK(begin) : : MARKS(LAB_LAP_WORDS) : "memory");
+    send_by_port(SINK_WORD);
+    __asm__ volatile(MARK(end) : : MARKS(LAB_LAP_WORDS) : "memory");
+}
+
+static void send_collected(void)
+{
+    __asm__ volatile(MARK(begin) : : MARKS(LAB_LAP_COLLECTED) : "memory");
+    send_by_port(SINK_COLLECTED);
+    __asm__ volatile(MARK(end) : : MARKS(LAB_LAP_COLLECTED) : "memory");
+}
+
+static void send_ring(void)
+{
+    __asm__ volatile(MARK(begin) : : MARKS(LAB_LAP_RING) : "memory");
+    for (uint32_t first = 0; first < word_count; first += BATCH_WORDS) {
+        uint32_t *slots = &ring[ring_head % SINK_RING_WORDS];
+        for (uint32_t i = 0; i < BATCH_WORDS; i++)
+            slots[i] = first + i;
+        ring_head += BATCH_WORDS;
+        __asm__ volatile("" : : : "memory"); /* the words are stored before the VMM is told */
+        outl(LAB_PORT_SINK + SINK_RING_HEAD, ring_head);
+    }
+    __asm__ volatile(MARK(end) : : MARKS(LAB_LAP_RING) : "memory");
+}
+
+static uint64_t fenced_tsc(void)
+{
+    __asm__ volatile("lfence" : : : "memory");
+    uint64_t ticks = rdtsc();
+    __asm__ volatile("lfence" : : : "memory");
+    return ticks;
+}
+
+static uint64_t median_ticks(void (*work)(void), size_t repeat)
+{
+    static uint64_t sorted[MAX_REPEAT];
+
+    for (size_t count = 0; count < repeat; count++) {
+        uint64_t start = fenced_tsc();
+        work();
+        uint64_t ticks = fenced_tsc() - start;
+        size_t at = count;
+        for (; at > 0 && sorted[at - 1] > ticks; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = ticks;
+    }
+    return sorted[repeat / 2];
+}
+
+static void time_lap(unsigned lap, void (*work)(void), size_t repeat)
+{
+    uint64_t overhead = median_ticks(nothing, repeat);
+    uint64_t ticks = median_ticks(work, repeat);
+    print("lap %u ticks %lu\n", lap, ticks - MIN(ticks, overhead));
+}
+
+/* Each path sends the words 0, 1, 2 and so on, `runs` times in all. */
+static bool all_arrived(size_t runs)
+{
+    uint32_t sum = 0;
+
+    for (size_t run = 0; run < runs; run++) {
+        for (uint32_t word = 0; word < word_count; word++)
+            sum = sum * SINK_SUM_FACTOR + word;
+    }
+    return inl(LAB_PORT_SINK + SINK_SUM) == sum;
+}
+
+int guest_main(const char *cmdline)
+{
+    uint64_t repeat = option_number(cmdline, "repeat", 1);
+    uint64_t words = option_number(cmdline, "words", BATCH_WORDS);
+
+    if (repeat == 0 || repeat > MAX_REPEAT || words % BATCH_WORDS != 0 || words > UINT32_MAX) {
+        print("bench: repeat is from 1 to %u, and words a multiple of %u\n", MAX_REPEAT,
+              BATCH_WORDS);
+        return GUEST_STATUS_BAD_OPTION;
+    }
+    if (!option_is(cmdline, "work", "throughput")) {
+        time_lap(LAB_LAP_PORT, port_trip, repeat);
+        time_lap(LAB_LAP_CPUID, cpuid_trip, repeat);
+        return 0;
+    }
+
+    word_count = (uint32_t)words;
+    outl(LAB_PORT_SINK + SINK_RING, (uint32_t)(uint64_t)ring);
+    time_lap(LAB_LAP_WORDS, send_words, repeat);
+    time_lap(LAB_LAP_RING, send_ring, repeat);
+    time_lap(LAB_LAP_COLLECTED, send_collected, repeat);
+    if (all_arrived(3 * repeat))
+        return 0;
+    print("bench: the VMM did not receive the words that were sent\n");
+    return 1;
+}
