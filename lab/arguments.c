@@ -27,6 +27,7 @@ static const struct {
     [FLAG_JSON] = {"json", NULL, "print JSON instead of text"},
     [FLAG_MEM] = {"mem", "MIB", "the guest's memory (default 64)"},
     [FLAG_NATIVE] = {"native", NULL, "check the instrument inside this process, with no boot"},
+    [FLAG_PEER] = {"peer", NULL, "also boot Linux in the same emulator, and compare with KVM"},
     [FLAG_PROFILE] = {"profile", "CPU", "skylake, icelake, alderlake, zen4 or zen5"},
     [FLAG_ROUNDS] = {"rounds", "N", "rounds for each modelled cell (default 64)"},
     [FLAG_TIMEOUT] = {"timeout", "S", "seconds, the boot included (default 600; 0 for no limit)"},

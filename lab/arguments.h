@@ -15,6 +15,7 @@ enum flag {
     FLAG_JSON,
     FLAG_MEM,
     FLAG_NATIVE,
+    FLAG_PEER,
     FLAG_PROFILE,
     FLAG_ROUNDS,
     FLAG_TIMEOUT,

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &demo_command, &run_command, &replay_command, &policy_command, &doctor_command,
+    &demo_command, &run_command, &replay_command, &policy_command, &bench_command, &doctor_command,
 };
 
 static void overview(FILE *out)

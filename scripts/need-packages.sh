@@ -29,6 +29,7 @@ test  bats            bats
 test  jq              jq
 test  procps          pgrep
 test  bsdutils        script
+test  fdisk           sfdisk
 lint  clang-format    clang-format
 lint  clang-tidy      clang-tidy
 lint  shellcheck      shellcheck

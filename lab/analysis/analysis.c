@@ -110,6 +110,9 @@ bool analysis_add(struct analysis *analysis, const struct event *event)
     case EVENT_ROUND:
         score_round(analysis, scenario, event->cpu, event->bit);
         break;
+    case EVENT_OPERATION:
+    case EVENT_LAP:
+        break;
     }
     return true;
 }

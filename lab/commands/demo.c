@@ -18,17 +18,6 @@ enum {
     VENDOR_COUNT
 };
 
-static void check_options(const char *options)
-{
-    struct decision decision;
-
-    policy_decide(&decision, &cpu_profiles[0].facts, options);
-    if (decision.overridden || decision.profile != NULL)
-        fail(STATUS_BAD_CALL,
-             "the demo sets flush= and profile= itself; use --profile for one CPU");
-    fputs(decision.ignored, stderr);
-}
-
 static size_t vendor_of(const struct cpu_profile *profile)
 {
     return strcmp(profile->facts.vendor, "AuthenticAMD") == 0 ? AMD : INTEL;
@@ -134,7 +123,7 @@ static int demo(const struct arguments *arguments)
 
     if (arguments->given[FLAG_NATIVE] != NULL)
         return native(arguments);
-    check_options(arguments->options);
+    boot_options_leave_choice(arguments->options, "demo");
     report.options = arguments->options;
 
     if (strcmp(arguments->engine, ENGINE_AUTO) == 0) {

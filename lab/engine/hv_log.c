@@ -61,7 +61,7 @@ static void scenario_started(struct session *session, const char *record)
     read_range(record, "clear=", &scenario.clear_start, &scenario.clear_end);
     read_range(record, "ram=", &session->ram_start, &session->ram_end);
     snprintf(scenario.engine, sizeof(scenario.engine), "%s", session->engine->name);
-    session->started++;
+    session->defences[session->started++] = scenario.defence;
     decoder_note(&session->decoder, (struct event){.kind = EVENT_SCENARIO, .scenario = scenario});
 }
 

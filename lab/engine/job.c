@@ -37,6 +37,16 @@ char *boot_options_check(const char *append)
     return must_format("%s", result->options);
 }
 
+void boot_options_leave_choice(const char *options, const char *command)
+{
+    struct decision decision;
+
+    policy_decide(&decision, &cpu_profiles[0].facts, options);
+    if (decision.overridden || decision.profile != NULL)
+        fail(STATUS_BAD_CALL, "--append: the %s sets flush= and profile= itself", command);
+    fputs(decision.ignored, stderr);
+}
+
 /* The guest sees its file's name, so it is kept as far as FAT allows, in a folder of its own. */
 static char *disk_name(const char *path, size_t index)
 {

@@ -45,4 +45,7 @@ uint64_t job_machine_mib(const struct job *job);
  */
 char *boot_options_check(const char *append);
 
+/* For a command that picks the defences itself. It also reports the options that are unknown. */
+void boot_options_leave_choice(const char *options, const char *command);
+
 #endif

@@ -84,8 +84,10 @@ static void start(struct session *session)
     session->folder = scratch_folder();
     session->decoder = (struct decoder){.emit = write_event, .context = session};
     session->console.input = -1;
-    session->console.output =
-        session->interactive ? STDOUT_FILENO : open("/dev/null", O_WRONLY | O_CLOEXEC);
+    session->console.output = session->interactive ? STDOUT_FILENO
+                              : session->console_copy != NULL
+                                  ? fileno(session->console_copy)
+                                  : open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (session->interactive)
         console_take_input(&session->console);
     if (session->trace != NULL)

@@ -38,14 +38,16 @@ struct session {
     /* Set by the caller. */
     const struct engine *engine;
     const struct job *job;
-    FILE *trace;      /* where to write it, if the job is traced */
-    bool interactive; /* join the console to standard input and output, and show the log */
+    FILE *trace;        /* where to write it, if the job is traced */
+    FILE *console_copy; /* where the guest's output goes if it is not interactive, or NULL */
+    bool interactive;   /* join the console to standard input and output, and show the log */
 
     /* The outcome. */
     enum session_state state;
     char error[SESSION_TEXT_SIZE];
     size_t started; /* scenarios */
     size_t stopped;
+    enum defence defences[BOOT_MAX_SCENARIOS]; /* what was really in force */
     struct stop stops[BOOT_MAX_SCENARIOS];
     char *transcript; /* the whole log, unless the session is interactive */
     size_t transcript_size;

@@ -15,12 +15,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-/* As in hv/x86/defence.c. */
-#define BHB_SHORT_OUTER 5
-#define BHB_SHORT_INNER 5
-#define BHB_LONG_OUTER  12
-#define BHB_LONG_INNER  7
-
 /* The BHB clear reads its counts here. */
 struct defences defences;
 

@@ -1,187 +1,29 @@
-/* The JSON report; docs/commands.md lists its keys. Keys are only ever added. */
-#include "lab/report/report.h"
-#include "lab/report/sources.h"
-#include "lab/system/fail.h"
+#include "lab/report/json.h"
 
-#include <jansson.h>
+#include "lab/system/fail.h"
 
 #define REPORT_FORMAT 1
 #define DIGITS        4
 
-static const char *const basis_names[BASIS_COUNT] = {
-    [BASIS_AGREES] = "agrees-with-source",
-    [BASIS_DISAGREES] = "differs-from-source",
-    [BASIS_PREDICTION] = "prediction",
-    [BASIS_ASSUMPTION] = "assumption",
-};
+json_t *json_report(void)
+{
+    return json_pack("{s:i}", "format", REPORT_FORMAT);
+}
 
-static void put(json_t *object, const char *key, json_t *value)
+void json_put(json_t *object, const char *key, json_t *value)
 {
     if (json_object_set_new(object, key, value) != 0)
         fail(STATUS_BAD_CALL, "out of memory");
 }
 
-static json_t *count(uint64_t value)
+json_t *json_count(uint64_t value)
 {
     return json_integer((json_int_t)value);
 }
 
-static json_t *text_or_null(const char *text)
+void json_print(json_t *report)
 {
-    return text != NULL ? json_string(text) : json_null();
-}
-
-static json_t *range(const char *evidence, struct range counts)
-{
-    if (counts.samples == 0)
-        return json_null();
-    return json_pack("{s:s, s:o, s:o}", "evidence", evidence, "min", count(counts.min), "max",
-                     count(counts.max));
-}
-
-static json_t *cell_json(const struct report *report, const struct report_cell *cell)
-{
-    const struct advantage *advantage = &cell->result.advantage;
-    json_t *object = json_object();
-
-    put(object, "profile", json_string(cell->profile->name));
-    put(object, "training", json_string(training_names[cell->training]));
-    put(object, "defence", json_string(defence_names[cell->defence]));
-    put(object, "evidence", json_string("modelled"));
-    put(object, "rounds", count(cell->result.rounds));
-    put(object, "advantage", json_real(advantage->value));
-    put(object, "interval", json_pack("[f, f]", advantage->low, advantage->high));
-    put(object, "verdict", json_string(verdict_names[advantage->verdict]));
-    put(object, "basis", json_string(basis_names[basis_of(cell)]));
-    put(object, "engine", json_string(report->scenarios[cell->scenario].engine));
-    put(object, "scenario", count(cell->scenario + 1));
-    put(object, "guest_branches_left", range("modelled", cell->result.guest_branches));
-    put(object, "path_branches", range("observed", cell->path_branches));
-    return object;
-}
-
-static json_t *check_json(const struct report_scenario *scenario, size_t number)
-{
-    const struct cpu_profile *profile = scenario->scenario.profile;
-    const struct check *check = &scenario->check;
-    json_t *object = json_object();
-
-    put(object, "scenario", count(number));
-    put(object, "evidence", json_string("observed"));
-    put(object, "engine", json_string(scenario->engine));
-    put(object, "profile", text_or_null(profile != NULL ? profile->name : NULL));
-    put(object, "defence", json_string(defence_names[scenario->scenario.defence]));
-    put(object, "passed", json_boolean(report_objection(scenario) == NULL));
-    put(object, "objection", text_or_null(report_objection(scenario)));
-    put(object, "instructions", count(scenario->instructions));
-    put(object, "vm_exits", count(check->vm_exits));
-    put(object, "ring3_entries", count(check->ring3_entries));
-    put(object, "ring3_entries_after_guest", count(check->ring3_entries_after_guest));
-    put(object, "flushes", count(check->flushes));
-    put(object, "violations", count(check->violations));
-    put(object, "spare_clears", count(check->spare_clears));
-    put(object, "spare_ibpbs", count(check->spare_ibpbs));
-    put(object, "clear_branches", range("observed", check->clear_branches));
-    return object;
-}
-
-static json_t *choices_json(const struct report *report)
-{
-    json_t *choices = json_array();
-
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        struct decision decision;
-        if (report_decision(report, &cpu_profiles[i], &decision))
-            json_array_append_new(choices,
-                                  json_pack("{s:s, s:s, s:s, s:s}", "profile", cpu_profiles[i].name,
-                                            "defence", defence_names[decision.defence], "status",
-                                            decision.status, "reason", decision.reason));
-    }
-    return choices;
-}
-
-static json_t *calibration_json(const struct run *run)
-{
-    return json_pack("{s:b, s:o, s:o, s:o}", "usable", run->calibrated, "hit", count(run->hit),
-                     "miss", count(run->miss), "threshold", count(run->threshold));
-}
-
-/* What a cell and the control have in common. A figure that means nothing is null. */
-static void put_run(json_t *object, const struct report_measured *measured,
-                    const struct finding *finding)
-{
-    const struct advantage *advantage = &finding->advantage;
-    const struct run *run = &finding->run;
-    bool real = measured->findings.measured;
-    bool counted = finding->has_advantage;
-
-    put(object, "evidence", json_string(real ? "measured" : "observed"));
-    put(object, "engine", json_string(measured->engine));
-    put(object, "rounds", count(run_rounds(run)));
-    put(object, "advantage", counted ? json_real(advantage->value) : json_null());
-    put(object, "interval",
-        counted ? json_pack("[f, f]", advantage->low, advantage->high) : json_null());
-    put(object, "cause", text_or_null(cause_texts[finding->cause]));
-    put(object, "markers_reached", counted ? count(run_markers_reached(run)) : json_null());
-    put(object, "calibration", real ? calibration_json(run) : json_null());
-}
-
-static json_t *measured_cell_json(const struct report_measured *measured, size_t training,
-                                  size_t defence)
-{
-    const struct finding *cell = &measured->findings.cells[training][defence];
-    json_t *object = json_object();
-
-    put(object, "profile", json_string("this-cpu"));
-    put(object, "training", json_string(training_names[training]));
-    put(object, "defence", json_string(defence_names[defence]));
-    put(object, "verdict", json_string(verdict_names[cell->verdict]));
-    put_run(object, measured, cell);
-    put(object, "cycles",
-        cell->has_cost ? json_pack("{s:s, s:o, s:I}", "unit", "tsc-ticks", "round_trip",
-                                   count(cell->run.round_trip), "added", (json_int_t)cell->cost)
-                       : json_null());
-    return object;
-}
-
-static void put_measured(json_t *root, json_t *cells, const struct report_measured *measured)
-{
-    const struct findings *findings = &measured->findings;
-    json_t *control = findings->control.run.present ? json_object() : json_null();
-
-    for (size_t training = 0; training < TRAINING_COUNT; training++) {
-        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
-            if (findings->cells[training][defence].run.present)
-                json_array_append_new(cells, measured_cell_json(measured, training, defence));
-        }
-    }
-    if (findings->control.run.present)
-        put_run(control, measured, &findings->control);
-    put(root, "control", control);
-    if (measured->native_cpu != NULL)
-        put(root, "native",
-            json_pack("{s:s, s:b}", "cpu", measured->native_cpu, "crosses_privilege_boundary",
-                      false));
-}
-
-void report_print_json(const struct report *report)
-{
-    json_t *root = json_object();
-    json_t *cells = json_array();
-    json_t *checks = json_array();
-
-    for (size_t i = 0; i < report->cell_count; i++)
-        json_array_append_new(cells, cell_json(report, &report->cells[i]));
-    for (size_t i = 0; i < report->scenario_count; i++)
-        json_array_append_new(checks, check_json(&report->scenarios[i], i + 1));
-    put(root, "format", json_integer(REPORT_FORMAT));
-    put(root, "cells", cells);
-    put(root, "checks", checks);
-    put(root, "linux", choices_json(report));
-    if (report->measured != NULL)
-        put_measured(root, cells, report->measured);
-
-    json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS));
+    json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS));
     putchar('\n');
-    json_decref(root);
+    json_decref(report);
 }

@@ -26,11 +26,25 @@ enum {
     OP_GROUP_5 = 0xff,
     ESCAPED_JCC_FIRST = 0x80,
     ESCAPED_JCC_LAST = 0x8f,
+    ESCAPED_GROUP_7 = 0x01,
+    ESCAPED_WRITE_CR = 0x22,
+    ESCAPED_RDMSR = 0x32,
+    ESCAPED_VMREAD = 0x78,
+    ESCAPED_VMWRITE = 0x79,
+    ESCAPED_GROUP_15 = 0xae,
+    ESCAPED_GROUP_9 = 0xc7,
+    GROUP_7_VMLOAD = 0xda,
+    GROUP_7_VMSAVE = 0xdb,
+    MODRM_FIRST_REGISTER = 0xc0,
     GROUP_5_CALL = 2,
     GROUP_5_JMP = 4,
 };
 
-#define NO_BRANCH BRANCH_KIND_COUNT
+#define GROUP_15_FPU_STATE (BIT(0) | BIT(1) | BIT(4) | BIT(5) | BIT(6)) /* FXSAVE to XSAVEOPT */
+#define GROUP_9_FPU_STATE  (BIT(3) | BIT(4) | BIT(5)) /* XRSTORS, XSAVEC, XSAVES */
+
+#define NO_OPERATION OPERATION_COUNT
+#define NO_BRANCH    BRANCH_KIND_COUNT
 
 const uint8_t wrmsr_bytes[2] = {0x0f, 0x30};
 static const uint8_t mark_bytes[] = {0x0f, 0x1f, 0x80}; /* NOP DWORD [RAX + 32 bits] */
@@ -56,15 +70,62 @@ static bool is_prefix(uint8_t byte)
     return (byte >= OP_REX_FIRST && byte <= OP_REX_LAST) || memchr(legacy, byte, sizeof(legacy));
 }
 
-static enum branch_kind branch_kind_of(const struct instruction *instruction)
+/* The three bytes after the prefixes; those past the end are 0. */
+struct opcode {
+    uint8_t first, second, third;
+};
+
+static struct opcode opcode_of(const struct instruction *instruction)
 {
+    uint8_t bytes[3] = {0};
     size_t at = 0;
+
     while (at + 1 < instruction->length && is_prefix(instruction->bytes[at]))
         at++;
-    uint8_t next = at + 1 < instruction->length ? instruction->bytes[at + 1] : 0;
-    uint8_t operation = next >> 3 & 7; /* if `next` is a ModRM byte */
+    memcpy(bytes, instruction->bytes + at, MIN(sizeof(bytes), instruction->length - at));
+    return (struct opcode){bytes[0], bytes[1], bytes[2]};
+}
 
-    switch (instruction->bytes[at]) {
+static uint8_t reg_field(uint8_t modrm)
+{
+    return modrm >> 3 & 7;
+}
+
+static enum operation operation_of(const struct instruction *instruction)
+{
+    struct opcode opcode = opcode_of(instruction);
+    uint64_t reg = BIT(reg_field(opcode.third));
+    bool in_memory = opcode.third < MODRM_FIRST_REGISTER;
+
+    switch (opcode.first == OP_ESCAPE ? opcode.second : 0) {
+    case ESCAPED_GROUP_7:
+        return opcode.third == GROUP_7_VMLOAD   ? OPERATION_VMLOAD
+               : opcode.third == GROUP_7_VMSAVE ? OPERATION_VMSAVE
+                                                : NO_OPERATION;
+    case ESCAPED_WRITE_CR:
+        return reg_field(opcode.third) == 3 ? OPERATION_CR3_WRITE : NO_OPERATION;
+    case ESCAPED_RDMSR:
+        return OPERATION_RDMSR;
+    case ESCAPED_VMREAD:
+        return OPERATION_VMREAD;
+    case ESCAPED_VMWRITE:
+        return OPERATION_VMWRITE;
+    case ESCAPED_GROUP_15:
+        return in_memory && (reg & GROUP_15_FPU_STATE) ? OPERATION_FPU_SWITCH : NO_OPERATION;
+    case ESCAPED_GROUP_9:
+        return in_memory && (reg & GROUP_9_FPU_STATE) ? OPERATION_FPU_SWITCH : NO_OPERATION;
+    default:
+        return NO_OPERATION;
+    }
+}
+
+static enum branch_kind branch_kind_of(const struct instruction *instruction)
+{
+    struct opcode opcode = opcode_of(instruction);
+    uint8_t next = opcode.second;
+    uint8_t operation = reg_field(next);
+
+    switch (opcode.first) {
     case OP_JCC_FIRST ... OP_JCC_LAST:
     case OP_LOOPNE ... OP_JCXZ:
         return BRANCH_CONDITIONAL;
@@ -129,6 +190,9 @@ static void look_for_mark(struct decoder *decoder, const struct instruction *ins
     if (mark == LAB_MARK_ROUND_0 || mark == LAB_MARK_ROUND_1)
         emit(decoder, instruction->cpu,
              (struct event){.kind = EVENT_ROUND, .bit = mark == LAB_MARK_ROUND_1});
+    else if (mark - LAB_MARK_LAP < LAB_LAP_COUNT)
+        emit(decoder, instruction->cpu,
+             (struct event){.kind = EVENT_LAP, .lap = mark - LAB_MARK_LAP});
 }
 
 void decoder_add(struct decoder *decoder, const struct instruction *instruction)
@@ -146,6 +210,11 @@ void decoder_add(struct decoder *decoder, const struct instruction *instruction)
     cpu->last = *instruction;
     cpu->instructions++;
     look_for_mark(decoder, instruction);
+
+    enum operation operation = operation_of(instruction);
+    if (operation != NO_OPERATION && !mode_is_guest(instruction->mode))
+        emit(decoder, instruction->cpu,
+             (struct event){.kind = EVENT_OPERATION, .operation = operation});
 }
 
 void decoder_interrupt(struct decoder *decoder, uint32_t cpu)

@@ -17,3 +17,10 @@ const char *const training_names[TRAINING_COUNT] = {
     [TRAINING_TARGET] = "target",
     [TRAINING_HISTORY] = "history",
 };
+
+const char *const operation_names[OPERATION_COUNT] = {
+    [OPERATION_CR3_WRITE] = "cr3-write", [OPERATION_FPU_SWITCH] = "fpu-switch",
+    [OPERATION_RDMSR] = "rdmsr",         [OPERATION_VMREAD] = "vmread",
+    [OPERATION_VMWRITE] = "vmwrite",     [OPERATION_VMLOAD] = "vmload",
+    [OPERATION_VMSAVE] = "vmsave",
+};

@@ -53,6 +53,20 @@ struct msr_write {
     uint64_t value;
 };
 
+/* Instructions of the host that cost far more than others. An MSR write is an event of its own. */
+enum operation {
+    OPERATION_CR3_WRITE,
+    OPERATION_FPU_SWITCH, /* FXSAVE, XSAVE and their kin, and their opposites */
+    OPERATION_RDMSR,
+    OPERATION_VMREAD,
+    OPERATION_VMWRITE,
+    OPERATION_VMLOAD,
+    OPERATION_VMSAVE,
+    OPERATION_COUNT,
+};
+
+extern const char *const operation_names[OPERATION_COUNT];
+
 /* One guest under one decision. */
 struct scenario {
     enum defence defence;              /* what the hypervisor says that it selected */
@@ -75,6 +89,8 @@ enum event_kind {
     EVENT_BRANCH,
     EVENT_MSR_WRITE, /* a WRMSR that the hypervisor executed */
     EVENT_ROUND,     /* the victim's last branch ended a round with this bit */
+    EVENT_OPERATION,
+    EVENT_LAP, /* a mark of the benchmark guest */
 };
 
 struct event {
@@ -88,6 +104,8 @@ struct event {
         struct branch branch;
         struct msr_write msr_write;
         bool bit;
+        enum operation operation;
+        uint32_t lap; /* a LAB_LAP_ value */
     };
 };
 

@@ -253,6 +253,25 @@ static bool parse_branch(struct parser *parser, struct text kind_name, struct br
     return to_address(parser, next_word(&parser->rest), "branch target", &branch->to);
 }
 
+static bool parse_operation(struct parser *parser, enum operation *operation)
+{
+    size_t index;
+    if (!to_index(parser, next_word(&parser->rest), "operation", operation_names, OPERATION_COUNT,
+                  &index))
+        return false;
+    *operation = (enum operation)index;
+    return true;
+}
+
+static bool parse_lap(struct parser *parser, uint32_t *lap)
+{
+    uint64_t number;
+    if (!to_number(parser, next_word(&parser->rest), "lap", 10, UINT8_MAX, &number))
+        return false;
+    *lap = (uint32_t)number;
+    return true;
+}
+
 static bool parse_details(struct parser *parser, struct event *event)
 {
     struct text kind = next_word(&parser->rest);
@@ -275,6 +294,14 @@ static bool parse_details(struct parser *parser, struct event *event)
     if (is(kind, "round")) {
         event->kind = EVENT_ROUND;
         return parse_round(parser, &event->bit);
+    }
+    if (is(kind, "op")) {
+        event->kind = EVENT_OPERATION;
+        return parse_operation(parser, &event->operation);
+    }
+    if (is(kind, "lap")) {
+        event->kind = EVENT_LAP;
+        return parse_lap(parser, &event->lap);
     }
     event->kind = EVENT_BRANCH;
     return parse_branch(parser, kind, &event->branch);

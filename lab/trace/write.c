@@ -52,6 +52,12 @@ void trace_write_event(struct trace_writer *writer, const struct event *event)
     case EVENT_ROUND:
         fprintf(file, "round %d\n", event->bit);
         break;
+    case EVENT_OPERATION:
+        fprintf(file, "op %s\n", operation_names[event->operation]);
+        break;
+    case EVENT_LAP:
+        fprintf(file, "lap %" PRIu32 "\n", event->lap);
+        break;
     }
     writer->events++;
 }

@@ -47,9 +47,3 @@ json_says() {
         .control.cause as $fault |
         all(.cells[]; .verdict != "blocked" or ($fault == null and (.training | IN($ok[]))))'
 }
-
-@test "native: the BHB clear has the hypervisor's counts" {
-    local counts
-    counts=$(grep '^#define BHB_' "$ROOT/hv/x86/defence.c")
-    [ "$counts" = "$(grep '^#define BHB_' "$ROOT/lab/measure/native.c")" ]
-}

@@ -1,0 +1,53 @@
+/* What the round trips and each defence cost. docs/performance.md gives the method. */
+#ifndef LAB_BENCH_BENCH_H
+#define LAB_BENCH_BENCH_H
+
+#include "lab/bench/laps.h"
+#include "lab/bench/peer.h"
+
+#define FIRST_PATH LAB_LAP_WORDS
+#define LAST_PATH  LAB_LAP_COLLECTED
+
+struct bench {
+    const struct engine *engine; /* it traces, and the figures are observed; or they are measured */
+    uint64_t bytes;              /* moved in each throughput lap */
+    bool ran[DEFENCE_COUNT];     /* false for an IBPB that the CPU refused */
+    struct lap laps[DEFENCE_COUNT][LAB_LAP_COUNT]; /* observed */
+    uint64_t ticks[DEFENCE_COUNT][LAB_LAP_COUNT];  /* measured */
+    bool has_peer;
+    struct peer_result peer;
+};
+
+/* Boots once, and fills in all but the peer. A failure ends the program. */
+void bench_run(struct bench *bench, const char *options, unsigned timeout);
+
+/* In instructions if observed, else in ticks of the time-stamp counter. */
+uint64_t bench_cost(const struct bench *bench, size_t defence, size_t lap);
+
+uint64_t bench_per_mib(const struct bench *bench, uint64_t count);
+
+/* The change in throughput against no defence, in per cent. */
+double bench_change(const struct bench *bench, size_t defence, size_t lap);
+
+/* Observed: the sequence's own instructions in a port round trip. IBPB's is the one WRMSR. */
+uint64_t bench_sequence(const struct bench *bench, size_t defence);
+
+/* Observed: what the WRMSR of IBPB would have to count for, to cost as much as the long clear. */
+uint64_t bench_break_even(const struct bench *bench);
+
+extern const char *const lap_names[LAB_LAP_COUNT];
+
+/* Cited: cycles for the IBPB instruction alone, without the mispredictions that follow it. */
+struct cited_cost {
+    const char *cpu;
+    unsigned cycles;
+    const char *source;
+};
+
+#define CITED_COST_COUNT 9
+extern const struct cited_cost cited_ibpb_costs[CITED_COST_COUNT];
+
+void bench_print_text(const struct bench *bench);
+void bench_print_json(const struct bench *bench);
+
+#endif

@@ -1,0 +1,100 @@
+/* The benchmark as JSON; docs/commands.md lists its keys. Keys are only ever added. */
+#include "lab/report/json.h"
+#include "lab/bench/bench.h"
+
+static json_t *new_row(const struct bench *bench, size_t defence, size_t lap)
+{
+    return json_pack("{s:s, s:s, s:s}", "path", lap_names[lap], "defence", defence_names[defence],
+                     "evidence", bench->engine->traces ? "observed" : "measured");
+}
+
+static json_t *trip_json(const struct bench *bench, size_t defence, size_t number)
+{
+    const struct lap *lap = &bench->laps[defence][number];
+    json_t *row = new_row(bench, defence, number);
+
+    json_put(row, bench->engine->traces ? "instructions" : "cycles",
+             json_count(bench_cost(bench, defence, number)));
+    if (!bench->engine->traces)
+        return row;
+    json_put(row, "flushes", json_count(lap->flushes));
+    json_put(row, "sequence",
+             json_count(number == LAB_LAP_PORT ? bench_sequence(bench, defence) : 0));
+    json_put(row, "ring0_indirect_branches", json_count(lap->ring0_indirect_branches));
+
+    json_t *operations = json_pack("{s:o}", "wrmsr", json_count(lap->msr_writes));
+    for (size_t i = 0; i < OPERATION_COUNT; i++)
+        json_put(operations, operation_names[i], json_count(lap->operations[i]));
+    json_put(row, "operations", operations);
+    return row;
+}
+
+static json_t *throughput_json(const struct bench *bench, size_t defence, size_t path)
+{
+    const struct lap *lap = &bench->laps[defence][path];
+    json_t *row = new_row(bench, defence, path);
+
+    json_put(row, "bytes", json_count(bench->bytes));
+    if (bench->engine->traces) {
+        json_put(row, "exits_per_mib", json_count(bench_per_mib(bench, lap->exits)));
+        json_put(row, "flushes_per_mib", json_count(bench_per_mib(bench, lap->flushes)));
+    }
+    json_put(row, bench->engine->traces ? "instructions_per_mib" : "cycles_per_mib",
+             json_count(bench_per_mib(bench, bench_cost(bench, defence, path))));
+    json_put(row, "change_percent", json_real(bench_change(bench, defence, path)));
+    return row;
+}
+
+static json_t *ibpb_json(const struct bench *bench)
+{
+    json_t *costs = json_array();
+
+    for (size_t i = 0; i < CITED_COST_COUNT; i++)
+        json_array_append_new(costs, json_pack("{s:s, s:s, s:o, s:s}", "cpu",
+                                               cited_ibpb_costs[i].cpu, "evidence", "cited",
+                                               "cycles", json_count(cited_ibpb_costs[i].cycles),
+                                               "source", cited_ibpb_costs[i].source));
+    return json_pack("{s:s, s:s, s:o, s:o}", "note",
+                     "An emulator charges one instruction for IBPB.", "evidence", "observed",
+                     "break_even_instructions", json_count(bench_break_even(bench)), "published",
+                     costs);
+}
+
+static json_t *ratio_json(uint64_t kvm, uint64_t airlock)
+{
+    return json_pack("{s:o, s:o, s:f}", "kvm", json_count(kvm), "airlock", json_count(airlock),
+                     "ratio", (double)kvm / (double)MAX(airlock, 1));
+}
+
+static json_t *peer_json(const struct bench *bench)
+{
+    return json_pack(
+        "{s:s, s:s, s:o, s:o}", "kernel", bench->peer.kernel, "evidence", "observed", "port",
+        ratio_json(bench->peer.port_round_trip, bench_cost(bench, DEFENCE_NONE, LAB_LAP_PORT)),
+        "cpuid",
+        ratio_json(bench->peer.cpuid_round_trip, bench_cost(bench, DEFENCE_NONE, LAB_LAP_CPUID)));
+}
+
+void bench_print_json(const struct bench *bench)
+{
+    json_t *root = json_report();
+    json_t *trips = json_array();
+    json_t *throughput = json_array();
+
+    for (size_t lap = LAB_LAP_PORT; lap < LAB_LAP_COUNT; lap++) {
+        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+            if (bench->ran[defence] && lap < FIRST_PATH)
+                json_array_append_new(trips, trip_json(bench, defence, lap));
+            else if (bench->ran[defence])
+                json_array_append_new(throughput, throughput_json(bench, defence, lap));
+        }
+    }
+    json_put(root, "engine", json_string(bench->engine->name));
+    json_put(root, "round_trips", trips);
+    json_put(root, "throughput", throughput);
+    if (bench->engine->traces && bench->ran[DEFENCE_IBPB])
+        json_put(root, "ibpb", ibpb_json(bench));
+    if (bench->has_peer)
+        json_put(root, "peer", peer_json(bench));
+    json_print(root);
+}

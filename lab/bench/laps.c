@@ -1,0 +1,55 @@
+#include "lab/bench/laps.h"
+
+void laps_start(struct laps *laps, const struct scenario *scenario)
+{
+    *laps = (struct laps){.running = LAB_LAP_END};
+    checker_start(&laps->checker, scenario);
+}
+
+static void count_branch(const struct laps *laps, struct lap *lap, const struct event *event)
+{
+    const struct scenario *scenario = &laps->checker.scenario;
+    const struct branch *branch = &event->branch;
+
+    if (laps->mode != MODE_HOST_KERNEL)
+        return;
+    if (branch->from >= scenario->clear_start && branch->from < scenario->clear_end)
+        lap->clear_instructions += event->instructions;
+    if (branch->kind == BRANCH_INDIRECT_JUMP || branch->kind == BRANCH_INDIRECT_CALL)
+        lap->ring0_indirect_branches++;
+}
+
+static void pass_mark(struct laps *laps, uint32_t number)
+{
+    const struct check *check = &laps->checker.check;
+    struct lap *lap = &laps->laps[laps->running];
+
+    if (laps->running != LAB_LAP_END && number == LAB_LAP_END) {
+        lap->seen = true;
+        lap->instructions--; /* this mark */
+        lap->exits = check->vm_exits - laps->at_start.vm_exits;
+        lap->flushes = check->flushes - laps->at_start.flushes;
+    }
+    laps->running = number < LAB_LAP_COUNT ? number : LAB_LAP_END;
+    laps->laps[laps->running] = (struct lap){.seen = false};
+    laps->at_start = *check;
+}
+
+/* What runs between laps is counted into the unused lap LAB_LAP_END. */
+void laps_add(struct laps *laps, const struct event *event)
+{
+    struct lap *lap = &laps->laps[laps->running];
+
+    checker_add(&laps->checker, event);
+    lap->instructions += event->instructions;
+    if (event->kind == EVENT_MODE)
+        laps->mode = event->mode;
+    else if (event->kind == EVENT_BRANCH)
+        count_branch(laps, lap, event);
+    else if (event->kind == EVENT_MSR_WRITE)
+        lap->msr_writes++;
+    else if (event->kind == EVENT_OPERATION)
+        lap->operations[event->operation]++;
+    else if (event->kind == EVENT_LAP)
+        pass_mark(laps, event->lap);
+}

@@ -1,0 +1,32 @@
+/* Observed: what ran between the benchmark guest's marks. */
+#ifndef LAB_BENCH_LAPS_H
+#define LAB_BENCH_LAPS_H
+
+#include "abi/lab.h"
+#include "lab/analysis/checker.h"
+
+struct lap {
+    bool seen;
+    uint64_t instructions; /* from the one after the first mark to the one before the second */
+    uint64_t exits;
+    uint64_t flushes;
+    uint64_t clear_instructions; /* inside the BHB sequence, its return included */
+    uint64_t ring0_indirect_branches;
+    uint64_t msr_writes;
+    uint64_t operations[OPERATION_COUNT];
+};
+
+/* One scenario on one CPU. Of laps with the same number, the last one counts. */
+struct laps {
+    struct lap laps[LAB_LAP_COUNT];
+    struct checker checker;
+
+    uint32_t running; /* LAB_LAP_END between laps */
+    enum mode mode;
+    struct check at_start;
+};
+
+void laps_start(struct laps *laps, const struct scenario *scenario);
+void laps_add(struct laps *laps, const struct event *event);
+
+#endif

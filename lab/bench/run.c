@@ -1,0 +1,118 @@
+/* Boots the benchmark guest under each defence, and gathers its counts or its times. */
+#include "lab/bench/bench.h"
+#include "lab/engine/session.h"
+#include "lab/system/fail.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BENCH_MIB 4
+#define LINE_SIZE 128
+
+/* Counts are exact, so a trace needs little work. Times need a lot, and a median. */
+#define TRACED_WORDS 512
+#define TIMED_WORDS  4096
+#define TIMED_TRIPS  1001
+#define TIMED_SENDS  11
+
+/* The scenarios come in this order: for each defence, the round trips and then the throughput. */
+#define SCENARIOS_PER_DEFENCE 2
+
+/* Round trips compare with KVM, all mitigations off; throughput with the series, vmscape=off. */
+static void add_scenarios(struct job *job, size_t defence, const char *options, unsigned words)
+{
+    struct path guest = built_file("guests/bench.elf");
+    const char *flush = defence_names[defence];
+    char *texts[SCENARIOS_PER_DEFENCE][2] = {
+        {must_format("work=trips repeat=%u", job->traced ? 1 : TIMED_TRIPS),
+         must_format("mitigations=off %s flush=%s", options, flush)},
+        {must_format("work=throughput words=%u repeat=%u", words, job->traced ? 1 : TIMED_SENDS),
+         must_format("vmscape=off %s flush=%s", options, flush)},
+    };
+
+    for (size_t i = 0; i < SCENARIOS_PER_DEFENCE; i++) {
+        job_add(job, &(struct request){.guest = guest.text,
+                                       .cmdline = texts[i][0],
+                                       .options = texts[i][1],
+                                       .ram_mib = BENCH_MIB});
+        free(texts[i][0]);
+        free(texts[i][1]);
+    }
+}
+
+static void keep_laps(struct bench *bench, size_t scenario, const struct laps *laps)
+{
+    if (check_outcome(&laps->checker.check) != CHECK_PASSED)
+        fail(STATUS_CHECK_FAILED, "the checker objects to scenario %zu of the benchmark: %s",
+             scenario + 1, laps->checker.check.first_violation);
+    for (size_t lap = 0; lap < LAB_LAP_COUNT; lap++) {
+        if (laps->laps[lap].seen)
+            bench->laps[scenario / SCENARIOS_PER_DEFENCE][lap] = laps->laps[lap];
+    }
+}
+
+static void count_trace(struct bench *bench, FILE *trace)
+{
+    static struct trace_reader reader;
+    static struct laps laps;
+    struct event event;
+    size_t started = 0;
+
+    rewind(trace);
+    trace_read_start(&reader, trace);
+    while (trace_read_event(&reader, &event)) {
+        if (event.kind != EVENT_SCENARIO) {
+            laps_add(&laps, &event);
+            continue;
+        }
+        if (started > 0)
+            keep_laps(bench, started - 1, &laps);
+        laps_start(&laps, &event.scenario);
+        started++;
+    }
+    if (reader.status != TRACE_COMPLETE || started == 0)
+        fail(STATUS_CHECK_FAILED, "the benchmark's trace is unusable: %s", reader.error);
+    keep_laps(bench, started - 1, &laps);
+}
+
+/* The guest prints "lap N ticks T", for every lap in turn under each defence. */
+static void read_times(struct bench *bench, FILE *console)
+{
+    char line[LINE_SIZE];
+
+    rewind(console);
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+        for (size_t lap = LAB_LAP_PORT; lap < LAB_LAP_COUNT; lap++) {
+            char head[LINE_SIZE];
+            size_t length = (size_t)snprintf(head, sizeof(head), "lap %zu ticks ", lap);
+            if (fgets(line, sizeof(line), console) == NULL || strncmp(line, head, length) != 0)
+                fail(STATUS_CHECK_FAILED, "the benchmark guest gave no time for %s",
+                     lap_names[lap]);
+            bench->ticks[defence][lap] = strtoull(line + length, NULL, 10);
+        }
+    }
+}
+
+void bench_run(struct bench *bench, const char *options, unsigned timeout)
+{
+    static struct job job;
+    static struct session session = {.job = &job};
+    unsigned words = bench->engine->traces ? TRACED_WORDS : TIMED_WORDS;
+
+    job.traced = bench->engine->traces;
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
+        add_scenarios(&job, defence, options, words);
+    session.engine = bench->engine;
+    session.trace = job.traced ? scratch_file() : NULL;
+    session.console_copy = scratch_file();
+    sessions_run(&session, 1, timeout);
+    session_require_success(&session);
+
+    bench->bytes = words * sizeof(uint32_t);
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
+        bench->ran[defence] = session.defences[defence * SCENARIOS_PER_DEFENCE] == defence;
+    if (job.traced)
+        count_trace(bench, session.trace);
+    else
+        read_times(bench, session.console_copy);
+}

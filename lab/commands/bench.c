@@ -1,0 +1,46 @@
+#include "lab/bench/bench.h"
+#include "lab/commands/commands.h"
+#include "lab/engine/job.h"
+#include "lab/system/fail.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Among emulators Bochs comes first, since the targets are stated in its instructions. */
+static const struct engine *choose(const char *name, bool peer)
+{
+    if (strcmp(name, ENGINE_AUTO) == 0 && !peer && engine_works(&kvm_engine))
+        return &kvm_engine;
+    if (strcmp(name, ENGINE_AUTO) == 0)
+        return engine_works(&bochs_engine) ? &bochs_engine : engine_choose(name, true);
+
+    const struct engine *engine = engine_choose(name, peer);
+    if (!engine->traces && !engine->real_cpu)
+        fail(STATUS_BAD_CALL,
+             "the %s engine has neither a trace nor real cycles: use bochs, qemu or kvm", name);
+    return engine;
+}
+
+static int bench(const struct arguments *arguments)
+{
+    static struct bench bench;
+
+    boot_options_leave_choice(arguments->options, "benchmark");
+    bench.has_peer = arguments->given[FLAG_PEER] != NULL;
+    bench.engine = choose(arguments->engine, bench.has_peer);
+    bench_run(&bench, arguments->options, arguments->timeout);
+
+    if (arguments->given[FLAG_JSON] != NULL)
+        bench_print_json(&bench);
+    else
+        bench_print_text(&bench);
+    return STATUS_OK;
+}
+
+const struct command bench_command = {
+    .name = "bench",
+    .usage = "[OPTIONS]",
+    .summary = "Show what a trip to the VMM costs, and what each defence adds",
+    .flags = BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_JSON) | BIT(FLAG_TIMEOUT),
+    .run = bench,
+};

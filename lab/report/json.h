@@ -1,0 +1,20 @@
+/* What every JSON report shares. */
+#ifndef LAB_REPORT_JSON_H
+#define LAB_REPORT_JSON_H
+
+#include "lib/base.h"
+
+#include <jansson.h>
+
+/* An object that holds the format's version. */
+json_t *json_report(void);
+
+/* Takes over `value`. */
+void json_put(json_t *object, const char *key, json_t *value);
+
+json_t *json_count(uint64_t value);
+
+/* Writes the report to standard output, and frees it. */
+void json_print(json_t *report);
+
+#endif
