@@ -16,7 +16,7 @@ void predictor_init(struct predictor *predictor, const struct predictor_profile 
 void predictor_barrier(struct predictor *predictor)
 {
     memset(predictor->by_address_used, 0, sizeof predictor->by_address_used);
-    predictor->by_history_used = 0;
+    predictor->by_history = (struct history_table){.used = 0};
 }
 
 /* Branches with the same key are one branch to the predictor. That is all there is to VMSCAPE. */
@@ -31,8 +31,7 @@ static uint64_t key_of(const struct predictor_profile *profile, enum mode mode, 
 }
 
 /* Stores `entry` and returns its key's old target. A full set drops its least recently used. */
-static uint64_t exchange(struct target_entry *set, uint8_t *used, size_t ways,
-                         struct target_entry entry)
+static uint64_t exchange_in_set(struct target_entry *set, uint8_t *used, struct target_entry entry)
 {
     uint64_t key = entry.key;
     size_t count = *used;
@@ -45,8 +44,43 @@ static uint64_t exchange(struct target_entry *set, uint8_t *used, size_t ways,
             return pushed.target;
         entry = pushed;
     }
-    if (count < ways)
+    if (count < ADDRESS_TABLE_WAYS)
         set[(*used)++] = entry;
+    return NO_PREDICTION;
+}
+
+static struct target_entry *entry_of_age(struct history_table *table, size_t age)
+{
+    return &table->entries[(table->newest + age) % HISTORY_TABLE_WAYS];
+}
+
+static uint8_t *bucket_of(struct history_table *table, uint64_t key)
+{
+    return &table->keys_in_bucket[(key ^ key >> 32) % HISTORY_TABLE_BUCKETS];
+}
+
+/* The same for the table by history, which is one large set. */
+static uint64_t exchange_in_ring(struct history_table *table, struct target_entry entry)
+{
+    size_t candidates = *bucket_of(table, entry.key) != 0 ? table->used : 0;
+
+    for (size_t age = 0; age < candidates; age++) {
+        struct target_entry found = *entry_of_age(table, age);
+        if (found.key != entry.key)
+            continue;
+        for (; age > 0; age--)
+            *entry_of_age(table, age) = *entry_of_age(table, age - 1);
+        *entry_of_age(table, 0) = entry;
+        return found.target;
+    }
+
+    table->newest = (table->newest + HISTORY_TABLE_WAYS - 1) % HISTORY_TABLE_WAYS;
+    if (table->used == HISTORY_TABLE_WAYS)
+        --*bucket_of(table, entry_of_age(table, 0)->key);
+    else
+        table->used++;
+    *entry_of_age(table, 0) = entry;
+    ++*bucket_of(table, entry.key);
     return NO_PREDICTION;
 }
 
@@ -58,12 +92,13 @@ uint64_t predictor_run(struct predictor *predictor, enum mode mode, const struct
     if (branch_is_indirect(branch)) {
         uint64_t key = key_of(predictor->profile, mode, last_byte);
         size_t set = key % ADDRESS_TABLE_SETS;
-        uint64_t by_address = exchange(predictor->by_address[set], &predictor->by_address_used[set],
-                                       ADDRESS_TABLE_WAYS, (struct target_entry){key, branch->to});
+        uint64_t by_address =
+            exchange_in_set(predictor->by_address[set], &predictor->by_address_used[set],
+                            (struct target_entry){key, branch->to});
 
         uint64_t hash = history_hash(&predictor->history, key);
-        uint64_t by_history = exchange(predictor->by_history, &predictor->by_history_used,
-                                       HISTORY_TABLE_WAYS, (struct target_entry){hash, branch->to});
+        uint64_t by_history =
+            exchange_in_ring(&predictor->by_history, (struct target_entry){hash, branch->to});
         predicted = by_history != NO_PREDICTION ? by_history : by_address;
     }
     history_push(&predictor->history, last_byte, branch->to);

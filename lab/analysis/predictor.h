@@ -26,14 +26,26 @@ struct target_entry {
     uint64_t target;
 };
 
-/* In each set the first `used` entries are valid, and the most recently used comes first. */
+#define HISTORY_TABLE_BUCKETS 1024
+
+/*
+ * A ring, with the most recently used entry at `newest`. Displacing branches nearly all miss, so a
+ * count of the keys in each bucket spares them the search.
+ */
+struct history_table {
+    struct target_entry entries[HISTORY_TABLE_WAYS];
+    uint8_t keys_in_bucket[HISTORY_TABLE_BUCKETS];
+    size_t newest, used;
+};
+
 struct predictor {
     const struct predictor_profile *profile;
     struct history history;
+    struct history_table by_history;
+
+    /* In each set the first `used` entries are valid, and the most recently used comes first. */
     struct target_entry by_address[ADDRESS_TABLE_SETS][ADDRESS_TABLE_WAYS];
-    struct target_entry by_history[HISTORY_TABLE_WAYS];
     uint8_t by_address_used[ADDRESS_TABLE_SETS];
-    uint8_t by_history_used;
 };
 
 void predictor_init(struct predictor *predictor, const struct predictor_profile *profile);
