@@ -2,6 +2,9 @@
 # make demo     install what is missing, then run the attack/defence demo
 # make test     install what is missing, then run every test, or the files in TESTS="..."
 # make lint     install what is missing, then check formatting, C and shell code
+# make image    write build/airlock.img, which runs the measured demo from a USB stick
+# make size     count the lines of privileged code
+# make bench-replay   time `airlock replay` on a short and a long trace
 #
 # Each folder lists its own sources in a build.mk.
 
@@ -11,7 +14,7 @@ PARTS := $(wildcard hv boot vmm-user guest lab tests/unit tests/guests tests/vmm
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all demo test lint clean products test-products
+.PHONY: all demo test lint image size bench-replay clean products test-products
 MAKEFLAGS += --no-print-directory
 
 include scripts/rules.mk
@@ -20,7 +23,7 @@ include scripts/lint.mk
 
 # Each of these goals sees to its packages and then starts a second make, which does the work in
 # parallel. So nothing is compiled before its tools are there, and no two goals build at once.
-ifneq ($(filter all demo test lint clean,$(MAKECMDGOALS)),)
+ifneq ($(filter all demo test lint image size bench-replay clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 NEED = CC='$(CC)' NASM='$(NASM)' scripts/need-packages.sh
@@ -36,13 +39,25 @@ demo:
 	$(BUILD)/airlock demo
 
 test:
-	@$(NEED) build run test
+	@$(NEED) build run test image
 	@$(MAKE) $(JOBS) products test-products
 	@BUILD='$(BUILD)' tests/run.sh $(TESTS)
 
 lint:
 	@$(NEED) build test lint
 	@$(MAKE) $(JOBS) --keep-going --output-sync lint-all
+
+image:
+	@$(NEED) build image
+	@$(MAKE) $(JOBS) $(BUILD)/airlock.img
+
+size:
+	@CC='$(CC)' scripts/size.sh
+
+bench-replay:
+	@$(NEED) build run bench
+	@$(MAKE) $(JOBS) products
+	@scripts/bench-replay.sh $(BUILD)
 
 products: $(PRODUCTS)
 	@:

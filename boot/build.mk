@@ -27,6 +27,7 @@ $(BUILD)/airlock.cfg:
 	$(call say,GEN) printf '%s\n' '# Read by BOOTX64.EFI; see docs/boot-options.md.' 'format=1' \
 		'guest=guests/hello.elf' >$@
 
+TEST_PRODUCTS += $(BUILD)/airlock.img
 $(BUILD)/airlock.img: $(BUILD)/BOOTX64.EFI $(BUILD)/vmm.elf $(BUILD)/guests/attacker.elf \
 		$(BUILD)/guests/report.elf guest/report/airlock.cfg scripts/make-image.sh
 	$(call say,IMAGE) scripts/make-image.sh $@ $(filter-out %.sh,$^)

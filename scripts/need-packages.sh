@@ -29,7 +29,9 @@ test  bats            bats
 test  jq              jq
 test  procps          pgrep
 test  bsdutils        script
-test  fdisk           sfdisk
+image fdisk           sfdisk
+image mtools          mformat
+bench time            /usr/bin/time
 lint  clang-format    clang-format
 lint  clang-tidy      clang-tidy
 lint  shellcheck      shellcheck
