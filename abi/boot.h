@@ -11,6 +11,7 @@
 #ifndef ABI_BOOT_H
 #define ABI_BOOT_H
 
+#include "abi/defence.h"
 #include "abi/vmm.h"
 
 #include <stdbool.h>
@@ -19,7 +20,6 @@
 
 #define BOOT_MAX_SCENARIOS    64
 #define BOOT_MAX_VMM_SEGMENTS 16
-#define BOOT_OPTIONS_SIZE     1024
 
 /* Outside the arena, on whole pages whose tail is zero. */
 struct boot_file {
@@ -39,8 +39,29 @@ struct boot_segment {
     bool executable;
 };
 
+/* What this CPU really offers, whatever profile= says. */
+struct boot_cpu {
+    char name[48];
+    bool lists_ibpb;
+    uint64_t spec_ctrl_bits; /* 0 if there is no such MSR */
+};
+
+struct boot_decision {
+    enum defence defence;
+    enum rsb_step rsb_step;
+    uint64_t spec_ctrl; /* the host's value */
+    bool auto_ibrs;
+    uint32_t ibpb_command;
+    bool ibpb_fill;
+
+    /* For the log. The last two are whole lines. */
+    char defence_name[16], profile_name[16];
+    char notes[384];   /* on the options */
+    char verdict[256]; /* Linux's status string, and the reason */
+};
+
 struct boot_scenario {
-    char options[BOOT_OPTIONS_SIZE]; /* the words that were not the loader's own */
+    struct boot_decision decision;
     char cmdline[VMM_CMDLINE_SIZE];
     bool trace;
     uint64_t ram_size;
@@ -64,6 +85,7 @@ struct boot_screen {
 };
 
 struct boot_record {
+    struct boot_cpu cpu;
     struct boot_screen screen;
     uint64_t arena_physical;
     uint64_t pool_start;   /* the pool runs from here ... */

@@ -1,7 +1,9 @@
 #include "boot/arena.h"
 
+#include "boot/decide.h"
 #include "boot/files.h"
 #include "boot/firmware.h"
+#include "boot/machine.h"
 #include "boot/screen.h"
 #include "boot/vmm_image.h"
 #include "lib/format.h"
@@ -76,12 +78,15 @@ static uint64_t size_for_scenarios(const struct config *config)
 }
 
 static void add_scenario(struct arena *arena, struct boot_scenario *to,
-                         const struct config_scenario *from)
+                         const struct config_scenario *from, const struct cpu_facts *facts)
 {
+    struct decision decision;
     struct elf vmm;
     const struct file *file = read_vmm(&vmm, from->vmm);
 
-    memcpy(to->options, from->options, sizeof(to->options));
+    if (!policy_decide(&decision, facts, from->options))
+        refuse("%s", decision.error);
+    decide_scenario(&to->decision, &decision, facts);
     memcpy(to->cmdline, from->cmdline, sizeof(to->cmdline));
     to->trace = from->trace;
     to->ram_size = from->ram_mib * MIB;
@@ -136,11 +141,13 @@ struct arena arena_build(const struct config *config)
     add_hypervisor(&arena, &hypervisor, image_size);
 
     struct boot_record *record = take(&arena, record_size);
+    struct cpu_facts facts = machine_facts();
     uint64_t ram_size = 0;
     for (size_t i = 0; i < config->count; i++) {
-        add_scenario(&arena, &record->scenarios[i], &config->scenarios[i]);
+        add_scenario(&arena, &record->scenarios[i], &config->scenarios[i], &facts);
         ram_size = MAX(ram_size, record->scenarios[i].ram_size);
     }
+    record->cpu = decide_cpu(&facts);
     screen_describe(&record->screen);
     record->scenario_count = config->count;
     record->arena_physical = (uint64_t)arena.bytes;

@@ -61,13 +61,13 @@ static bool set_ram(struct parser *parser, struct config_scenario *scenario, con
     return true;
 }
 
-static bool pass_to_hypervisor(struct parser *parser, struct config_scenario *scenario)
+static bool pass_to_policy(struct parser *parser, struct config_scenario *scenario)
 {
     const char *word = parser->words.word;
     size_t used = strlen(scenario->options);
-    if (used + 1 + strlen(word) >= BOOT_OPTIONS_SIZE)
-        return fail(parser, "the boot options take more than %u bytes", BOOT_OPTIONS_SIZE - 1);
-    format(scenario->options + used, BOOT_OPTIONS_SIZE - used, "%s%s", used > 0 ? " " : "", word);
+    if (used + 1 + strlen(word) >= CONFIG_OPTIONS_SIZE)
+        return fail(parser, "the boot options take more than %u bytes", CONFIG_OPTIONS_SIZE - 1);
+    format(scenario->options + used, CONFIG_OPTIONS_SIZE - used, "%s%s", used > 0 ? " " : "", word);
     return true;
 }
 
@@ -103,7 +103,7 @@ static bool apply_word(struct parser *parser, struct config_scenario *scenario)
         return fail(parser, "write key=value with no space around the =");
     if (word[0] == '[')
         return fail(parser, "%s does not belong here: only a file's [scenario] does", word);
-    return pass_to_hypervisor(parser, scenario);
+    return pass_to_policy(parser, scenario);
 }
 
 static bool finish(struct parser *parser)

@@ -5,22 +5,23 @@
 #include "abi/boot.h"
 #include "lib/base.h"
 
-#define CONFIG_FORMAT      1
-#define CONFIG_MAX_SIZE    (256 * KIB)
-#define CONFIG_PATH_SIZE   256
-#define CONFIG_ERROR_SIZE  256
-#define CONFIG_LOG_FILE    "@log" /* as an initrd: the log of the scenarios before */
-#define CONFIG_DEFAULT_VMM "vmm.elf"
-#define CONFIG_DEFAULT_MIB 64
-#define CONFIG_MIN_MIB     2
-#define CONFIG_MAX_MIB     3072
+#define CONFIG_FORMAT       1
+#define CONFIG_MAX_SIZE     (256 * KIB)
+#define CONFIG_PATH_SIZE    256
+#define CONFIG_OPTIONS_SIZE 1024
+#define CONFIG_ERROR_SIZE   256
+#define CONFIG_LOG_FILE     "@log" /* as an initrd: the log of the scenarios before */
+#define CONFIG_DEFAULT_VMM  "vmm.elf"
+#define CONFIG_DEFAULT_MIB  64
+#define CONFIG_MIN_MIB      2
+#define CONFIG_MAX_MIB      3072
 
 struct config_scenario {
     char vmm[CONFIG_PATH_SIZE];
     char guest[CONFIG_PATH_SIZE];
     char initrd[CONFIG_PATH_SIZE];
     char cmdline[VMM_CMDLINE_SIZE];
-    char options[BOOT_OPTIONS_SIZE];
+    char options[CONFIG_OPTIONS_SIZE]; /* the words that are the policy's */
     uint64_t ram_mib;
     bool trace;
 };

@@ -1,5 +1,6 @@
 #include "boot/machine.h"
 
+#include "lib/speculation.h"
 #include "lib/x86.h"
 
 #define MSR_VM_CR          0xc0010114
@@ -34,4 +35,15 @@ const char *machine_problem(void)
     if (READ_REGISTER(cr4) & CR4_LA57)
         return "the firmware uses 5-level paging, which Airlock does not: turn it off";
     return has_vmx ? vmx_problem() : svm_problem();
+}
+
+/* Only one CPU runs, so no sibling thread is active. */
+struct cpu_facts machine_facts(void)
+{
+    struct cpu_facts facts = {.smt_active = false};
+
+    cpu_facts_read(&facts);
+    if (cpu_has_arch_capabilities(&facts))
+        facts.arch_capabilities = rdmsr(MSR_ARCH_CAPABILITIES);
+    return facts;
 }

@@ -17,7 +17,7 @@ void hv_main(const struct boot_record *boot)
 {
     tables_init(&boot_cpu);
     machine_init();
-    host_init();
+    host_init(&boot->cpu);
     pages_init(boot);
     paging_init(boot);
     screen_init(&boot->screen);

@@ -24,22 +24,18 @@ static void log_lines(const char *text)
     }
 }
 
-static void choose_defence(void)
+static void set_defence(void)
 {
-    struct decision decision;
+    const struct boot_decision *decision = &current->decision;
     uint64_t ram = boot_record->ram_physical;
 
-    if (!policy_decide(&decision, &host_facts, current->options))
-        fatal("%s", decision.error);
-    log_lines(decision.ignored);
-    if (decision.profile != NULL)
-        log_line("deciding as if this CPU were %s", decision.profile->name);
-
-    defence_apply(&decision);
-    log_line("VMSCAPE: %s", decision.status);
-    log_line("%s", decision.reason);
+    log_lines(decision->notes);
+    bool in_force = defence_apply(decision);
+    log_lines(in_force ? decision->verdict
+                       : "VMSCAPE: Vulnerable\n"
+                         "IBPB was chosen, but this CPU refuses it: the VMM runs unmitigated.\n");
     log_record(LAB_LOG_SCENARIO "defence=%s profile=%s clear=%lx-%lx ram=%lx-%lx",
-               defence_names[decision.defence], decision.profile ? decision.profile->name : "none",
+               in_force ? decision->defence_name : "none", decision->profile_name,
                (uint64_t)clear_bhb, (uint64_t)clear_bhb_end, ram, ram + current->ram_size);
 }
 
@@ -47,7 +43,7 @@ static noreturn void start_current(void)
 {
     paging_switch(NULL);
     pages_release();
-    choose_defence();
+    set_defence();
 
     struct vmm_record *record = vmm_space_enter(current, boot_record->ram_physical);
     uint64_t *guest_space = pages_take(PAGE_SIZE);

@@ -4,7 +4,7 @@
 
 #include "abi/boot.h"
 
-void screen_init(const struct boot_screen *screen);
+void screen_init(const struct boot_screen *description);
 
 /* Does nothing before screen_init, or if there is no screen. */
 void screen_put(uint8_t byte);

@@ -32,7 +32,7 @@ struct arguments {
     const char *given[FLAG_COUNT]; /* a flag's text, "" if it takes none, NULL if it is absent */
 
     const char *engine;
-    const char *options;               /* --append, as the hypervisor will get it */
+    const char *options;               /* --append, as the policy will get it */
     const struct cpu_profile *profile; /* or NULL */
     uint64_t ram_mib;
     uint64_t rounds;

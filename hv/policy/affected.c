@@ -1,6 +1,6 @@
 /* Which CPUs have which flaw. No CPUID bit announces VMSCAPE, so Linux goes by model number. */
 #include "hv/policy/cpu.h"
-#include "hv/policy/speculation.h"
+#include "lib/speculation.h"
 
 #define INTEL_FAMILY         0x06
 #define AMD_FAMILY_BULLDOZER 0x15

@@ -1,7 +1,7 @@
 /* Reads a CPU's facts and decodes its identity and features. */
 #include "hv/policy/cpu.h"
 
-#include "hv/policy/speculation.h"
+#include "lib/speculation.h"
 #include "lib/string.h"
 #include "lib/x86.h"
 

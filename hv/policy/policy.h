@@ -1,10 +1,11 @@
 /*
  * Choosing the defence: a pure function from CPU facts and boot options to a decision with its
- * reason. The hypervisor, the lab and the unit tests all compile this folder.
+ * reason. The EFI file, the lab and the unit tests all compile this folder.
  */
 #ifndef HV_POLICY_POLICY_H
 #define HV_POLICY_POLICY_H
 
+#include "abi/defence.h"
 #include "lib/base.h"
 
 /* What CPUID and ARCH_CAPABILITIES say, unread. A leaf or MSR that the CPU lacks is 0. */
@@ -38,28 +39,12 @@ struct cpu_profile {
 #define CPU_PROFILE_COUNT 5
 extern const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT];
 
-enum defence {
-    DEFENCE_NONE,
-    DEFENCE_BHB_SHORT,
-    DEFENCE_BHB_LONG,
-    DEFENCE_IBPB,
-    DEFENCE_COUNT,
-};
-
 extern const char *const defence_names[DEFENCE_COUNT];
-
-/* What follows every VM exit, to keep the guest's return predictions away from ring 0. */
-enum rsb_step {
-    RSB_STEP_NONE,
-    RSB_STEP_ONE_CALL,
-    RSB_STEP_FILL,
-    RSB_STEP_IBPB, /* "IBPB on VMEXIT", which takes the place of the fill */
-};
 
 #define POLICY_MESSAGE_SIZE 256
 
 struct decision {
-    enum defence defence; /* owed after a guest has run, and paid on the way to ring 3 */
+    enum defence defence;
     enum rsb_step rsb_step;
     bool eibrs;      /* keep SPEC_CTRL.IBRS set while the host runs */
     bool auto_ibrs;  /* set EFER.AUTOIBRS */

@@ -3,7 +3,7 @@
  * typical of each class, not dumps from machines, and hold only the bits that the policy reads.
  */
 #include "hv/policy/cpu.h"
-#include "hv/policy/speculation.h"
+#include "lib/speculation.h"
 
 #define INTEL_CONTROLS                                                                             \
     (LEAF7_EDX_IBRS_IBPB | LEAF7_EDX_STIBP | LEAF7_EDX_ARCH_CAPABILITIES | LEAF7_EDX_SSBD)

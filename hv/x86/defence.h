@@ -1,9 +1,9 @@
-/* Turns the policy's decision into settings of this CPU and of the assembly code. */
+/* Turns the loader's decision into settings of this CPU and of the assembly code. */
 #ifndef HV_X86_DEFENCE_H
 #define HV_X86_DEFENCE_H
 
-#include "hv/policy/policy.h"
-#include "hv/policy/speculation.h"
+#include "abi/boot.h"
+#include "lib/speculation.h"
 #include "lib/x86.h"
 
 #define BHB_SHORT_OUTER 5
@@ -24,15 +24,12 @@ struct defences {
 
 extern struct defences defences;
 
-/* What this CPU really is, whatever profile= says. */
-extern struct cpu_facts host_facts;
-
 /* In flush.asm and bhb.asm. */
 void write_ibpb(void);
 extern const uint8_t clear_bhb[], clear_bhb_end[];
 
-/* Where the CPU cannot carry the decision out, changes it to say what is really in force. */
-void defence_apply(struct decision *decision);
+/* Returns false if the decision needs IBPB and the CPU refuses it. Then no flush is in force. */
+bool defence_apply(const struct boot_decision *decision);
 
 /* Between two guests, so that the first cannot steer the second or its VMM. */
 void defence_change_guest(void);

@@ -71,7 +71,7 @@ static bool write_pat(struct vcpu *vcpu, uint64_t value)
  */
 static bool write_spec_ctrl(struct vcpu *vcpu, uint64_t value)
 {
-    uint64_t valid = cpu_spec_ctrl_bits(&host_facts);
+    uint64_t valid = host_cpu.spec_ctrl_bits;
 
     if (valid == 0 || (value & ~valid) || !wrmsr_checked(MSR_SPEC_CTRL, value))
         return false;
@@ -82,7 +82,7 @@ static bool write_spec_ctrl(struct vcpu *vcpu, uint64_t value)
 
 static bool write_pred_cmd(uint64_t value)
 {
-    if (!cpu_has_ibpb(&host_facts) || (value & ~PRED_CMD_IBPB))
+    if (!host_cpu.lists_ibpb || (value & ~PRED_CMD_IBPB))
         return false;
     return value == 0 || wrmsr_checked(MSR_PRED_CMD, value);
 }
@@ -99,7 +99,7 @@ OUT_OF_LINE bool guest_rdmsr(struct vcpu *vcpu)
         value = read_efer(vcpu);
     else if (msr == MSR_PAT)
         value = vcpu->pat;
-    else if (msr == MSR_SPEC_CTRL && cpu_spec_ctrl_bits(&host_facts) != 0)
+    else if (msr == MSR_SPEC_CTRL && host_cpu.spec_ctrl_bits != 0)
         value = vcpu->spec_ctrl;
     else
         return false;

@@ -1,7 +1,8 @@
 #include "hv/x86/host.h"
 
 #include "hv/log.h"
-#include "hv/x86/defence.h"
+
+struct boot_cpu host_cpu;
 
 void wrmsr(uint32_t msr, uint64_t value)
 {
@@ -9,11 +10,12 @@ void wrmsr(uint32_t msr, uint64_t value)
         fatal("this CPU refuses the value 0x%lx for MSR 0x%x", value, msr);
 }
 
-void host_init(void)
+void host_init(const struct boot_cpu *cpu)
 {
     struct cpuid leaf7 = cpuid(0, 0).eax >= 7 ? cpuid(7, 0) : (struct cpuid){0};
     uint64_t cr4 = CR4_PAE | CR4_MCE | CR4_OSFXSR | CR4_OSXSAVE;
 
+    host_cpu = *cpu;
     if (leaf7.ebx & CPUID_7_EBX_SMEP)
         cr4 |= CR4_SMEP;
     if (leaf7.ebx & CPUID_7_EBX_SMAP)
@@ -32,16 +34,12 @@ void host_init(void)
     wrmsr(MSR_EFER, EFER_LME | EFER_LMA | EFER_NXE);
     wrmsr(MSR_SYSENTER_CS, 0);
     wrmsr(MSR_PAT, PAT_AT_RESET);
-
-    cpu_facts_read(&host_facts);
-    if (cpu_has_arch_capabilities(&host_facts))
-        host_facts.arch_capabilities = rdmsr(MSR_ARCH_CAPABILITIES);
 }
 
 void host_describe(void)
 {
     uint64_t cr4 = READ_REGISTER(cr4);
 
-    log_line("Airlock on %s, signature 0x%x; W^X%s%s", host_facts.vendor, host_facts.leaf1_eax,
-             cr4 & CR4_SMEP ? ", SMEP" : "", cr4 & CR4_SMAP ? ", SMAP" : "");
+    log_line("Airlock on %s; W^X%s%s", host_cpu.name, cr4 & CR4_SMEP ? ", SMEP" : "",
+             cr4 & CR4_SMAP ? ", SMAP" : "");
 }

@@ -2,6 +2,7 @@
 #ifndef HV_X86_HOST_H
 #define HV_X86_HOST_H
 
+#include "abi/boot.h"
 #include "lib/x86.h"
 
 #define MSR_TSC            0x10
@@ -22,8 +23,10 @@
 #define DR6_AT_RESET 0xffff0ff0
 #define DR7_AT_RESET 0x400
 
+extern struct boot_cpu host_cpu;
+
 /* Replaces whatever the firmware left there. */
-void host_init(void);
+void host_init(const struct boot_cpu *cpu);
 void host_describe(void);
 
 /* wrmsr_checked returns false if the CPU refuses; for wrmsr that is fatal. */

@@ -1,6 +1,6 @@
 #include "lab/analysis/checker.h"
 
-#include "hv/policy/speculation.h"
+#include "lib/speculation.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "lab/analysis/model.h"
 
-#include "hv/policy/speculation.h"
 #include "lab/analysis/predictor.h"
+#include "lib/speculation.h"
 
 #include <stdlib.h>
 

@@ -40,7 +40,7 @@ void job_add(struct job *job, const struct request *request);
 uint64_t job_machine_mib(const struct job *job);
 
 /*
- * Checks --append as the loader and the hypervisor will, and returns its words as the hypervisor
+ * Checks --append as the loader will, and returns its words as the policy
  * will get them.
  */
 char *boot_options_check(const char *append);

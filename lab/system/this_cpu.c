@@ -1,6 +1,6 @@
 #include "lab/system/this_cpu.h"
 
-#include "hv/policy/speculation.h"
+#include "lib/speculation.h"
 
 #include <stdio.h>
 #include <string.h>

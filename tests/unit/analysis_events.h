@@ -95,7 +95,7 @@ static inline void flush(enum defence defence)
 static inline void begin_scenario(enum defence defence)
 {
     emit((struct event){.kind = EVENT_SCENARIO,
-                        .scenario = {defence, NULL, CLEAR_START, CLEAR_END}});
+                        .scenario = {defence, NULL, CLEAR_START, CLEAR_END, ""}});
     enter(MODE_HOST_KERNEL);
 }
 

@@ -149,9 +149,9 @@ TEST(texts_fit_up_to_their_limits)
 
 TEST(boot_options_fit_up_to_their_limit)
 {
-    assert_true(parse(repeated("a ", "x", BOOT_OPTIONS_SIZE - 3), "guest=g"));
-    assert_int_equal(strlen(first->options), BOOT_OPTIONS_SIZE - 1);
-    assert_contains(error_of(repeated("a ", "x", BOOT_OPTIONS_SIZE - 2), "guest=g"),
+    assert_true(parse(repeated("a ", "x", CONFIG_OPTIONS_SIZE - 3), "guest=g"));
+    assert_int_equal(strlen(first->options), CONFIG_OPTIONS_SIZE - 1);
+    assert_contains(error_of(repeated("a ", "x", CONFIG_OPTIONS_SIZE - 2), "guest=g"),
                     "the boot options take more than 1023 bytes");
 }
 

@@ -28,8 +28,8 @@ static const char sample_text[] =
 
 static const struct event sample_events[] = {
     {EVENT_SCENARIO, 0, 0,
-     .scenario = {DEFENCE_BHB_LONG, &cpu_profiles[2], 0xffffffff80001000, 0xffffffff80001100}},
-    {EVENT_SCENARIO, 0, 1, .scenario = {DEFENCE_NONE, NULL, 0, 0}},
+     .scenario = {DEFENCE_BHB_LONG, &cpu_profiles[2], 0xffffffff80001000, 0xffffffff80001100, ""}},
+    {EVENT_SCENARIO, 0, 1, .scenario = {DEFENCE_NONE, NULL, 0, 0, ""}},
     {EVENT_EXPERIMENT, 0, 2, .experiment = {TRAINING_HISTORY, 0x401230, 0x401300, 0x401340}},
     {EVENT_MODE, 0, 3, .mode = MODE_HOST_KERNEL},
     {EVENT_MODE, 0, 0, .mode = MODE_HOST_USER},

@@ -1,6 +1,6 @@
 /* The MSRs that control speculation. Intel and AMD agree on their numbers and bits. */
-#ifndef HV_POLICY_SPECULATION_H
-#define HV_POLICY_SPECULATION_H
+#ifndef LIB_SPECULATION_H
+#define LIB_SPECULATION_H
 
 #include "lib/base.h"
 

@@ -1,0 +1,22 @@
+/* The defences that the policy can choose, and the hypervisor carry out. */
+#ifndef ABI_DEFENCE_H
+#define ABI_DEFENCE_H
+
+/* Owed after a guest has run, and paid on the way to ring 3. */
+enum defence {
+    DEFENCE_NONE,
+    DEFENCE_BHB_SHORT,
+    DEFENCE_BHB_LONG,
+    DEFENCE_IBPB,
+    DEFENCE_COUNT,
+};
+
+/* What follows every VM exit, to keep the guest's return predictions away from ring 0. */
+enum rsb_step {
+    RSB_STEP_NONE,
+    RSB_STEP_ONE_CALL,
+    RSB_STEP_FILL,
+    RSB_STEP_IBPB, /* "IBPB on VMEXIT", which takes the place of the fill */
+};
+
+#endif

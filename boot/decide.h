@@ -1,0 +1,14 @@
+/* Runs the policy for the hypervisor, which then has only to carry the decision out. Pure code. */
+#ifndef BOOT_DECIDE_H
+#define BOOT_DECIDE_H
+
+#include "abi/boot.h"
+#include "hv/policy/policy.h"
+
+struct boot_cpu decide_cpu(const struct cpu_facts *real);
+
+/* Leaves out the controls that the real CPU lacks, whatever profile= has decided for. */
+void decide_scenario(struct boot_decision *to, const struct decision *from,
+                     const struct cpu_facts *real);
+
+#endif

@@ -1,0 +1,68 @@
+/* What the hypervisor is told to do: the policy's decision, cut down to the real CPU. */
+#include "boot/decide.h"
+#include "lib/speculation.h"
+#include "tests/unit/unit.h"
+
+enum {
+    SKYLAKE,
+    ICELAKE,
+    ALDERLAKE,
+    ZEN4,
+    ZEN5
+};
+
+static struct boot_decision decide(size_t real, const char *options)
+{
+    struct decision decision;
+    struct boot_decision result;
+
+    assert_true(policy_decide(&decision, &cpu_profiles[real].facts, options));
+    decide_scenario(&result, &decision, &cpu_profiles[real].facts);
+    return result;
+}
+
+TEST(eibrs_is_set_only_where_it_exists)
+{
+    assert_int_equal(decide(ALDERLAKE, "").spec_ctrl, SPEC_CTRL_IBRS);
+    assert_int_equal(decide(SKYLAKE, "profile=alderlake").spec_ctrl, 0);
+    assert_int_equal(decide(ALDERLAKE, "mitigations=off").spec_ctrl, 0);
+}
+
+TEST(auto_ibrs_is_set_only_where_it_exists)
+{
+    assert_true(decide(ZEN4, "").auto_ibrs);
+    assert_false(decide(ICELAKE, "profile=zen4").auto_ibrs);
+}
+
+TEST(sbpb_is_used_only_where_it_exists)
+{
+    assert_int_equal(decide(ZEN4, "").ibpb_command, PRED_CMD_IBPB);
+    assert_int_equal(decide(ZEN4, "spec_rstack_overflow=off").ibpb_command, PRED_CMD_SBPB);
+    assert_int_equal(decide(ICELAKE, "profile=zen4 spec_rstack_overflow=off").ibpb_command,
+                     PRED_CMD_IBPB);
+}
+
+TEST(the_profile_decides_the_flush_and_the_log_says_so)
+{
+    struct boot_decision decision = decide(ZEN5, "profile=alderlake frob=1");
+
+    assert_int_equal(decision.defence, DEFENCE_BHB_LONG);
+    assert_int_equal(decision.rsb_step, RSB_STEP_ONE_CALL);
+    assert_string_equal(decision.defence_name, "bhb-long");
+    assert_string_equal(
+        decision.notes,
+        "Ignoring unknown option frob=1.\ndeciding as if this CPU were alderlake\n");
+    assert_contains(decision.verdict, "VMSCAPE: Mitigation: Clear BHB before exit to userspace\n");
+    assert_contains(decision.verdict, "is enough.\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(eibrs_is_set_only_where_it_exists),
+        cmocka_unit_test(auto_ibrs_is_set_only_where_it_exists),
+        cmocka_unit_test(sbpb_is_used_only_where_it_exists),
+        cmocka_unit_test(the_profile_decides_the_flush_and_the_log_says_so),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
