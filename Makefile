@@ -1,6 +1,7 @@
 # make          build everything into build/
 # make demo     install what is missing, then run the attack/defence demo
 # make test     install what is missing, then run every test, or the files in TESTS="..."
+# make nested   install what is missing, then fetch the Linux that the nested engines boot
 # make lint     install what is missing, then check formatting, C and shell code
 # make image    write build/airlock.img, which runs the measured demo from a USB stick
 # make size     count the lines of privileged code
@@ -9,12 +10,12 @@
 # Each folder lists its own sources in a build.mk.
 
 BUILD ?= build
-PARTS := $(wildcard hv boot vmm-user guest lab tests/unit tests/guests tests/vmms)
+PARTS := $(wildcard hv boot vmm-user guest lab peer tests/unit tests/guests tests/vmms)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all demo test lint image size bench-replay clean products test-products
+.PHONY: all demo nested test lint image size bench-replay clean products nested-products test-products
 MAKEFLAGS += --no-print-directory
 
 include scripts/rules.mk
@@ -23,7 +24,7 @@ include scripts/lint.mk
 
 # Each of these goals sees to its packages and then starts a second make, which does the work in
 # parallel. So nothing is compiled before its tools are there, and no two goals build at once.
-ifneq ($(filter all demo test lint image size bench-replay clean,$(MAKECMDGOALS)),)
+ifneq ($(filter all demo nested test lint image size bench-replay clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 NEED = CC='$(CC)' NASM='$(NASM)' scripts/need-packages.sh
@@ -38,9 +39,13 @@ demo:
 	@$(MAKE) $(JOBS) products
 	$(BUILD)/airlock demo
 
+nested:
+	@$(NEED) build run nested
+	@$(MAKE) $(JOBS) products nested-products
+
 test:
-	@$(NEED) build run test image
-	@$(MAKE) $(JOBS) products test-products
+	@$(NEED) build run nested test image
+	@$(MAKE) $(JOBS) products nested-products test-products
 	@BUILD='$(BUILD)' tests/run.sh $(TESTS)
 
 lint:
@@ -60,6 +65,9 @@ bench-replay:
 	@scripts/bench-replay.sh $(BUILD)
 
 products: $(PRODUCTS)
+	@:
+
+nested-products: $(NESTED_PRODUCTS)
 	@:
 
 test-products: $(TEST_PRODUCTS)

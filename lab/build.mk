@@ -7,6 +7,7 @@ LAB_NATIVE := guest/attacker/trainer.c guest/attacker/branches.asm hv/x86/bhb.as
 	$(wildcard vmm-user/probe*.c)
 
 include lab/engine/qemu_plugin/build.mk
+include lab/engine/linux_inside/build.mk
 
 PRODUCTS += $(BUILD)/airlock
 UNIT_SOURCES += $(filter-out lab/main.c lab/measure/native.c,$(LAB_OWN)) $(LAB_VICTIM)

@@ -24,6 +24,8 @@ run   bochsbios
 run   vgabios
 run   mtools          mformat
 run   qemu-system-x86 qemu-system-x86_64
+nested xz-utils       xz
+nested zstd           zstd
 test  libcmocka-dev   cmocka.h
 test  bats            bats
 test  jq              jq

@@ -1,4 +1,5 @@
 /* The bochs engine: Intel VMX, emulated. */
+#include "lab/engine/bochs_command.h"
 #include "lab/engine/bochs_output.h"
 #include "lab/engine/disk.h"
 #include "lab/engine/ovmf.h"
@@ -10,9 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MAX_MACHINE_MIB 2048
-#define STOPS_AHEAD     1000
-#define STOP_MESSAGE    "Next at t="
+#define STOPS_AHEAD  1000
+#define STOP_MESSAGE "Next at t="
 
 #define READS_AS_ZERO " 0 00000000 00000000 00000000 00000000 00000000 00000000\n"
 
@@ -21,24 +21,10 @@ struct bochs {
     struct bochs_output output;
 };
 
-static const char *const vga_roms[] = {
-    "/usr/share/vgabios/vgabios.bin",
-    "/usr/share/bochs/VGABIOS-lgpl-latest",
-    NULL,
-};
-
-/* Debian's `bochs` is a wrapper script, and its child would not die with it. */
-static const char *program(void)
-{
-    return program_exists("bochs-bin") ? "bochs-bin" : "bochs";
-}
-
 static const char *bochs_problem(void)
 {
-    if (!program_exists(program()))
-        return "Bochs is missing: install the packages bochs and bochs-term";
-    if (first_readable(vga_roms) == NULL)
-        return "Bochs's VGA ROM is missing: install the package vgabios";
+    if (bochs_missing() != NULL)
+        return bochs_missing();
     return disk_problem() != NULL ? disk_problem() : ovmf_problem(OVMF_SMALL_SIZE);
 }
 
@@ -46,43 +32,26 @@ static const char *bochs_problem(void)
  * A wrong MSR faults, as on hardware; OVMF reads two that Bochs lacks, so they are defined. Other
  * CPU models lack MSRs that cannot be defined, so they ignore wrong ones.
  */
-static void write_configuration(struct session *session, const char *serial_line)
+static void launch(struct session *session, int commands,
+                   void (*on_line)(struct session *session, const char *line))
 {
     static const char msrs[] = "0x017" READS_AS_ZERO "0x08b" READS_AS_ZERO;
     const char *other_model = getenv("AIRLOCK_BOCHS_CPU");
     const char *folder = session->folder.text;
-    uint64_t memory = job_machine_mib(session->job);
-
-    if (memory > MAX_MACHINE_MIB)
-        fail(STATUS_BAD_CALL, "this guest needs a machine with %lu MiB, and Bochs has at most %u",
-             memory, MAX_MACHINE_MIB);
-    uint64_t firmware_size = ovmf_copy(folder, OVMF_SMALL_SIZE);
-    char *text = must_format(
-        "megs: %lu\n"
-        "romimage: file=" OVMF_NAME ", address=0x%lx\n"
-        "vgaromimage: file=%s\n"
-        "cpu: model=%s, ips=4000000, reset_on_triple_fault=0, ignore_bad_msrs=%d, msrs=msrs\n"
-        "pci: enabled=1, chipset=i440fx\n"
-        "ata0: enabled=1, ioaddr1=0x1f0, ioaddr2=0x3f0, irq=14\n"
-        "ata0-master: type=disk, path=" DISK_NAME ", mode=flat, cylinders=%lu, heads=%u, spt=%u\n"
-        "com1: enabled=1, mode=term, dev=%s\n"
-        "port_e9_hack: enabled=1\n"
-        "plugin_ctrl: iodebug=1\n"
-        "display_library: term\n"
-        "clock: sync=none\n"
-        "speaker: enabled=0\n"
-        "sound: driver=dummy\n"
-        "log: /dev/null\n"
-        "panic: action=fatal\n",
-        memory, 4 * GIB - firmware_size, first_readable(vga_roms),
-        other_model != NULL ? other_model : "tigerlake", other_model != NULL,
-        disk_build(folder, session->job), DISK_HEADS, DISK_SECTORS, serial_line);
-
-    struct path configuration = path_of("%s/bochsrc", folder);
     struct path msr_file = path_of("%s/msrs", folder);
-    write_file(configuration.text, text, strlen(text));
+    struct bochs_machine machine = {.memory_mib = job_machine_mib(session->job), .rom = OVMF_NAME};
+
+    bochs_check_memory(machine.memory_mib);
+    machine.rom_size = ovmf_copy(folder, OVMF_SMALL_SIZE);
+    machine.disk_cylinders = disk_build(folder, session->job);
     write_file(msr_file.text, msrs, strlen(msrs));
-    free(text);
+    char *more = must_format(
+        "cpu: model=%s, ips=4000000, reset_on_triple_fault=0, ignore_bad_msrs=%d, msrs=msrs\n"
+        "plugin_ctrl: iodebug=1\n",
+        other_model != NULL ? other_model : "tigerlake", other_model != NULL);
+    machine.more = more;
+    bochs_launch(session, &machine, commands, on_line);
+    free(more);
 }
 
 /*
@@ -129,7 +98,6 @@ static void bochs_start(struct session *session)
     struct bochs *bochs = session->private = must_grow(NULL, sizeof(*bochs));
     int commands[2];
 
-    write_configuration(session, console_open(&session->console));
     make_pipe(commands);
     *bochs = (struct bochs){.commands = commands[1]};
 
@@ -141,8 +109,7 @@ static void bochs_start(struct session *session)
         dump_and_continue(bochs);
 
     /* The reading end of the commands stays open here, so that a dead Bochs raises no SIGPIPE. */
-    const char *arguments[] = {program(), "-q", "-f", "bochsrc", "-rc", "/dev/stdin", NULL};
-    session_launch(session, arguments, commands[0], on_output);
+    launch(session, commands[0], on_output);
 }
 
 const struct engine bochs_engine = {

@@ -4,7 +4,9 @@
 
 #include <string.h>
 
-const struct engine *const engines[] = {&kvm_engine, &qemu_engine, &bochs_engine, NULL};
+const struct engine *const engines[] = {
+    &kvm_engine, &qemu_engine, &bochs_engine, &nested_svm_engine, &nested_vmx_engine, NULL,
+};
 
 const char *engine_problem(const struct engine *engine)
 {
@@ -26,7 +28,7 @@ bool engine_works(const struct engine *engine)
 static const struct engine *first_that_works(bool must_trace)
 {
     for (const struct engine *const *engine = engines; *engine != NULL; engine++) {
-        if (((*engine)->traces || !must_trace) && engine_works(*engine))
+        if (!(*engine)->by_name_only && ((*engine)->traces || !must_trace) && engine_works(*engine))
             return *engine;
     }
     fail(STATUS_BAD_CALL, "no engine can run here; `airlock doctor` shows what is missing");

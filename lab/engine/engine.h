@@ -13,6 +13,7 @@ struct engine {
     const char *summary;
     bool traces;
     bool real_cpu;
+    bool by_name_only; /* `auto` never picks it */
 
     /* Each returns NULL if the engine can run here, else why not and how to mend that. */
     const char *(*problem)(void);
@@ -23,6 +24,7 @@ struct engine {
 };
 
 extern const struct engine kvm_engine, qemu_engine, bochs_engine;
+extern const struct engine nested_svm_engine, nested_vmx_engine;
 
 /* In the order in which `auto` tries them; ends with NULL. */
 extern const struct engine *const engines[];

@@ -82,6 +82,7 @@ static void write_event(void *context, const struct event *event)
 static void start(struct session *session)
 {
     session->folder = scratch_folder();
+    session->booting = "booting the UEFI firmware";
     session->decoder = (struct decoder){.emit = write_event, .context = session};
     session->console.input = -1;
     session->console.output = session->interactive ? STDOUT_FILENO
@@ -170,7 +171,7 @@ static void finish(struct session *session)
 
 static void show_progress(const struct session *sessions, size_t count, double elapsed)
 {
-    char step[SESSION_TEXT_SIZE] = "booting the UEFI firmware";
+    char step[SESSION_TEXT_SIZE];
     size_t started = 0;
     size_t total = 0;
 
@@ -180,9 +181,8 @@ static void show_progress(const struct session *sessions, size_t count, double e
     }
     if (started > 0 && sessions[0].interactive)
         return;
-    if (started > 0)
-        snprintf(step, sizeof(step), "running scenario %zu of %zu", started, total);
-    progress(step, (unsigned)elapsed);
+    snprintf(step, sizeof(step), "running scenario %zu of %zu", started, total);
+    progress(started > 0 ? step : sessions[0].booting, (unsigned)elapsed);
 }
 
 void sessions_run(struct session *sessions, size_t count, unsigned timeout)

@@ -56,6 +56,7 @@ struct session {
     struct path folder;
     pid_t process;
     void *private;
+    const char *booting; /* shown as progress until a scenario starts */
     struct console console;
     struct decoder decoder;
     uint64_t ram_start, ram_end;        /* the running guest's, as host-physical addresses */

@@ -18,7 +18,7 @@
 
 static volatile pid_t children[MAX_CHILDREN];
 
-bool program_exists(const char *name)
+struct path program_path(const char *name)
 {
     const char *folders = getenv("PATH");
 
@@ -26,10 +26,15 @@ bool program_exists(const char *name)
         size_t length = strcspn(folders, ":");
         struct path path = path_of("%.*s/%s", (int)length, folders, name);
         if (access(path.text, X_OK) == 0)
-            return true;
+            return path;
         folders += length + (folders[length] == ':');
     }
-    return false;
+    return (struct path){""};
+}
+
+bool program_exists(const char *name)
+{
+    return program_path(name).text[0] != '\0';
 }
 
 static void replace_child(pid_t old, pid_t new)

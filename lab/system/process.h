@@ -2,7 +2,7 @@
 #ifndef LAB_SYSTEM_PROCESS_H
 #define LAB_SYSTEM_PROCESS_H
 
-#include "lib/base.h"
+#include "lab/system/files.h"
 
 #include <sys/types.h>
 
@@ -13,6 +13,8 @@ struct launch {
     int output; /* for standard output and standard error alike */
 };
 
+/* Where PATH has the program, or "". */
+struct path program_path(const char *name);
 bool program_exists(const char *name);
 
 pid_t process_start(const struct launch *launch);

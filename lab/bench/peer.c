@@ -1,0 +1,77 @@
+#include "lab/bench/peer.h"
+
+#include "lab/engine/linux.h"
+#include "lab/system/fail.h"
+#include "peer/report.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define PROGRAM_NAME "peer"
+#define PROGRAM_MIB  16
+
+static enum emulator emulator;
+static struct peer_result result;
+
+static void read_report(struct session *session, const char *report)
+{
+    uint64_t wanted = emulator == EMULATOR_BOCHS ? 1 : LINUX_QEMU_TICKS;
+    char *rest = NULL;
+    uint64_t instruction = strtoull(report, &rest, 10);
+    uint64_t port_write = strtoull(rest, &rest, 10);
+    uint64_t cpuid = strtoull(rest, &rest, 10);
+
+    if (instruction != wanted || port_write % wanted != 0 || cpuid % wanted != 0 || *rest != ' ') {
+        session_fail(session, "these are not whole instructions of %lu ticks: %s", wanted, report);
+        return;
+    }
+    result.port_round_trip = port_write / wanted;
+    result.cpuid_round_trip = cpuid / wanted;
+    snprintf(result.kernel, sizeof(result.kernel), "%s", rest + 1);
+    session->state = SESSION_DONE;
+}
+
+static void on_line(struct session *session, const char *line)
+{
+    if (strncmp(line, PEER_REPORT, strlen(PEER_REPORT)) == 0)
+        read_report(session, line + strlen(PEER_REPORT));
+    else if (line[0] != '\0')
+        snprintf(session->last_words, sizeof(session->last_words), "%s", line);
+}
+
+static void start(struct session *session)
+{
+    struct path program = built_file("nested/" PROGRAM_NAME);
+    struct linux_machine machine = {
+        .emulator = emulator,
+        .cpu = emulator == EMULATOR_BOCHS ? PEER_BOCHS_CPU : PEER_QEMU_CPU,
+        .counts_instructions = true,
+        .command = (const char *[]){PROGRAM_NAME, NULL},
+        .command_mib = PROGRAM_MIB,
+        .activity = "counting Linux KVM's instructions",
+        .on_line = on_line,
+    };
+
+    cpio_add_file(&machine.files, PROGRAM_NAME, program.text);
+    linux_launch(session, machine);
+}
+
+struct peer_result peer_measure(const struct engine *engine, unsigned timeout)
+{
+    static const struct job no_scenarios;
+    const struct engine with_linux = {.name = engine->name, .start = start};
+
+    emulator = engine == &bochs_engine ? EMULATOR_BOCHS : EMULATOR_QEMU;
+    if (linux_problem(emulator) != NULL)
+        fail(STATUS_BAD_CALL, "cannot measure Linux KVM: %s", linux_problem(emulator));
+
+    struct session *session = must_grow(NULL, sizeof(*session));
+    memset(session, 0, sizeof(*session));
+    session->engine = &with_linux;
+    session->job = &no_scenarios;
+    sessions_run(session, 1, timeout);
+    if (session->state != SESSION_DONE)
+        fail(STATUS_CHECK_FAILED, "cannot measure Linux KVM: %s", session->error);
+    free(session);
+    return result;
+}

@@ -1,0 +1,68 @@
+#include "lab/engine/bochs_command.h"
+
+#include "lab/engine/disk.h"
+#include "lab/system/fail.h"
+#include "lab/system/process.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_MACHINE_MIB 2048
+
+static const char *const vga_roms[] = {
+    "/usr/share/vgabios/vgabios.bin",
+    "/usr/share/bochs/VGABIOS-lgpl-latest",
+    NULL,
+};
+
+/* Debian's `bochs` is a wrapper script, and its child would not die with it. */
+static const char *program(void)
+{
+    return program_exists("bochs-bin") ? "bochs-bin" : "bochs";
+}
+
+const char *bochs_missing(void)
+{
+    if (!program_exists(program()))
+        return "Bochs is missing: install the packages bochs and bochs-term";
+    if (first_readable(vga_roms) == NULL)
+        return "Bochs's VGA ROM is missing: install the package vgabios";
+    return NULL;
+}
+
+void bochs_check_memory(uint64_t memory_mib)
+{
+    if (memory_mib > MAX_MACHINE_MIB)
+        fail(STATUS_BAD_CALL, "this guest needs a machine with %lu MiB, and Bochs has at most %u",
+             memory_mib, MAX_MACHINE_MIB);
+}
+
+void bochs_launch(struct session *session, const struct bochs_machine *machine, int commands,
+                  void (*on_line)(struct session *session, const char *line))
+{
+    struct path configuration = path_of("%s/bochsrc", session->folder.text);
+    char *text = must_format("megs: %lu\n"
+                             "romimage: file=%s, address=0x%lx\n"
+                             "vgaromimage: file=%s\n"
+                             "pci: enabled=1, chipset=i440fx\n"
+                             "ata0: enabled=1, ioaddr1=0x1f0, ioaddr2=0x3f0, irq=14\n"
+                             "ata0-master: type=disk, path=" DISK_NAME
+                             ", mode=flat, cylinders=%lu, heads=%u, spt=%u\n"
+                             "com1: enabled=1, mode=term, dev=%s\n"
+                             "port_e9_hack: enabled=1\n"
+                             "display_library: term\n"
+                             "clock: sync=none\n"
+                             "speaker: enabled=0\n"
+                             "sound: driver=dummy\n"
+                             "log: /dev/null\n"
+                             "panic: action=fatal\n"
+                             "%s",
+                             machine->memory_mib, machine->rom, 4 * GIB - machine->rom_size,
+                             first_readable(vga_roms), machine->disk_cylinders, DISK_HEADS,
+                             DISK_SECTORS, console_open(&session->console), machine->more);
+
+    write_file(configuration.text, text, strlen(text));
+    free(text);
+    const char *arguments[] = {program(), "-q", "-f", "bochsrc", "-rc", "/dev/stdin", NULL};
+    session_launch(session, arguments, commands, on_line);
+}

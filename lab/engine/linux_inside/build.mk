@@ -1,0 +1,14 @@
+# What goes inside a Linux machine. Only `make nested` builds it, and fetches the kernel.
+
+INIT_SOURCES := $(wildcard lab/engine/linux_inside/*.c)
+NESTED_PRODUCTS += $(addprefix $(BUILD)/nested/,vmlinuz init rom.bin)
+TIDY_host += $(INIT_SOURCES)
+
+$(BUILD)/nested/vmlinuz:
+	@scripts/unpack-kernel.sh $(@D)
+
+$(BUILD)/nested/init: $(call objects,host,$(INIT_SOURCES))
+	$(call say,LD) $(CC) -static -s $^ -o $@
+
+$(BUILD)/nested/rom.bin: lab/engine/linux_inside/rom.asm
+	$(call say,NASM) $(NASM) $(NASM_FLAGS) -f bin $< -o $@
