@@ -103,6 +103,7 @@ void bench_run(struct bench *bench, const char *options, unsigned timeout)
     for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
         add_scenarios(&job, defence, options, words);
     session.engine = bench->engine;
+    session.bochs_cpu = bench->has_peer ? PEER_BOCHS_CPU : NULL;
     session.trace = job.traced ? scratch_file() : NULL;
     session.console_copy = scratch_file();
     sessions_run(&session, 1, timeout);

@@ -52,7 +52,8 @@ static void print_ratio(const char *what, uint64_t kvm, uint64_t airlock)
 
 static void print_peer(const struct bench *bench)
 {
-    printf("\nBeside Linux %s, same emulator and CPU (observed):\n", bench->peer.kernel);
+    printf("\nLinux %s beside Airlock, on the CPU %s (observed):\n", bench->peer.kernel,
+           bench->engine == &bochs_engine ? PEER_BOCHS_CPU : PEER_QEMU_CPU);
     printf("%-16s %10s %10s   %s\n", "round trip", "KVM", "Airlock", "ratio");
     print_ratio("port write, VMM", bench->peer.port_round_trip,
                 bench_cost(bench, DEFENCE_NONE, LAB_LAP_PORT));

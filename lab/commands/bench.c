@@ -3,7 +3,6 @@
 #include "lab/engine/job.h"
 #include "lab/system/fail.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Among emulators Bochs comes first, since the targets are stated in its instructions. */
@@ -28,6 +27,8 @@ static int bench(const struct arguments *arguments)
     boot_options_leave_choice(arguments->options, "benchmark");
     bench.has_peer = arguments->given[FLAG_PEER] != NULL;
     bench.engine = choose(arguments->engine, bench.has_peer);
+    if (bench.has_peer)
+        bench.peer = peer_measure(bench.engine, arguments->timeout);
     bench_run(&bench, arguments->options, arguments->timeout);
 
     if (arguments->given[FLAG_JSON] != NULL)
@@ -41,6 +42,7 @@ const struct command bench_command = {
     .name = "bench",
     .usage = "[OPTIONS]",
     .summary = "Show what a trip to the VMM costs, and what each defence adds",
-    .flags = BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_JSON) | BIT(FLAG_TIMEOUT),
+    .flags =
+        BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_JSON) | BIT(FLAG_PEER) | BIT(FLAG_TIMEOUT),
     .run = bench,
 };

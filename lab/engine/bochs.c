@@ -36,7 +36,8 @@ static void launch(struct session *session, int commands,
                    void (*on_line)(struct session *session, const char *line))
 {
     static const char msrs[] = "0x017" READS_AS_ZERO "0x08b" READS_AS_ZERO;
-    const char *other_model = getenv("AIRLOCK_BOCHS_CPU");
+    const char *other_model =
+        session->bochs_cpu != NULL ? session->bochs_cpu : getenv("AIRLOCK_BOCHS_CPU");
     const char *folder = session->folder.text;
     struct path msr_file = path_of("%s/msrs", folder);
     struct bochs_machine machine = {.memory_mib = job_machine_mib(session->job), .rom = OVMF_NAME};

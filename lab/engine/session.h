@@ -38,9 +38,10 @@ struct session {
     /* Set by the caller. */
     const struct engine *engine;
     const struct job *job;
-    FILE *trace;        /* where to write it, if the job is traced */
-    FILE *console_copy; /* where the guest's output goes if it is not interactive, or NULL */
-    bool interactive;   /* join the console to standard input and output, and show the log */
+    FILE *trace;           /* where to write it, if the job is traced */
+    FILE *console_copy;    /* where the guest's output goes if it is not interactive, or NULL */
+    const char *bochs_cpu; /* a model other than the usual one, or NULL */
+    bool interactive;      /* join the console to standard input and output, and show the log */
 
     /* The outcome. */
     enum session_state state;
