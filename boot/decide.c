@@ -1,5 +1,6 @@
 #include "boot/decide.h"
 
+#include "hv/policy/cpu.h"
 #include "lib/format.h"
 #include "lib/speculation.h"
 
@@ -39,7 +40,7 @@ void decide_scenario(struct boot_decision *to, const struct decision *from,
         .spec_ctrl = spec_ctrl & cpu_spec_ctrl_bits(real),
         .auto_ibrs = from->auto_ibrs && cpu_has_auto_ibrs(real),
         .ibpb_command = from->sbpb && cpu_has_sbpb(real) ? PRED_CMD_SBPB : PRED_CMD_IBPB,
-        .ibpb_fill = from->ibpb_fill,
+        .ibpb_fill = from->ibpb_fill || cpu_ibpb_keeps_returns(real),
     };
     explain(to, from);
 }

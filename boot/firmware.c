@@ -32,7 +32,7 @@ void firmware_open(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
         refuse("the firmware does not say where Airlock was loaded from");
 }
 
-static void show(const char *text)
+void firmware_show(const char *text)
 {
     for (; *text != '\0'; text++) {
         CHAR16 character[] = {(uint8_t)*text, 0};
@@ -54,9 +54,9 @@ void refuse(const char *pattern, ...)
     vformat(message, sizeof(message), pattern, arguments);
     va_end(arguments);
 
-    show("Airlock: ");
-    show(message);
-    show(".\r\n");
+    firmware_show("Airlock: ");
+    firmware_show(message);
+    firmware_show(".\r\n");
     tell_lab(LAB_LOG_FATAL);
     tell_lab(message);
     tell_lab("\n");

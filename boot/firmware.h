@@ -17,6 +17,8 @@ extern struct firmware firmware;
 
 void firmware_open(EFI_HANDLE image, EFI_SYSTEM_TABLE *system);
 
+void firmware_show(const char *text);
+
 /* Shows one sentence, gives back all memory and returns to the firmware. */
 noreturn void refuse(const char *pattern, ...) PRINTF_LIKE(1);
 

@@ -3,6 +3,8 @@
 
 #include "boot/firmware.h"
 
+#define MAX_SCREENS 32
+
 /* GNU-EFI does not declare these. UEFI specification, "Font Protocol" and "Image Protocol". */
 #define FONT_PROTOCOL                                                                              \
     {                                                                                              \
@@ -57,20 +59,40 @@ static bool copy_font(struct boot_screen *screen, struct font *font)
     return true;
 }
 
+/* A machine may have several, and the one that merges them all has no frame buffer. */
+static const EFI_GRAPHICS_OUTPUT_PROTOCOL *find_frame_buffer(void)
+{
+    EFI_GUID protocol = EFI_GRAPHICS_OUTPUT_PROTOCOL_GUID;
+    EFI_HANDLE handles[MAX_SCREENS];
+    UINTN size = sizeof(handles);
+
+    if (EFI_ERROR(firmware.services->LocateHandle(ByProtocol, &protocol, NULL, &size, handles)))
+        return NULL;
+    for (size_t i = 0; i < size / sizeof(handles[0]); i++) {
+        EFI_GRAPHICS_OUTPUT_PROTOCOL *graphics = NULL;
+        if (!EFI_ERROR(
+                firmware.services->HandleProtocol(handles[i], &protocol, (void **)&graphics)) &&
+            graphics->Mode->FrameBufferBase != 0 &&
+            graphics->Mode->Info->PixelFormat <= PixelBlueGreenRedReserved8BitPerColor)
+            return graphics;
+    }
+    return NULL;
+}
+
 void screen_describe(struct boot_screen *screen)
 {
-    EFI_GUID graphics_protocol = EFI_GRAPHICS_OUTPUT_PROTOCOL_GUID;
     EFI_GUID font_protocol = FONT_PROTOCOL;
-    EFI_GRAPHICS_OUTPUT_PROTOCOL *graphics = NULL;
+    const EFI_GRAPHICS_OUTPUT_PROTOCOL *graphics = find_frame_buffer();
     struct font *font = NULL;
 
-    if (EFI_ERROR(
-            firmware.services->LocateProtocol(&graphics_protocol, NULL, (void **)&graphics)) ||
-        EFI_ERROR(firmware.services->LocateProtocol(&font_protocol, NULL, (void **)&font)))
+    if (graphics == NULL ||
+        EFI_ERROR(firmware.services->LocateProtocol(&font_protocol, NULL, (void **)&font)) ||
+        !copy_font(screen, font)) {
+        firmware_show(
+            "Airlock: no frame buffer or font; the rest goes to the serial port only.\r\n");
         return;
+    }
     const EFI_GRAPHICS_OUTPUT_MODE_INFORMATION *mode = graphics->Mode->Info;
-    if (mode->PixelFormat > PixelBlueGreenRedReserved8BitPerColor || !copy_font(screen, font))
-        return;
     screen->physical = graphics->Mode->FrameBufferBase;
     screen->width = mode->HorizontalResolution;
     screen->height = mode->VerticalResolution;

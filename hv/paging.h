@@ -9,6 +9,7 @@ enum page_use {
     PAGE_KERNEL_CODE,
     PAGE_KERNEL_CONSTANTS,
     PAGE_KERNEL_DATA,
+    PAGE_KERNEL_SCREEN,
     PAGE_USER_CODE,
     PAGE_USER_CONSTANTS,
     PAGE_USER_DATA,
@@ -24,8 +25,8 @@ uint64_t *paging_new_space(void);
 void paging_map(uint64_t *space, uint64_t address, uint64_t physical, uint64_t size,
                 enum page_use use);
 
-/* Maps one device's memory for ring 0, above the arena. */
-void *paging_map_device(uint64_t physical, uint64_t size);
+/* Maps the frame buffer for ring 0, above the arena. */
+void *paging_map_screen(uint64_t physical, uint64_t size);
 
 /* NULL selects the hypervisor's own space. */
 void paging_switch(const uint64_t *space);

@@ -76,7 +76,7 @@ void scenario_stop(enum vmm_stop how, uint8_t status, const char *reason)
         trace_switch(false);
     log_record(LAB_LOG_STOP "%u %u %s", how, status, reason);
     vcpu_release(&this_cpu->vcpu);
-    defence_change_guest();
+    defence_change_guest(this_cpu);
 
     if (++current < &boot_record->scenarios[boot_record->scenario_count])
         start_current();

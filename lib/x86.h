@@ -35,6 +35,7 @@
 #define CR4_OSXSAVE    BIT(18)
 #define CR4_SMEP       BIT(20)
 #define CR4_SMAP       BIT(21)
+#define CR4_PKE        BIT(22)
 #define CR4_CET        BIT(23)
 
 #define MSR_FEATURE_CONTROL    0x3a
@@ -53,6 +54,7 @@
 #define CPUID_7_EBX_INVPCID    (1U << 10)
 #define CPUID_7_EBX_SMAP       (1U << 20)
 #define CPUID_7_ECX_UMIP       (1U << 2)
+#define CPUID_7_ECX_PKU        (1U << 3)
 #define CPUID_X1_ECX_SVM       (1U << 2)
 #define CPUID_X1_EDX_NX        (1U << 20)
 #define CPUID_X1_EDX_RDTSCP    (1U << 27)
@@ -73,15 +75,16 @@
 #define RFLAGS_VM     BIT(17)
 #define RFLAGS_AC     BIT(18)
 
-#define PTE_PRESENT    BIT(0)
-#define PTE_WRITABLE   BIT(1)
-#define PTE_USER       BIT(2)
-#define PTE_ACCESSED   BIT(5)
-#define PTE_DIRTY      BIT(6)
-#define PTE_LARGE      BIT(7)
-#define PTE_NO_EXECUTE BIT(63)
-#define PTE_ADDRESS    UINT64_C(0x000ffffffffff000)
-#define PTES_PER_TABLE 512
+#define PTE_PRESENT     BIT(0)
+#define PTE_WRITABLE    BIT(1)
+#define PTE_USER        BIT(2)
+#define PTE_PAT_ENTRY_1 BIT(3)
+#define PTE_ACCESSED    BIT(5)
+#define PTE_DIRTY       BIT(6)
+#define PTE_LARGE       BIT(7)
+#define PTE_NO_EXECUTE  BIT(63)
+#define PTE_ADDRESS     UINT64_C(0x000ffffffffff000)
+#define PTES_PER_TABLE  512
 
 /* Segment attributes: bits 55:40 of a descriptor. */
 #define SEGMENT_ACCESSED    BIT(0)

@@ -5,13 +5,12 @@
 #include "lib/string.h"
 #include "lib/x86.h"
 
-#define FIRST_EXTENDED_LEAF 0x80000000U
-#define VENDOR_LENGTH       12
+#define VENDOR_LENGTH 12
 
 /* Asked for a leaf beyond its last, an Intel CPU answers with another leaf's data. */
 static struct cpuid leaf_or_zeros(uint32_t leaf, uint32_t subleaf)
 {
-    uint32_t last_leaf = cpuid(leaf & FIRST_EXTENDED_LEAF, 0).eax;
+    uint32_t last_leaf = cpuid(leaf & CPUID_EXTENDED, 0).eax;
     return leaf <= last_leaf ? cpuid(leaf, subleaf) : (struct cpuid){0};
 }
 

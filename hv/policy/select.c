@@ -22,8 +22,8 @@ static const char *why_not_affected(const struct cpu_facts *cpu)
         return "This CPU is virtual, so Linux leaves the flush to the hypervisor underneath; "
                "vmscape=force overrides that.";
     if (cpu_is_ice_lake_class(cpu))
-        return "Linux excuses this CPU: eIBRS keeps the guest's targets out, and Linux's short BHB "
-               "clear for BHI already runs on every VM exit.";
+        return "Linux excuses this CPU, as it runs the short BHB clear on every VM exit anyway. "
+               "Airlock does not: use flush=bhb-short.";
     return "This CPU is not in Linux's table of CPUs that VMSCAPE affects.";
 }
 

@@ -1,5 +1,6 @@
 #include "hv/x86/defence.h"
 
+#include "hv/cpu.h"
 #include "hv/log.h"
 #include "hv/x86/host.h"
 
@@ -24,8 +25,13 @@ static void set_controls(const struct boot_decision *decision)
     uint64_t efer = rdmsr(MSR_EFER) & ~EFER_AUTOIBRS;
 
     wrmsr(MSR_EFER, efer | (decision->auto_ibrs ? EFER_AUTOIBRS : 0));
-    if (host_cpu.spec_ctrl_bits != 0 && wrmsr_checked(MSR_SPEC_CTRL, decision->spec_ctrl))
+    if (host_cpu.spec_ctrl_bits != 0 && wrmsr_checked(MSR_SPEC_CTRL, decision->spec_ctrl)) {
         defences.spec_ctrl = decision->spec_ctrl;
+    } else if (decision->spec_ctrl != 0) {
+        log_line(
+            "this CPU refuses SPEC_CTRL: eIBRS and STIBP are off, and a BHB clear is not enough");
+        defences.rsb_step = MAX(defences.rsb_step, RSB_STEP_FILL);
+    }
 }
 
 bool defence_apply(const struct boot_decision *decision)
@@ -52,8 +58,11 @@ bool defence_apply(const struct boot_decision *decision)
     return true;
 }
 
-void defence_change_guest(void)
+void defence_change_guest(struct cpu *cpu)
 {
+    if (cpu->flush_pending && defences.flush != DEFENCE_IBPB)
+        clear_bhb();
     if (defences.ibpb_command != 0)
         write_ibpb();
+    cpu->flush_pending = false;
 }

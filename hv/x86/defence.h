@@ -26,12 +26,18 @@ extern struct defences defences;
 
 /* In flush.asm and bhb.asm. */
 void write_ibpb(void);
-extern const uint8_t clear_bhb[], clear_bhb_end[];
+void clear_bhb(void);
+extern const uint8_t clear_bhb_end[];
 
 /* Returns false if the decision needs IBPB and the CPU refuses it. Then no flush is in force. */
 bool defence_apply(const struct boot_decision *decision);
 
-/* Between two guests, so that the first cannot steer the second or its VMM. */
-void defence_change_guest(void);
+struct cpu;
+
+/*
+ * Between two guests, so that the first cannot steer the second or its VMM. A flush that a stopped
+ * guest has left owing is paid here, since the next scenario may have another defence.
+ */
+void defence_change_guest(struct cpu *cpu);
 
 #endif

@@ -17,6 +17,18 @@ static void set_xcr0(uint64_t value)
     __asm__ volatile("xsetbv" : : "a"((uint32_t)value), "d"((uint32_t)(value >> 32)), "c"(0));
 }
 
+/* CPUID hides protection keys, but SVM cannot always keep a guest from turning them on. */
+static void reset_protection_keys(void)
+{
+    uint64_t cr4 = READ_REGISTER(cr4);
+
+    if (!(cpuid(7, 0).ecx & CPUID_7_ECX_PKU))
+        return;
+    WRITE_REGISTER(cr4, cr4 | CR4_PKE);
+    __asm__ volatile("wrpkru" : : "a"(0), "c"(0), "d"(0) : "memory");
+    WRITE_REGISTER(cr4, cr4);
+}
+
 void guest_fpu_reset(void)
 {
     uint64_t cr0 = READ_REGISTER(cr0);
@@ -26,6 +38,7 @@ void guest_fpu_reset(void)
     __asm__ volatile("xrstor64 %0" : : "m"(initial_state), "a"(UINT32_MAX), "d"(UINT32_MAX));
     set_xcr0(XCR0_X87);
     WRITE_REGISTER(cr0, cr0);
+    reset_protection_keys();
 }
 
 /* The host executes this with the guest's value, so whatever would fault is refused first. */

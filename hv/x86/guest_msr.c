@@ -8,7 +8,8 @@
 #define PAT_ENTRIES     8
 #define PAT_VALID_TYPES (BIT(0) | BIT(1) | BIT(4) | BIT(5) | BIT(6) | BIT(7))
 
-/* The host uses none of these, or the hardware swaps them; it also checks the values. */
+/* The host uses none of these, or the hardware swaps them; it also checks the values.
+ * TSC_AUX comes last, since the list ends before it on a CPU without RDTSCP. */
 static const uint32_t owned[] = {
     MSR_SYSENTER_CS, MSR_SYSENTER_ESP, MSR_SYSENTER_EIP, MSR_STAR,           MSR_LSTAR,   MSR_CSTAR,
     MSR_FMASK,       MSR_FS_BASE,      MSR_GS_BASE,      MSR_KERNEL_GS_BASE, MSR_TSC_AUX,

@@ -2,6 +2,9 @@
 
 #include "hv/log.h"
 
+/* As at reset, but entry 1 is write-combining, for the screen. */
+#define HOST_PAT UINT64_C(0x0007040600070106)
+
 struct boot_cpu host_cpu;
 
 void wrmsr(uint32_t msr, uint64_t value)
@@ -12,7 +15,7 @@ void wrmsr(uint32_t msr, uint64_t value)
 
 void host_init(const struct boot_cpu *cpu)
 {
-    struct cpuid leaf7 = cpuid(0, 0).eax >= 7 ? cpuid(7, 0) : (struct cpuid){0};
+    struct cpuid leaf7 = cpuid(7, 0); /* a CPU with XSAVE has every leaf up to 0xd */
     uint64_t cr4 = CR4_PAE | CR4_MCE | CR4_OSFXSR | CR4_OSXSAVE;
 
     host_cpu = *cpu;
@@ -33,7 +36,7 @@ void host_init(const struct boot_cpu *cpu)
      */
     wrmsr(MSR_EFER, EFER_LME | EFER_LMA | EFER_NXE);
     wrmsr(MSR_SYSENTER_CS, 0);
-    wrmsr(MSR_PAT, PAT_AT_RESET);
+    wrmsr(MSR_PAT, HOST_PAT);
 }
 
 void host_describe(void)

@@ -42,21 +42,32 @@ enum {
     BOCHS_TRACE_ON = 0x8ae3,
 };
 
+#define UART_PATIENCE 1000000 /* port reads: about a second */
+
 static bool has_uart;
 static bool has_log_port;
 
-/* A missing UART reads as all ones, which ends the wait. */
+/* A missing UART reads as all ones, and one without power as zeros: it never falls idle. */
+static bool uart_exists(void)
+{
+    for (unsigned i = 0; i < UART_PATIENCE; i++) {
+        uint8_t status = inb(UART_STATUS);
+        if (status & STATUS_IDLE)
+            return status != STATUS_NO_DEVICE;
+    }
+    return false;
+}
+
 static void uart_wait(uint8_t status)
 {
-    while (!(inb(UART_STATUS) & status))
+    while (has_uart && !(inb(UART_STATUS) & status))
         __builtin_ia32_pause();
 }
 
 /* The FIFO stays off: emulators then hold input back instead of overrunning it. */
 static void uart_init(void)
 {
-    has_uart = inb(UART_STATUS) != STATUS_NO_DEVICE;
-    uart_wait(STATUS_IDLE);
+    has_uart = uart_exists();
     outb(UART_LINE, LINE_DIVISOR_ACCESS);
     outb(UART_DIVISOR_LOW, DIVISOR_115200);
     outb(UART_DIVISOR_HIGH, 0);

@@ -35,7 +35,7 @@ void vmm_log(const char *pattern, ...)
 void victim_send(uint16_t offset, uint32_t value)
 {
     if (UNLIKELY(defences.flush != DEFENCE_NONE)) {
-        ((void (*)(void))(uintptr_t)clear_bhb)();
+        clear_bhb();
         __builtin_ia32_lfence();
     }
     victim_device.write(offset, value);

@@ -23,6 +23,8 @@ setup_file() {
     for name in ports state step strings string-paging cpu-features cpu-faults cpu-msrs; do
         scenario "$name" "guest=$GUESTS/$name.elf"
     done
+    scenario dirty "guest=$GUESTS/cpu-leftovers.elf" mem=4
+    scenario leftovers "guest=$GUESTS/cpu-leftovers.elf" mem=4
     scenario address-fields "guest=$GUESTS/address-fields.bin"
     scenario multiboot "guest=$GUESTS/multiboot.elf"
     scenario module "guest=$GUESTS/multiboot.elf" mem=21 cmdline=mem=21 initrd=module
@@ -87,6 +89,11 @@ assert_passes() {
 
 @test "cpu-msrs: MSRs are kept, checked or absent" {
     assert_passes cpu-msrs
+}
+
+@test "cpu-leftovers: a guest finds no register value of the guest before" {
+    assert_passes dirty cpu-leftovers
+    assert_passes leftovers cpu-leftovers
 }
 
 @test "address-fields: a Multiboot image that is not ELF" {

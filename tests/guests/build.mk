@@ -13,6 +13,7 @@ endef
 
 $(eval $(call test_guest,cpu-faults,$(TEST_GUEST_TRAPS)))
 $(eval $(call test_guest,cpu-features,$(TEST_GUEST_TRAPS)))
+$(eval $(call test_guest,cpu-leftovers,$(TEST_GUEST_TRAPS)))
 $(eval $(call test_guest,cpu-msrs,$(TEST_GUEST_TRAPS)))
 $(eval $(call test_guest,endings))
 $(eval $(call test_guest,exits))

@@ -8,6 +8,8 @@
 #include "lib/string.h"
 
 #define MSR_HOST_SAVE_AREA 0xc0010117
+#define MSR_DECODE_CONFIG  0xc0011029
+#define LFENCE_SERIALISES  BIT(1)
 
 #define LEAF_SVM           0x8000000a
 #define HAS_NESTED_PAGING  BIT(0)
@@ -35,6 +37,16 @@ static const uint8_t intercepted[] = {
 bool svm_saves_next_rip;
 static bool checks_cr4;
 
+/* The exit path relies on it. Not all firmware sets the bit; an outer hypervisor has done so. */
+static void make_lfence_serialise(void)
+{
+    if (cpuid(1, 0).ecx & CPUID_1_ECX_HYPERVISOR)
+        return;
+    uint64_t config = rdmsr(MSR_DECODE_CONFIG);
+    if (!(config & LFENCE_SERIALISES))
+        wrmsr_checked(MSR_DECODE_CONFIG, config | LFENCE_SERIALISES);
+}
+
 struct backend_features svm_enable(void)
 {
     uint32_t features = cpuid(LEAF_SVM, 0).edx;
@@ -44,6 +56,7 @@ struct backend_features svm_enable(void)
     svm_saves_next_rip = features & HAS_NEXT_RIP;
     checks_cr4 = svm_saves_next_rip && (features & HAS_DECODE_ASSISTS);
 
+    make_lfence_serialise();
     wrmsr(MSR_EFER, rdmsr(MSR_EFER) | EFER_SVME);
     wrmsr(MSR_HOST_SAVE_AREA, to_physical(pages_take(PAGE_SIZE)));
     log_line("SVM is on, with nested paging%s%s", svm_saves_next_rip ? ", next-RIP save" : "",

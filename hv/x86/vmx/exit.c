@@ -1,12 +1,13 @@
 /* Decodes VM exits. Intel SDM volume 3, "VMX Basic Exit Reasons" and "Basic VM-Exit Information".
  */
+#include "hv/log.h"
 #include "hv/scenario.h"
 #include "hv/x86/switch.h"
 #include "hv/x86/vendors.h"
 #include "hv/x86/vmx/vmcs.h"
 
 enum exit_reason {
-    REASON_NMI = 0,
+    REASON_EXCEPTION_OR_NMI = 0,
     REASON_INTERRUPT = 1,
     REASON_TRIPLE_FAULT = 2,
     REASON_TASK_SWITCH = 9,
@@ -182,7 +183,10 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu, uint64_t reason)
         vcpu->record->exit.kind = VMM_EXIT_HALT;
         vmx_retire(vcpu);
         return EXIT_TO_VMM;
-    case REASON_NMI: /* no exception exits, so this reason is always an NMI */
+    case REASON_EXCEPTION_OR_NMI:
+        if ((uint8_t)vmread(VMCS_EXIT_EVENT) == VECTOR_MC)
+            fatal("the CPU reported a machine check");
+        return EXIT_RESUME;
     case REASON_INTERRUPT:
         return EXIT_RESUME;
     case REASON_INVD:

@@ -48,10 +48,9 @@ static const uint16_t zero_fields[] = {
     0x6c06, 0x6c08,                         /* host FS and GS bases */
     0x4c00, 0x6c10, 0x6c12,                 /* host SYSENTER MSRs */
     0x482a, 0x6824, 0x6826,                 /* guest SYSENTER MSRs */
-    0x4004, 0x4006, 0x4008,                 /* exception bitmap and page-fault filter */
+    0x4006, 0x4008,                         /* page-fault filter */
     0x400a, 0x400e, 0x4010, 0x4014,         /* counts of CR3 targets and of listed MSRs */
-    0x4016, 0x4824, 0x4826,                 /* pending event, blocking, activity */
-    0x2802, 0x6822,                         /* DEBUGCTL, pending debug traps */
+    0x4826, 0x2802,                         /* activity state, DEBUGCTL */
 };
 
 static uint32_t controls[VMX_WORD_COUNT];
@@ -144,6 +143,7 @@ static void write_controls(uint64_t ram_tables)
     vmwrite(VMCS_SECONDARY_CONTROLS, controls[VMX_SECONDARY]);
     vmwrite(VMCS_EXIT_CONTROLS, controls[VMX_EXIT]);
     vmwrite(VMCS_ENTRY_CONTROLS, controls[VMX_ENTRY]);
+    vmwrite(VMCS_EXCEPTION_BITMAP, BIT(VECTOR_MC));
     vmwrite(VMCS_MSR_BITMAP, new_msr_bitmap());
     vmwrite(VMCS_EPT_POINTER, ram_tables | EPT_FOUR_LEVELS | EPT_TABLES_WRITE_BACK);
     vmwrite(VMCS_CR0_MASK, CR0_SHADOWED);
@@ -179,6 +179,9 @@ void vmx_create(struct cpu *cpu, uint64_t ram_tables)
         vmwrite(zero_fields[i], 0);
     write_controls(ram_tables);
     write_host_state(cpu);
+    vmwrite(VMCS_ENTRY_EVENT, 0);
+    vmwrite(VMCS_GUEST_BLOCKING, 0);
+    vmwrite(VMCS_GUEST_PENDING_DEBUG, 0);
     vmwrite(VMCS_GUEST_DR7, DR7_AT_RESET);
     flush_ept(); /* the last guest's tables may have been on the same pages */
 }

@@ -23,6 +23,7 @@ enum vmcs_field {
     VMCS_HOST_EFER = 0x2c02,
     VMCS_PIN_CONTROLS = 0x4000,
     VMCS_PRIMARY_CONTROLS = 0x4002,
+    VMCS_EXCEPTION_BITMAP = 0x4004,
     VMCS_EXIT_CONTROLS = 0x400c,
     VMCS_ENTRY_CONTROLS = 0x4012,
     VMCS_ENTRY_EVENT = 0x4016,
@@ -30,6 +31,7 @@ enum vmcs_field {
     VMCS_SECONDARY_CONTROLS = 0x401e,
     VMCS_INSTRUCTION_ERROR = 0x4400,
     VMCS_EXIT_REASON = 0x4402,
+    VMCS_EXIT_EVENT = 0x4404,
     VMCS_INSTRUCTION_LENGTH = 0x440c,
     VMCS_GUEST_LIMIT = 0x4800,
     VMCS_GUEST_GDT_LIMIT = 0x4810,
@@ -78,7 +80,7 @@ enum vmx_error {
 #define CR0_SHADOWED (CR0_FORCED | CR0_CD | CR0_NW)
 #define CR4_FORCED   (CR4_VMXE | CR4_MCE)
 
-/* Every field used here exists on any CPU that enable.c accepts, so neither can fail. */
+/* Every field used here exists on any CPU that controls.c accepts, so neither can fail. */
 static inline uint64_t vmread(uint64_t field)
 {
     uint64_t value;
