@@ -153,7 +153,7 @@ struct arena arena_build(const struct config *config)
     record->arena_physical = (uint64_t)arena.bytes;
     record->pool_start = BOOT_ARENA + arena.used;
     record->pool_end = BOOT_ARENA + arena.size;
-    record->ram_physical = (uint64_t)allocate(ram_size, LARGE_PAGE_SIZE, "the guest");
+    record->ram_physical = (uint64_t)reserve(ram_size, LARGE_PAGE_SIZE, "the guest");
     arena.record = hypervisor_address(&arena, record);
     return arena;
 }

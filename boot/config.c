@@ -102,7 +102,8 @@ static bool apply_word(struct parser *parser, struct config_scenario *scenario)
     if (word[0] == '=')
         return fail(parser, "write key=value with no space around the =");
     if (word[0] == '[')
-        return fail(parser, "%s does not belong here: only a file's [scenario] does", word);
+        return fail(parser,
+                    "%s does not belong here: a file's sections start with [scenario] alone", word);
     return pass_to_policy(parser, scenario);
 }
 

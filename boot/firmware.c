@@ -69,7 +69,7 @@ void refuse(const char *pattern, ...)
     __builtin_trap();
 }
 
-void *allocate(uint64_t size, uint64_t alignment, const char *purpose)
+void *reserve(uint64_t size, uint64_t alignment, const char *purpose)
 {
     uint64_t whole = round_up(MAX(size, 1), PAGE_SIZE);
     UINTN pages = (whole + alignment - PAGE_SIZE) / PAGE_SIZE;
@@ -82,7 +82,12 @@ void *allocate(uint64_t size, uint64_t alignment, const char *purpose)
                round_up(size, MIB) / MIB, purpose);
     allocations[allocation_count].address = address;
     allocations[allocation_count++].pages = pages;
-    return memset((void *)round_up(address, alignment), 0, whole);
+    return (void *)round_up(address, alignment);
+}
+
+void *allocate(uint64_t size, uint64_t alignment, const char *purpose)
+{
+    return memset(reserve(size, alignment, purpose), 0, round_up(size, PAGE_SIZE));
 }
 
 /*

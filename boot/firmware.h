@@ -22,7 +22,8 @@ void firmware_show(const char *text);
 /* Shows one sentence, gives back all memory and returns to the firmware. */
 noreturn void refuse(const char *pattern, ...) PRINTF_LIKE(1);
 
-/* Zeroed whole pages, or a refusal that names `purpose`. */
+/* Whole pages, or a refusal that names `purpose`. The second also zeroes them. */
+void *reserve(uint64_t size, uint64_t alignment, const char *purpose);
 void *allocate(uint64_t size, uint64_t alignment, const char *purpose);
 
 /* Ends boot services; afterwards nothing else here may be called. */

@@ -124,6 +124,7 @@ int guest_main(const char *cmdline)
     uint64_t repeat = option_number(cmdline, "repeat", 1);
     uint64_t words = option_number(cmdline, "words", BATCH_WORDS);
 
+    options_require_known(cmdline, (const char *[]){"work", "repeat", "words", NULL});
     if (repeat == 0 || repeat > MAX_REPEAT || words % BATCH_WORDS != 0 || words > UINT32_MAX) {
         print("bench: repeat is from 1 to %u, and words a multiple of %u\n", MAX_REPEAT,
               BATCH_WORDS);

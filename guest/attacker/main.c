@@ -64,6 +64,10 @@ static uint32_t chosen_training(const char *cmdline)
 
 int guest_main(const char *cmdline)
 {
+    static const char *const keys[] = {"training", "measure",  "rounds", "seed",
+                                       "repeat",   "displace", "laps",   NULL};
+
+    options_require_known(cmdline, keys);
     plan = trainer_plan(chosen_training(cmdline), option_number(cmdline, "measure", 0) != 0);
     plan.rounds = option_number(cmdline, "rounds", plan.rounds);
     plan.seed = option_number(cmdline, "seed", plan.seed);

@@ -16,6 +16,12 @@ static struct word word_at(const char *text)
     return word;
 }
 
+static bool has_key(struct word word, const char *key)
+{
+    size_t length = strlen(key);
+    return word.length > length && memcmp(word.text, key, length) == 0 && word.text[length] == '=';
+}
+
 /* The result's text is NULL if the key is absent. */
 static struct word find_value(const char *cmdline, const char *key)
 {
@@ -25,8 +31,7 @@ static struct word find_value(const char *cmdline, const char *key)
     while (*cmdline != '\0') {
         struct word word = word_at(cmdline);
 
-        if (word.length > key_length && memcmp(word.text, key, key_length) == 0 &&
-            word.text[key_length] == '=')
+        if (has_key(word, key))
             value = word_at(word.text + key_length + 1);
         cmdline += MAX(word.length, 1);
     }
@@ -37,6 +42,23 @@ static noreturn void refuse(const char *key, struct word value, const char *caus
 {
     print("%s=%.*s: %s\n", key, (int)value.length, value.text, cause);
     guest_exit(GUEST_STATUS_BAD_OPTION);
+}
+
+/* The first word is the image's name. */
+void options_require_known(const char *cmdline, const char *const *keys)
+{
+    for (cmdline += word_at(cmdline).length; *cmdline != '\0';) {
+        struct word word = word_at(cmdline);
+        const char *const *key = keys;
+
+        while (*key != NULL && !has_key(word, *key))
+            key++;
+        if (*key == NULL && word.length > 0) {
+            print("%.*s: there is no such option\n", (int)word.length, word.text);
+            guest_exit(GUEST_STATUS_BAD_OPTION);
+        }
+        cmdline += MAX(word.length, 1);
+    }
 }
 
 bool option_is(const char *cmdline, const char *key, const char *value)

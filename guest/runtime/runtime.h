@@ -27,6 +27,9 @@ uint8_t serial_get(void);
 /* Options are words of the form key=value. If a key is repeated, the last one counts. */
 bool option_is(const char *cmdline, const char *key, const char *value);
 
+/* `keys` ends with NULL. Any other key is refused like a malformed number. */
+void options_require_known(const char *cmdline, const char *const *keys);
+
 /* The value is decimal. If it is malformed, says why and exits with GUEST_STATUS_BAD_OPTION. */
 uint64_t option_number(const char *cmdline, const char *key, uint64_t fallback);
 

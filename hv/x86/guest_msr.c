@@ -15,6 +15,28 @@ static const uint32_t owned[] = {
     MSR_FMASK,       MSR_FS_BASE,      MSR_GS_BASE,      MSR_KERNEL_GS_BASE, MSR_TSC_AUX,
 };
 
+/* Small kernels read these without asking CPUID first. Writes are ignored. */
+static const struct {
+    uint32_t msr;
+    uint32_t value;
+} fixed[] = {
+    {0x01b, 0xfee00100}, /* APIC_BASE: the boot CPU, with its APIC off */
+    {0x08b, 0},          /* the microcode's version */
+    {0x0fe, 0},          /* MTRRCAP: no ranges */
+    {0x1a0, 1},          /* MISC_ENABLE: fast strings */
+    {0x2ff, 0x806},      /* MTRR_DEF_TYPE: all memory is write-back */
+};
+
+static bool read_fixed(uint32_t msr, uint64_t *value)
+{
+    for (size_t i = 0; i < COUNT_OF(fixed); i++) {
+        *value = fixed[i].value;
+        if (fixed[i].msr == msr)
+            return true;
+    }
+    return false;
+}
+
 bool guest_msr_owned(size_t index, uint32_t *msr)
 {
     if (index >= COUNT_OF(owned))
@@ -102,7 +124,7 @@ OUT_OF_LINE bool guest_rdmsr(struct vcpu *vcpu)
         value = vcpu->pat;
     else if (msr == MSR_SPEC_CTRL && host_cpu.spec_ctrl_bits != 0)
         value = vcpu->spec_ctrl;
-    else
+    else if (!read_fixed(msr, &value))
         return false;
     gpr[X86_RAX] = (uint32_t)value;
     gpr[X86_RDX] = value >> 32;
@@ -128,6 +150,6 @@ OUT_OF_LINE bool guest_wrmsr(struct vcpu *vcpu)
     case MSR_PRED_CMD:
         return write_pred_cmd(value);
     default:
-        return false;
+        return read_fixed((uint32_t)gpr[X86_RCX], &value);
     }
 }

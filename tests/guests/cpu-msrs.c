@@ -9,6 +9,10 @@
 
 #define MSR_NOWHERE       0x12345
 #define MSR_MACHINE_CHECK 0xc0002001 /* AMD's, and just beyond the range of the MSR bitmaps */
+#define MSR_APIC_BASE     0x1b
+#define APIC_BASE_OFF     0xfee00100
+#define APIC_ENABLED      BIT(11)
+#define MSR_MISC_ENABLE   0x1a0
 #define MSR_VMX_BASIC     0x480
 #define MSR_VM_HSAVE_PA   0xc0010117
 #define NOT_CANONICAL     UINT64_C(0x0100000000000000)
@@ -56,6 +60,15 @@ static void absent_msrs(void)
 
     check_group("FEATURE_CONTROL");
     check("write", try_write(MSR_FEATURE_CONTROL, 0), VECTOR_GP);
+}
+
+static void fixed_msrs(void)
+{
+    check_group("APIC_BASE");
+    check("write", try_write(MSR_APIC_BASE, APIC_BASE_OFF | APIC_ENABLED), NO_TRAP);
+    check("still off", rdmsr(MSR_APIC_BASE), APIC_BASE_OFF);
+    check_group("MISC_ENABLE");
+    check("read", try_read(MSR_MISC_ENABLE), NO_TRAP);
 }
 
 static void refused_values(void)
@@ -144,6 +157,7 @@ int guest_main(const char *cmdline)
     traps_init();
     check_running_on_airlock();
     absent_msrs();
+    fixed_msrs();
     refused_values();
     spec_ctrl();
     pred_cmd();

@@ -105,7 +105,8 @@ static noreturn void cannot_serve(const struct vcpu *vcpu)
     if (vmcb->exit_code == SVM_MACHINE_CHECK)
         fatal("the CPU reported a machine check");
     if (vmcb->exit_code == SVM_SHUTDOWN)
-        scenario_fault("the guest triple-faulted");
+        scenario_fault("the guest triple-faulted, probably at 0x%lx",
+                       vmcb->rip); /* AMD leaves it undefined */
     if (vmcb->exit_code == SVM_INVALID_STATE)
         vcpu_state_rejected(vcpu);
     scenario_fault("the guest caused a VM exit that Airlock does not know: "
