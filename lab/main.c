@@ -27,6 +27,11 @@ static int dispatch(int argc, char **argv)
         overview(stderr);
         return STATUS_BAD_CALL;
     }
+    if (strcmp(argv[1], "help") == 0 && argc == 3) {
+        static char help[] = "--help";
+        argv[1] = argv[2];
+        argv[2] = help;
+    }
     if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 ||
         strcmp(argv[1], "help") == 0) {
         overview(stdout);

@@ -1,6 +1,7 @@
 /* Boots the benchmark guest under each defence, and gathers its counts or its times. */
 #include "lab/bench/bench.h"
 #include "lab/engine/session.h"
+#include "lab/report/report.h"
 #include "lab/system/fail.h"
 
 #include <stdlib.h>
@@ -25,9 +26,9 @@ static void add_scenarios(struct job *job, size_t defence, const char *options, 
     const char *flush = defence_names[defence];
     char *texts[SCENARIOS_PER_DEFENCE][2] = {
         {must_format("work=trips repeat=%u", job->traced ? 1 : TIMED_TRIPS),
-         must_format("mitigations=off %s flush=%s", options, flush)},
+         must_format("%s mitigations=off flush=%s", options, flush)},
         {must_format("work=throughput words=%u repeat=%u", words, job->traced ? 1 : TIMED_SENDS),
-         must_format("vmscape=off %s flush=%s", options, flush)},
+         must_format("%s vmscape=off flush=%s", options, flush)},
     };
 
     for (size_t i = 0; i < SCENARIOS_PER_DEFENCE; i++) {
@@ -42,9 +43,11 @@ static void add_scenarios(struct job *job, size_t defence, const char *options, 
 
 static void keep_laps(struct bench *bench, size_t scenario, const struct laps *laps)
 {
-    if (check_outcome(&laps->checker.check) != CHECK_PASSED)
+    const char *objection = report_objection(&laps->checker.check);
+
+    if (objection != NULL)
         fail(STATUS_CHECK_FAILED, "the checker objects to scenario %zu of the benchmark: %s",
-             scenario + 1, laps->checker.check.first_violation);
+             scenario + 1, objection);
     for (size_t lap = 0; lap < LAB_LAP_COUNT; lap++) {
         if (laps->laps[lap].seen)
             bench->laps[scenario / SCENARIOS_PER_DEFENCE][lap] = laps->laps[lap];

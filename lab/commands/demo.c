@@ -90,9 +90,12 @@ static void model(struct report *report, const struct engine *engine,
     }
 }
 
-/* This runs alone, since an emulator on the sibling thread would disturb the timing. */
-static void measure(struct report *report, const struct engine *engine,
-                    const struct arguments *arguments)
+/*
+ * This runs alone, since an emulator on the sibling thread would disturb the timing. Returns NULL,
+ * or why it failed.
+ */
+static const char *measure(struct report *report, const struct engine *engine,
+                           const struct arguments *arguments)
 {
     static struct job job;
     static struct session session = {.job = &job};
@@ -103,8 +106,10 @@ static void measure(struct report *report, const struct engine *engine,
         measure_add_brief_scenarios(&job, arguments->options);
     session.engine = engine;
     sessions_run(&session, 1, arguments->timeout);
-    session_require_success(&session);
-    report_add_measured(report, session.transcript, engine->name, engine->real_cpu);
+    const char *problem = session_problem(&session);
+    if (problem == NULL)
+        report_add_measured(report, session.transcript, engine->name, engine->real_cpu);
+    return problem;
 }
 
 static int native(const struct arguments *arguments)
@@ -127,17 +132,20 @@ static int demo(const struct arguments *arguments)
     report.options = arguments->options;
 
     if (strcmp(arguments->engine, ENGINE_AUTO) == 0) {
-        if (engine_works(&kvm_engine))
-            measure(&report, &kvm_engine, arguments);
+        const char *problem =
+            engine_works(&kvm_engine) ? measure(&report, &kvm_engine, arguments) : NULL;
+        if (problem != NULL)
+            tell("there will be no measured rows: %s", problem);
         model(&report, NULL, arguments);
     } else {
         bool needs_model = arguments->given[FLAG_TRACE] || arguments->given[FLAG_PROFILE] ||
                            arguments->given[FLAG_ROUNDS];
         const struct engine *engine = engine_choose(arguments->engine, needs_model);
+        const char *problem = engine->traces ? NULL : measure(&report, engine, arguments);
+        if (problem != NULL)
+            fail(STATUS_CHECK_FAILED, "%s", problem);
         if (engine->traces)
             model(&report, engine, arguments);
-        else
-            measure(&report, engine, arguments);
     }
 
     if (arguments->given[FLAG_JSON] != NULL)

@@ -20,6 +20,13 @@ static const char *beside(const char *config_path, const char *name)
     return path;
 }
 
+/* The parser calls any file airlock.cfg, as the loader would. */
+static const char *without_file_name(const char *error)
+{
+    static const char name[] = "airlock.cfg, ";
+    return strncmp(error, name, strlen(name)) == 0 ? error + strlen(name) : error;
+}
+
 static void add_configured(struct job *job, const struct arguments *arguments)
 {
     static struct config config;
@@ -34,7 +41,7 @@ static void add_configured(struct job *job, const struct arguments *arguments)
     struct bytes text = read_file(path, CONFIG_MAX_SIZE);
     if (!config_parse(&config, (struct config_source){text.data, text.size},
                       (struct config_source){NULL, 0}))
-        fail(STATUS_BAD_CALL, "%s: %s", path, config.error);
+        fail(STATUS_BAD_CALL, "%s: %s", path, without_file_name(config.error));
 
     for (size_t i = 0; i < config.count; i++) {
         const struct config_scenario *scenario = &config.scenarios[i];

@@ -6,10 +6,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <termios.h>
 #include <unistd.h>
+
+#define GRACE_MS 1000
 
 enum {
     POLL_PORT,
@@ -18,7 +21,7 @@ enum {
 };
 
 static const char start_mark[] = LAB_CONSOLE_START;
-static struct termios terminal_before;
+static struct termios terminal_before, terminal_key_by_key;
 
 /* The other end stays open here too, so that ours never hangs up while output is left to read. */
 const char *console_open(struct console *console)
@@ -41,17 +44,27 @@ static void restore_terminal(void)
     tcsetattr(STDIN_FILENO, TCSANOW, &terminal_before);
 }
 
+/* Also after Ctrl-Z and fg, since the shell has put its own settings back meanwhile. */
+static void take_terminal(int signal_number)
+{
+    (void)signal_number;
+    if (tcgetpgrp(STDIN_FILENO) == getpgrp())
+        tcsetattr(STDIN_FILENO, TCSANOW, &terminal_key_by_key);
+}
+
 void console_take_input(struct console *console)
 {
     if (tcgetattr(STDIN_FILENO, &terminal_before) == 0) {
         /* A background job that touched its terminal would be stopped. */
         if (tcgetpgrp(STDIN_FILENO) != getpgrp())
             return;
-        struct termios settings = terminal_before;
-        settings.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
-        settings.c_cc[VMIN] = 1;
+        terminal_key_by_key = terminal_before;
+        terminal_key_by_key.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
+        terminal_key_by_key.c_cc[VMIN] = 1;
         on_any_exit(restore_terminal);
-        tcsetattr(STDIN_FILENO, TCSANOW, &settings);
+        sigaction(SIGCONT, &(struct sigaction){.sa_handler = take_terminal, .sa_flags = SA_RESTART},
+                  NULL);
+        take_terminal(SIGCONT);
     }
     console->input = STDIN_FILENO;
 }
@@ -82,22 +95,27 @@ static bool receive(struct console *console)
     return size > 0;
 }
 
-/* Writes the front of a queue, no more than a pipe with room takes without blocking. */
-static bool send_some(int to, uint8_t *queue, size_t *size)
-{
-    ssize_t sent = write(to, queue, MIN(*size, PIPE_BUF));
-    if (sent < 0)
-        return errno == EAGAIN || errno == EINTR;
-    *size -= (size_t)sent;
-    memmove(queue, queue + sent, *size);
-    return true;
-}
-
+/* No more than a pipe with room takes without blocking. */
 static void pass_output(struct console *console)
 {
     progress_end();
-    if (!send_some(console->output, console->backlog, &console->backlog_size))
+    ssize_t sent = write(console->output, console->backlog + console->backlog_sent,
+                         MIN(console->backlog_size - console->backlog_sent, PIPE_BUF));
+    if (sent < 0 && errno != EAGAIN && errno != EINTR)
         fail(STATUS_BAD_CALL, "cannot write the guest's output: %s", strerror(errno));
+    console->backlog_sent += (size_t)MAX(sent, 0);
+    if (console->backlog_sent == console->backlog_size)
+        console->backlog_size = console->backlog_sent = 0;
+}
+
+static void pass_input(struct console *console)
+{
+    ssize_t sent = write(console->port, console->typed, console->typed_size);
+
+    if (sent <= 0)
+        return;
+    console->typed_size -= (size_t)sent;
+    memmove(console->typed, console->typed + sent, console->typed_size);
 }
 
 void console_prepare(const struct console *console, struct pollfd polls[CONSOLE_POLLS])
@@ -115,7 +133,7 @@ void console_serve(struct console *console, const struct pollfd polls[CONSOLE_PO
     if (polls[POLL_PORT].revents & POLLIN)
         receive(console);
     if (polls[POLL_PORT].revents & POLLOUT)
-        send_some(console->port, console->typed, &console->typed_size);
+        pass_input(console);
     if (polls[POLL_OUTPUT].revents)
         pass_output(console);
     if (polls[POLL_INPUT].revents) {
@@ -127,10 +145,12 @@ void console_serve(struct console *console, const struct pollfd polls[CONSOLE_PO
     }
 }
 
-void console_flush(struct console *console)
+void console_flush(struct console *console, bool patient)
 {
+    struct pollfd room = {console->output, POLLOUT, 0};
+
     while (receive(console))
         continue;
-    while (console->backlog_size > 0)
+    while (console->backlog_size > 0 && poll(&room, 1, patient ? -1 : GRACE_MS) != 0)
         pass_output(console);
 }

@@ -16,7 +16,7 @@ struct console {
 
     /* Output waits here, because Bochs drops what is not read from it in time. */
     uint8_t *backlog;
-    size_t backlog_size;
+    size_t backlog_size, backlog_sent;
 
     uint8_t typed[256];
     size_t typed_size;
@@ -31,7 +31,10 @@ void console_take_input(struct console *console);
 void console_prepare(const struct console *console, struct pollfd polls[CONSOLE_POLLS]);
 void console_serve(struct console *console, const struct pollfd polls[CONSOLE_POLLS]);
 
-/* Passes on all that the machine has sent so far. */
-void console_flush(struct console *console);
+/*
+ * Passes on all that the machine has sent so far. Unless `patient`, it gives up on a reader that
+ * takes nothing for a second, since a deadline may be running.
+ */
+void console_flush(struct console *console, bool patient);
 
 #endif

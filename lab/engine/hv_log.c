@@ -92,7 +92,7 @@ static void scenario_stopped(struct session *session, const char *record)
 
     if (!session->interactive)
         return;
-    console_flush(&session->console);
+    console_flush(&session->console, false);
     if (session->job->scenario_count > 1)
         tell("scenario %zu: %s", session->stopped, stop->reason);
     else

@@ -27,7 +27,7 @@ char *boot_options_check(const char *append)
 
     if (!config_parse(&parsed, (struct config_source){(const uint8_t *)file, strlen(file)},
                       (struct config_source){(const uint8_t *)append, strlen(append)}))
-        fail(STATUS_BAD_CALL, "--append: %s", parsed.error);
+        fail(STATUS_BAD_CALL, "--append: %s", strchr(parsed.error, ':') + 2);
     if (strcmp(result->guest, "?") != 0 || strcmp(result->vmm, CONFIG_DEFAULT_VMM) != 0 ||
         result->initrd[0] != '\0' || result->cmdline[0] != '\0' || result->trace ||
         result->ram_mib != CONFIG_DEFAULT_MIB)
@@ -47,11 +47,28 @@ void boot_options_leave_choice(const char *options, const char *command)
     fputs(decision.ignored, stderr);
 }
 
+/* DOS keeps such names for its devices, and mcopy refuses them. */
+static bool is_device_name(const char *name)
+{
+    static const char *const devices[] = {"aux", "con", "nul", "prn", "com", "lpt"};
+
+    for (size_t i = 0; i < COUNT_OF(devices); i++) {
+        if (strncasecmp(name, devices[i], strlen(devices[i])) != 0)
+            continue;
+        const char *rest = name + strlen(devices[i]);
+        if (rest[0] == '\0' || (isdigit((unsigned char)rest[0]) && rest[1] == '\0'))
+            return true;
+    }
+    return false;
+}
+
 /* The guest sees its file's name, so it is kept as far as FAT allows, in a folder of its own. */
 static char *disk_name(const char *path, size_t index)
 {
     const char *slash = strrchr(path, '/');
-    char *name = must_format("%zu/%.*s", index, NAME_LIMIT, slash != NULL ? slash + 1 : path);
+    const char *base = slash != NULL ? slash + 1 : path;
+    char *name =
+        must_format("%zu/%.*s%s", index, NAME_LIMIT, base, is_device_name(base) ? "_" : "");
 
     for (char *c = strchr(name, '/') + 1; *c != '\0'; c++) {
         if (!isalnum((unsigned char)*c) && *c != '-' && (*c != '.' || c[1] == '\0'))
@@ -92,6 +109,11 @@ static void check_guest(const struct job_file *guest, uint64_t ram_mib, uint64_t
     const char *problem =
         multiboot_read(&image, guest->bytes.data, guest->bytes.size, ram_mib * MIB, initrd_size);
 
+    if (problem != NULL && strstr(problem, "guest's memory") != NULL)
+        fail(
+            STATUS_BAD_CALL,
+            "%s cannot be the guest: %s of %lu MiB; raise --mem, or link it lower (1 MiB is usual)",
+            guest->path, problem, ram_mib);
     if (problem != NULL)
         fail(STATUS_BAD_CALL, "%s cannot be the guest: %s", guest->path, problem);
 }

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #define TRIAL_SECONDS 4
@@ -30,6 +31,9 @@ static const char *device_problem(void)
     if (errno == ENOENT)
         return "there is no /dev/kvm: enable virtualization in the firmware settings, and load the "
                "module kvm_intel or kvm_amd";
+    if (errno != EACCES && errno != EPERM)
+        return must_format("/dev/kvm cannot be opened (%s): reload the module kvm_intel or kvm_amd",
+                           strerror(errno));
     return "/dev/kvm cannot be opened: join the group kvm (sudo usermod -aG kvm $USER) and log in "
            "again";
 }

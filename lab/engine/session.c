@@ -45,15 +45,23 @@ void session_launch(struct session *session, const char *const *arguments, int i
     session_listen(session, output[0], on_line);
 }
 
-void session_require_success(const struct session *session)
+const char *session_problem(const struct session *session)
 {
     if (session->state != SESSION_DONE)
-        fail(STATUS_CHECK_FAILED, "%s", session->error);
+        return session->error;
     for (size_t i = 0; i < session->stopped; i++) {
         if (session->stops[i].how != VMM_STOP_EXITED || session->stops[i].status != 0)
-            fail(STATUS_CHECK_FAILED, "scenario %zu failed under %s: %s", i + 1,
-                 session->engine->name, session->stops[i].reason);
+            return must_format("scenario %zu failed under %s: %s", i + 1, session->engine->name,
+                               session->stops[i].reason);
     }
+    return NULL;
+}
+
+void session_require_success(const struct session *session)
+{
+    const char *problem = session_problem(session);
+    if (problem != NULL)
+        fail(STATUS_CHECK_FAILED, "%s", problem);
 }
 
 void session_fail(struct session *session, const char *pattern, ...)
@@ -166,7 +174,7 @@ static void finish(struct session *session)
     if (session->process != 0)
         process_stop(session->process);
     session->process = 0;
-    console_flush(&session->console);
+    console_flush(&session->console, session->state != SESSION_TIMED_OUT);
 }
 
 static void show_progress(const struct session *sessions, size_t count, double elapsed)

@@ -71,7 +71,8 @@ struct session {
 /* Runs up to two sessions side by side, until each has ended. A `timeout` of 0 means none. */
 void sessions_run(struct session *sessions, size_t count, unsigned timeout);
 
-/* Ends the program unless every guest has exited with 0. */
+/* Success is every guest exiting with 0. The first gives NULL then, or else the cause. */
+const char *session_problem(const struct session *session);
 void session_require_success(const struct session *session);
 
 /* For engines: start the emulator in the session's folder, and follow any further text from it. */

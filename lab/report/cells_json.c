@@ -55,8 +55,8 @@ static json_t *check_json(const struct report_scenario *scenario, size_t number)
     json_put(object, "engine", json_string(scenario->engine));
     json_put(object, "profile", text_or_null(profile != NULL ? profile->name : NULL));
     json_put(object, "defence", json_string(defence_names[scenario->scenario.defence]));
-    json_put(object, "passed", json_boolean(report_objection(scenario) == NULL));
-    json_put(object, "objection", text_or_null(report_objection(scenario)));
+    json_put(object, "passed", json_boolean(report_objection(&scenario->check) == NULL));
+    json_put(object, "objection", text_or_null(report_objection(&scenario->check)));
     json_put(object, "instructions", json_count(scenario->instructions));
     json_put(object, "vm_exits", json_count(check->vm_exits));
     json_put(object, "ring3_entries", json_count(check->ring3_entries));

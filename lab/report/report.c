@@ -75,11 +75,11 @@ void report_add_trace(struct report *report, FILE *file, const char *name,
     analysis_free(&analysis);
 }
 
-const char *report_objection(const struct report_scenario *scenario)
+const char *report_objection(const struct check *check)
 {
-    switch (check_outcome(&scenario->check)) {
+    switch (check_outcome(check)) {
     case CHECK_VIOLATED:
-        return scenario->check.first_violation;
+        return check->first_violation;
     case CHECK_NO_GUEST:
         return "no guest instruction ran, so there was nothing to check";
     case CHECK_WASTEFUL:
@@ -97,7 +97,7 @@ int report_verdict(const struct report *report)
     for (size_t i = 0; i < report->scenario_count; i++) {
         const struct report_scenario *scenario = &report->scenarios[i];
         enum defence defence = scenario->scenario.defence;
-        const char *objection = report_objection(scenario);
+        const char *objection = report_objection(&scenario->check);
         if (objection == NULL)
             continue;
         tell("the checker objects to scenario %zu (%s): %s", i + 1, defence_names[defence],

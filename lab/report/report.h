@@ -49,7 +49,7 @@ void report_add_trace(struct report *report, FILE *file, const char *name,
                       const struct cpu_profile *profile);
 
 /* NULL if the checker is content, else its objection. */
-const char *report_objection(const struct report_scenario *scenario);
+const char *report_objection(const struct check *check);
 
 /* Tells each objection on standard error, and returns the exit status. */
 int report_verdict(const struct report *report);

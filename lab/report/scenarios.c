@@ -5,7 +5,7 @@
 static void print_check(const struct report_scenario *scenario)
 {
     const struct check *check = &scenario->check;
-    const char *objection = report_objection(scenario);
+    const char *objection = report_objection(&scenario->check);
     struct range_text clear = range_text(check->clear_branches);
 
     printf("  observed  %lu instructions, %lu VM exits, %lu entries to ring 3 after guest code\n",

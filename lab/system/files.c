@@ -13,6 +13,8 @@
 
 #define READ_STEP MIB
 
+static struct stat *inputs; /* every file read so far */
+static size_t input_count;
 static struct path scratch_root;
 static struct path output_name;
 static struct path output_draft;
@@ -55,6 +57,8 @@ struct bytes read_file(const char *path, size_t limit)
 
     if (file == NULL || fstat(fileno(file), &status) != 0)
         fail(STATUS_BAD_CALL, "cannot read %s: %s", path, strerror(errno));
+    inputs = must_grow(inputs, (input_count + 1) * sizeof(*inputs));
+    inputs[input_count++] = status;
     do {
         if (MAX(bytes.size, (size_t)status.st_size) > limit)
             fail(STATUS_BAD_CALL, "%s is larger than the limit of %zu KiB", path, limit / KIB);
@@ -145,7 +149,33 @@ FILE *scratch_file(void)
 
 static void remove_draft(void)
 {
-    unlink(output_draft.text);
+    static const char message[] = "airlock: the unfinished trace was discarded\n";
+
+    if (unlink(output_draft.text) == 0 && write(STDERR_FILENO, message, strlen(message)) < 0)
+        return; /* there is nobody left to tell */
+}
+
+static bool same_file(const struct stat *one, const struct stat *other)
+{
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+/* A rename would replace any file in a writable folder, so the file itself is checked first. */
+static void check_replaceable(const char *path, const struct stat *status)
+{
+    struct stat standard;
+
+    if (access(path, W_OK) != 0)
+        fail(STATUS_BAD_CALL, "cannot write %s: %s", path, strerror(errno));
+    for (size_t i = 0; i < input_count; i++) {
+        if (same_file(&inputs[i], status))
+            fail(STATUS_BAD_CALL, "cannot write %s: it is one of this run's inputs", path);
+    }
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++) {
+        if (fstat(number, &standard) == 0 && same_file(&standard, status))
+            fail(STATUS_BAD_CALL, "cannot write %s: it is in use as standard input or output",
+                 path);
+    }
 }
 
 FILE *output_open(const char *path)
@@ -153,7 +183,11 @@ FILE *output_open(const char *path)
     struct stat status;
     FILE *file = NULL;
 
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISREG(status.st_mode))
+        check_replaceable(path, &status);
+
+    if (exists && !S_ISREG(status.st_mode)) {
         output_name = path_of("%s", path);
         file = fopen(path, "we"); /* a pipe or a device cannot be replaced */
     } else if (path[0] != '\0') {

@@ -37,7 +37,7 @@ void make_folder(const char *path);
 void make_link(const char *target, const char *folder, const char *name);
 
 /*
- * The one file that a command writes for the user. It takes its name only in output_commit, so a
+ * The trace that a command writes for the user. It takes its name only in output_commit, so a
  * run that fails leaves an older file of that name as it was.
  */
 FILE *output_open(const char *path);

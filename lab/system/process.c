@@ -144,5 +144,6 @@ void process_run(const char *folder, const char *const *arguments)
     }
     close(ends[0]);
     if (wait_for(child) != 0)
-        fail(STATUS_BAD_CALL, "%s failed: %s", arguments[0], output);
+        fail(STATUS_BAD_CALL, "%s failed: %s", arguments[0],
+             output[0] != '\0' ? output : "it gave no reason");
 }

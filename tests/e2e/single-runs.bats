@@ -87,3 +87,36 @@ assert_outcome() {
     boot --config "$BATS_TEST_TMPDIR/airlock.cfg"
     assert_outcome 0 'scenario 3: probe: everything was fresh'
 }
+
+@test "a module may have a name that DOS keeps for a device" {
+    echo 'a module' >"$BATS_TEST_TMPDIR/aux"
+    boot "$GUESTS/multiboot.elf" --initrd "$BATS_TEST_TMPDIR/aux"
+    assert_outcome 0 'the guest exited with status 0'
+    assert_contains "$output" 'module: 9 bytes'
+}
+
+@test "the attacker refuses a mistyped option, which would change the experiment" {
+    boot "$BUILT/guests/attacker.elf" --cmdline 'training=target round=7'
+    assert_outcome 2 'the guest exited with status 2'
+    assert_contains "$output" 'round=7: there is no such option'
+}
+
+@test "a trace never replaces one of the run's own inputs" {
+    cp "$HELLO" "$BATS_TEST_TMPDIR/guest"
+    boot "$BATS_TEST_TMPDIR/guest" --trace "$BATS_TEST_TMPDIR/guest"
+    assert_outcome 2 "it is one of this run's inputs"
+    cmp "$HELLO" "$BATS_TEST_TMPDIR/guest"
+}
+
+@test "the time-out holds even if nothing reads the guest's output" {
+    local pipe=$BATS_TEST_TMPDIR/pipe status=0 stalled
+    mkfifo "$pipe"
+    exec {stalled}<>"$pipe"
+    dd if=/dev/zero of="$pipe" bs=4096 oflag=nonblock 2>/dev/null || : # until it is full
+
+    timeout 120 "$AIRLOCK" run --engine "$ENGINE" --timeout 10 "$BUILT/guests/echo.elf" \
+        <<<'some output' >"$pipe" 2>"$BATS_TEST_TMPDIR/log" || status=$?
+    exec {stalled}<&-
+    assert_contains "$(<"$BATS_TEST_TMPDIR/log")" 'timed out after 10 s'
+    assert_equal "$status" 124
+}
