@@ -7,7 +7,7 @@ FLAT_DATA       equ 0x10
 CODE_32         equ 0x18
 CODE_16         equ 0x20
 STACK_16        equ 0x28
-HIGH_SEGMENT    equ 0xffff
+HIGH_SEGMENT    equ 0xfffc
 HIGH_BASE       equ HIGH_SEGMENT * 16
 
 CR0_PE          equ 1 << 0

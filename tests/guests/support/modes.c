@@ -2,14 +2,19 @@
 
 #include "lib/string.h"
 
-#define LOW_MEMORY_SIZE (384 * KIB)
-#define TABLE_COUNT     16
-#define PTE_OPEN        (PTE_PRESENT | PTE_WRITABLE | PTE_USER)
-#define RFLAGS_IOPL_3   0x3000
-#define ENTRY_SIZE      16 /* of an exception stub in mode_switch.asm */
+#define LOW_MEMORY_SIZE  (384 * KIB)
+#define TABLE_COUNT      16
+#define PAE_ROOT_ENTRIES 4
+#define PTE_OPEN         (PTE_PRESENT | PTE_WRITABLE | PTE_USER)
+#define RFLAGS_IOPL_3    0x3000
+#define ENTRY_SIZE       16 /* of an exception stub in mode_switch.asm */
 
-/* Real mode reaches the start of the image, just above 1 MiB, through its highest segment. */
-#define HIGH_SEGMENT   0xffff
+/*
+ * Real mode reaches the start of the image, just above 1 MiB, through a high segment. Its two low
+ * bits are 0: if a VM entry follows the setting of CR0.PE, as under KVM, Bochs takes them for the
+ * CPL.
+ */
+#define HIGH_SEGMENT   0xfffc
 #define PARAGRAPH_SIZE UINT64_C(16)
 #define HIGH_BASE      (HIGH_SEGMENT * PARAGRAPH_SIZE)
 
@@ -239,6 +244,16 @@ static struct outcome read_outcome(void)
     };
 }
 
+/* QEMU marks PAE's top entries as accessed. That bit is reserved there, so KVM then refuses them.
+ */
+static void clean_pae_root(void)
+{
+    uint32_t *root = (uint32_t *)tables[0];
+
+    for (size_t i = 0; i < PAE_ROOT_ENTRIES; i++)
+        root[2 * i] &= ~(uint32_t)PTE_ACCESSED;
+}
+
 struct outcome mode_run(const struct trial *trial)
 {
     /* UD2 follows the instruction, so that success too comes back as an exception. */
@@ -262,6 +277,8 @@ struct outcome mode_run(const struct trial *trial)
         .idt = {sizeof(idt) - 1, (uintptr_t)idt},
     };
     choose_selectors(trial->in_ring3);
+    if (mode->paging == PAGING_PAE)
+        clean_pae_root();
     switch_and_run();
     return read_outcome();
 }
