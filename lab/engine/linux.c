@@ -29,8 +29,7 @@
 /* Bochs's clock, and so its TSC, counts instructions. */
 #define BOCHS_KHZ "100000"
 
-/* Apart from the first line, these leave out work that is slow in an emulator and of no use here.
- */
+/* All but the first line leave out work that is slow in an emulator and of no use here. */
 #define KERNEL_OPTIONS                                                                             \
     "console=ttyS1,115200 quiet oops=panic mitigations=off "                                       \
     "nokaslr nowatchdog no5lvl no_timer_check tsc=reliable init_on_alloc=0 cryptomgr.notests "     \
@@ -46,8 +45,7 @@
 
 /*
  * QEMU 7.2 aborts if a guest writes CR8 while KVM holds an interrupt for it, as OVMF's handler does
- * when the next tick comes early. OVMF boots without ticks, so KVM stretches their period to an
- * hour.
+ * when the next tick comes early. OVMF needs no ticks, so KVM is told to put an hour between them.
  */
 #define KVM_IN_QEMU_PARAMETERS "min_timer_period_us=3600000000"
 

@@ -12,7 +12,8 @@ every_byte_but_ctrl_d() {
 }
 
 setup_file() {
-    local name
+    local name flaws=
+    [[ $ENGINE != nested-svm ]] || flaws=xcr0=lost
     cd "$BATS_FILE_TMPDIR" || return
     every_byte_but_ctrl_d >bytes
     seq 3000 >module
@@ -21,7 +22,7 @@ setup_file() {
     scenario echo "guest=$BUILT/guests/echo.elf" mem=4
     scenario hello "guest=$HELLO" mem=4 'cmdline=two  spaces, "quotes" # and more'
     for name in ports state step strings string-paging cpu-features cpu-faults cpu-msrs; do
-        scenario "$name" "guest=$GUESTS/$name.elf"
+        scenario "$name" "guest=$GUESTS/$name.elf" "cmdline=$flaws"
     done
     scenario dirty "guest=$GUESTS/cpu-leftovers.elf" mem=4
     scenario leftovers "guest=$GUESTS/cpu-leftovers.elf" mem=4
@@ -30,6 +31,10 @@ setup_file() {
     scenario module "guest=$GUESTS/multiboot.elf" mem=21 cmdline=mem=21 initrd=module
     for name in triple-fault outside-read outside-write outside-fetch halt; do
         scenario "$name" "guest=$GUESTS/endings.elf" mem=4 "cmdline=end=$name"
+    done
+    for name in bhb-long ibpb; do
+        scenario "attack-$name" "guest=$BUILT/guests/attacker.elf" mem=5 profile=alderlake \
+            "flush=$name" 'cmdline=training=history measure=1 rounds=16 laps=256'
     done
     scenario last "guest=$HELLO" mem=4 cmdline=status=255
 
@@ -145,6 +150,28 @@ assert_passes() {
 
 @test "a guest that halts for ever is stopped" {
     assert_ending halt 'the guest halted, and no device can wake it'
+}
+
+# An emulator has no caches to time, so the probe must know that it is blind.
+assert_attack_ran() {
+    local measurement='vmm: measurement training=history calibrated=0 .* rounds0=8 rounds1=8 .*'
+    assert_line "$(log_of "$1")" "$measurement round_trip=[1-9][0-9]*"
+    assert_line "$(log_of "$1")" "VMSCAPE: $2"
+    assert_ending "$1" 'the guest exited with status 0'
+}
+
+@test "the measured attack runs under the long BHB clear" {
+    assert_attack_ran attack-bhb-long 'Mitigation: Clear BHB before exit to userspace'
+}
+
+@test "the measured attack runs under IBPB, or is told that the CPU refuses it" {
+    if [[ $ENGINE == nested-svm ]]; then
+        # QEMU's emulated CPU has no IBPB, so KVM answers the write with #GP.
+        assert_line "$(log_of attack-ibpb)" 'IBPB was chosen, but this CPU refuses it: .*'
+        assert_attack_ran attack-ibpb Vulnerable
+    else
+        assert_attack_ran attack-ibpb 'Mitigation: IBPB before exit to userspace'
+    fi
 }
 
 @test "a guest still runs after others were stopped" {

@@ -118,7 +118,12 @@ assert_stopped() {
 }
 
 @test "the VMM cannot use VMCALL" {
-    assert_stopped vmcall "($PROTECTION|$UNDEFINED)"
+    if [[ $ENGINE == nested-vmx ]]; then
+        # It exits to the KVM underneath, unseen by Airlock. KVM refuses ring 3 with -KVM_EPERM.
+        assert_line "$(log_of vmcall)" 'vmm: probe: VMCALL returned 0xffffffffffffffff'
+    else
+        assert_stopped vmcall "($PROTECTION|$UNDEFINED)"
+    fi
 }
 
 @test "the VMM cannot read the guest's vector registers" {

@@ -49,17 +49,8 @@ static void hidden_features(void)
     check("x2APIC", cpu_has(FEATURE_X2APIC), false);
 }
 
-static void extended_state(void)
+static void wider_xcr0(void)
 {
-    if (!advertised("XSAVE", cpu_has(FEATURE_XSAVE)))
-        return;
-
-    check("OSXSAVE at first", cpu_has(FEATURE_OSXSAVE), false);
-    enable(CR4_OSXSAVE);
-    check("OSXSAVE follows CR4", cpu_has(FEATURE_OSXSAVE), true);
-    check("XCR0 at first", read_xcr0(), XCR0_X87);
-    check("area size at first", cpuid(LEAF_XSAVE, 0).ebx, XSAVE_BASIC_SIZE);
-
     if (cpu_has(FEATURE_AVX)) {
         check("enable AVX", TRY("xsetbv", XCR0_X87 | XCR0_SSE | XCR0_AVX, 0, 0), NO_TRAP);
         check("area size with AVX", cpuid(LEAF_XSAVE, 0).ebx, XSAVE_BASIC_SIZE + XSAVE_AVX_SIZE);
@@ -74,6 +65,21 @@ static void extended_state(void)
     check("restore", TRY("xrstor (%%rcx)", leaf.eax, (uintptr_t)xsave_area, leaf.edx), NO_TRAP);
     if (cpu_has(FEATURE_XSAVES))
         check("XSAVES", TRY("xsaves (%%rcx)", XCR0_X87, (uintptr_t)xsave_area, 0), NO_TRAP);
+}
+
+static void extended_state(const char *cmdline)
+{
+    if (!advertised("XSAVE", cpu_has(FEATURE_XSAVE)))
+        return;
+
+    check("OSXSAVE at first", cpu_has(FEATURE_OSXSAVE), false);
+    enable(CR4_OSXSAVE);
+    check("OSXSAVE follows CR4", cpu_has(FEATURE_OSXSAVE), true);
+    check("XCR0 at first", read_xcr0(), XCR0_X87);
+    check("area size at first", cpuid(LEAF_XSAVE, 0).ebx, XSAVE_BASIC_SIZE);
+
+    if (!skipped_for_lost_xcr0(cmdline, "wider XCR0"))
+        wider_xcr0();
 
     CLEAR_BITS(cr4, CR4_OSXSAVE);
     check("OSXSAVE follows CR4 back", cpu_has(FEATURE_OSXSAVE), false);
@@ -179,11 +185,10 @@ static void page_protection(void)
 
 int guest_main(const char *cmdline)
 {
-    (void)cmdline;
     traps_init();
     check_running_on_airlock();
     hidden_features();
-    extended_state();
+    extended_state(cmdline);
     instructions();
     control_bits();
     page_protection();

@@ -305,7 +305,6 @@ static void check_in_effect(void)
 
 int guest_main(const char *cmdline)
 {
-    (void)cmdline;
     has_xsave = cpu_has(FEATURE_XSAVE);
     has_avx = has_xsave && cpu_has(FEATURE_AVX);
     has_tsc_aux = cpu_has(FEATURE_RDTSCP);
@@ -313,6 +312,8 @@ int guest_main(const char *cmdline)
         skip("XCR0", "the CPU has no XSAVE");
     if (!has_avx)
         skip("YMM registers", "the CPU has no AVX");
+    if (skipped_for_lost_xcr0(cmdline, "XCR0 and YMM registers"))
+        has_xsave = has_avx = false;
     if (!has_tsc_aux)
         skip("TSC_AUX", "the CPU has no RDTSCP");
 

@@ -149,7 +149,10 @@ static void raise_nmi(void)
 
 static void use_vmcall(void)
 {
-    __asm__ volatile("vmcall" : : : "rax", "memory");
+    uint64_t answer = 0;
+
+    __asm__ volatile("vmcall" : "+a"(answer) : : "memory");
+    log_text("probe: VMCALL returned 0x%lx", answer);
 }
 
 static void use_sse(void)

@@ -57,6 +57,15 @@ void skip(const char *name, const char *reason)
     say("SKIP %s: %s", name, reason);
 }
 
+bool skipped_for_lost_xcr0(const char *cmdline, const char *name)
+{
+    bool lost = option_is(cmdline, "xcr0", "lost");
+
+    if (lost)
+        skip(name, "QEMU's emulated CPU does not intercept XSETBV, so KVM undoes it at each exit");
+    return lost;
+}
+
 uint8_t check_report(void)
 {
     say("%s: %u checks, %u failed", guest_name, checks, failures);
