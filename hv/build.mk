@@ -3,7 +3,7 @@ HV_SOURCES := $(filter-out hv/x86/offsets.c hv/policy/%,$(shell find hv -name '*
 HV_OBJECTS := $(call objects,hv,$(HV_SOURCES))
 
 PRODUCTS += $(BUILD)/hv.elf
-UNIT_SOURCES += hv/x86/vmx/controls.c
+UNIT_SOURCES += hv/x86/vmx/controls.c hv/x86/svm/exit.c hv/x86/svm/state.c
 TIDY_hv += $(filter %.c,$(HV_SOURCES)) hv/x86/offsets.c
 
 $(BUILD)/include/offsets.inc: hv/x86/offsets.c

@@ -1,0 +1,199 @@
+/* What the SVM backend makes of each exit. Codes and bits are written as the AMD APM has them. */
+#include "tests/unit/fake_svm.h"
+
+#define DR6_SINGLE_STEP 0x4000
+#define PREFIXED_END    (RIP + 9)
+
+/* Runs one exit, and retires its instruction where the run loop would. */
+static uint64_t rip_after(int32_t code, enum exit_kind kind)
+{
+    assert_int_equal(exit_with(code, 0, 0), kind);
+    if (kind != EXIT_CPUID && kind != EXIT_TO_VMM) {
+        assert_int_equal(vmcb.rip, RIP);
+        svm_retire(&guest);
+    }
+    return vmcb.rip;
+}
+
+static const struct {
+    int32_t code;
+    enum exit_kind kind;
+    uint64_t length;
+} retired[] = {
+    {0x72, EXIT_CPUID, 2}, {0x76, EXIT_NO_EFFECT, 2}, {0x78, EXIT_TO_VMM, 1},
+    {0x7c, EXIT_RDMSR, 2}, {0x89, EXIT_NO_EFFECT, 2}, {0x8d, EXIT_XSETBV, 3},
+};
+
+TEST(without_next_rip_save_an_instruction_has_its_usual_length)
+{
+    for (size_t i = 0; i < COUNT_OF(retired); i++) {
+        fake_reset();
+        vmcb.next_rip = PREFIXED_END;
+        assert_int_equal(rip_after(retired[i].code, retired[i].kind), RIP + retired[i].length);
+    }
+}
+
+TEST(with_next_rip_save_the_cpu_says_where_it_ends)
+{
+    for (size_t i = 0; i < COUNT_OF(retired); i++) {
+        fake_reset();
+        svm_saves_next_rip = true;
+        vmcb.next_rip = PREFIXED_END;
+        assert_int_equal(rip_after(retired[i].code, retired[i].kind), PREFIXED_END);
+    }
+}
+
+TEST(a_skip_takes_the_vmms_length_whatever_the_cpu_saved)
+{
+    fake_reset();
+    svm_saves_next_rip = true;
+    vmcb.next_rip = PREFIXED_END;
+    svm_skip(&guest, 4);
+    assert_int_equal(vmcb.rip, RIP + 4);
+}
+
+TEST(retiring_ends_the_interrupt_shadow_and_raises_nothing)
+{
+    fake_reset();
+    vmcb.interrupt_shadow = 1;
+    exit_with(SVM_CPUID, 0, 0);
+    assert_int_equal(vmcb.interrupt_shadow, 0);
+    assert_int_equal(vmcb.event, 0);
+    assert_int_equal(vmcb.dr6, 0);
+}
+
+TEST(a_single_step_traps_after_the_instruction)
+{
+    static const int32_t codes[] = {SVM_CPUID, SVM_PORT, SVM_HLT};
+
+    for (size_t i = 0; i < COUNT_OF(codes); i++) {
+        fake_reset();
+        vmcb.rflags |= RFLAGS_TF;
+        vmcb.dr6 = 1;
+        exit_with(codes[i], 0x10, RIP + 1);
+        assert_true(vmcb.rip > RIP);
+        assert_int_equal(vmcb.event, EVENT_VALID | VECTOR_DB);
+        assert_int_equal(vmcb.dr6, DR6_SINGLE_STEP | 1);
+    }
+}
+
+TEST(rax_travels_in_the_vmcb_and_a_tlb_flush_happens_once)
+{
+    fake_reset();
+    record.gpr[X86_RAX] = 0x1111222233334444;
+    fake.rax_at_exit = 0x5555666677778888;
+    vmcb.tlb_control = TLB_FLUSH_ALL;
+    exit_with(SVM_CPUID, 0, 0);
+    assert_int_equal(fake.at_entry.rax, 0x1111222233334444);
+    assert_int_equal(record.gpr[X86_RAX], 0x5555666677778888);
+    assert_int_equal(fake.at_entry.tlb_control, TLB_FLUSH_ALL);
+    assert_int_equal(vmcb.tlb_control, TLB_KEEP);
+}
+
+static void assert_port(enum vmm_exit_kind kind, uint16_t port, uint8_t size,
+                        enum vmm_access access)
+{
+    assert_int_equal(record.exit.kind, kind);
+    assert_int_equal(record.exit.port, port);
+    assert_int_equal(record.exit.size, size);
+    assert_int_equal(record.exit.access, access);
+}
+
+/* Bits 9:7 give the address size, which must not leak into the operand's. */
+TEST(a_port_access_is_retired_at_the_address_that_the_exit_gives)
+{
+    fake_reset();
+    assert_int_equal(exit_with(SVM_PORT, 0x03f80090, RIP + 1), EXIT_PORT);
+    assert_port(VMM_EXIT_PORT, 0x3f8, 1, VMM_ACCESS_WRITE);
+    assert_int_equal(vmcb.rip, RIP + 1);
+    assert_int_equal(exit_with(SVM_PORT, 0x00800121, RIP + 4), EXIT_PORT);
+    assert_port(VMM_EXIT_PORT, 0x80, 2, VMM_ACCESS_READ);
+    assert_int_equal(exit_with(SVM_PORT, 0xffff0240, RIP + 5), EXIT_PORT);
+    assert_port(VMM_EXIT_PORT, 0xffff, 4, VMM_ACCESS_WRITE);
+    assert_int_equal(vmcb.rip, RIP + 5);
+}
+
+TEST(a_string_access_is_left_to_the_vmm_with_its_single_step)
+{
+    fake_reset();
+    vmcb.rflags |= RFLAGS_TF;
+    assert_int_equal(exit_with(SVM_PORT, 0x01f0022d, RIP + 3), EXIT_TO_VMM);
+    assert_port(VMM_EXIT_PORT_STRING, 0x1f0, 2, VMM_ACCESS_READ);
+    assert_int_equal(vmcb.rip, RIP);
+    assert_int_equal(vmcb.event, 0);
+}
+
+static void assert_memory(uint64_t error_code, enum vmm_access access)
+{
+    fake_reset();
+    assert_int_equal(exit_with(0x400, BIT(32) | error_code, 0x123456789), EXIT_TO_VMM);
+    assert_int_equal(record.exit.kind, VMM_EXIT_MEMORY);
+    assert_int_equal(record.exit.address, 0x123456789);
+    assert_int_equal(record.exit.access, access);
+    assert_int_equal(vmcb.rip, RIP);
+}
+
+TEST(a_nested_page_fault_names_its_address_and_access)
+{
+    assert_memory(0x04, VMM_ACCESS_READ);
+    assert_memory(0x06, VMM_ACCESS_WRITE);
+    assert_memory(0x14, VMM_ACCESS_FETCH);
+}
+
+TEST(an_msr_write_is_told_from_a_read)
+{
+    fake_reset();
+    assert_int_equal(exit_with(SVM_MSR, 0, 0), EXIT_RDMSR);
+    assert_int_equal(exit_with(SVM_MSR, 1, 0), EXIT_WRMSR);
+}
+
+TEST(an_event_that_a_host_interrupt_cut_short_is_delivered_again)
+{
+    for (int32_t code = 0x60; code <= 0x61; code++) {
+        fake_reset();
+        vmcb.interrupted_event = 0x280000b0e;
+        assert_int_equal(exit_with(code, 0, 0), EXIT_RESUME);
+        assert_int_equal(vmcb.event, 0x280000b0e);
+        assert_int_equal(vmcb.rip, RIP);
+    }
+}
+
+TEST(instructions_that_the_guest_lacks_fault_where_they_are)
+{
+    static const int32_t codes[] = {0x7a, 0x80, 0x81, 0x82, 0x83, 0x84, 0x85, 0x86, 0x8a, 0x8b};
+
+    fake_reset();
+    for (size_t i = 0; i < COUNT_OF(codes); i++)
+        assert_int_equal(exit_with(codes[i], 0, 0), EXIT_UNDEFINED);
+    assert_int_equal(exit_with(0x6f, 0, 0), EXIT_FORBIDDEN);
+    assert_int_equal(vmcb.rip, RIP);
+}
+
+TEST(an_exit_that_nothing_can_serve_ends_with_its_cause)
+{
+    fake_reset();
+    assert_ends(exit_with(0x7f, 0, 0), "triple-faulted");
+    assert_ends(exit_with(-1, 0, 0), "rejected at 0x7000");
+    assert_ends(exit_with(0x52, 0, 0), "fatal: the CPU reported a machine check");
+    assert_ends(exit_with(0x403, 0xabc, 0), "code 0x403, information 0xabc, at 0x7000");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(without_next_rip_save_an_instruction_has_its_usual_length),
+        cmocka_unit_test(with_next_rip_save_the_cpu_says_where_it_ends),
+        cmocka_unit_test(a_skip_takes_the_vmms_length_whatever_the_cpu_saved),
+        cmocka_unit_test(retiring_ends_the_interrupt_shadow_and_raises_nothing),
+        cmocka_unit_test(a_single_step_traps_after_the_instruction),
+        cmocka_unit_test(rax_travels_in_the_vmcb_and_a_tlb_flush_happens_once),
+        cmocka_unit_test(a_port_access_is_retired_at_the_address_that_the_exit_gives),
+        cmocka_unit_test(a_string_access_is_left_to_the_vmm_with_its_single_step),
+        cmocka_unit_test(a_nested_page_fault_names_its_address_and_access),
+        cmocka_unit_test(an_msr_write_is_told_from_a_read),
+        cmocka_unit_test(an_event_that_a_host_interrupt_cut_short_is_delivered_again),
+        cmocka_unit_test(instructions_that_the_guest_lacks_fault_where_they_are),
+        cmocka_unit_test(an_exit_that_nothing_can_serve_ends_with_its_cause),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
