@@ -199,6 +199,73 @@ TEST(a_scenario_starts_afresh_and_an_experiment_does_not)
     assert_int_equal(latest(5, EVENT_MODE)->instructions, 0);
 }
 
+static void assert_operation(struct code code, enum operation operation)
+{
+    reset();
+    execute(HERE, code);
+    assert_int_equal(latest(2, EVENT_OPERATION)->operation, operation);
+    assert_int_equal(events[1].instructions, 1);
+}
+
+TEST(expensive_instructions_are_operations)
+{
+    assert_operation(CODE("\x0f\x22\xd8"), OPERATION_CR3_WRITE);
+    assert_operation(CODE("\x41\x0f\x22\xdf"), OPERATION_CR3_WRITE);
+    assert_operation(CODE("\x0f\x32"), OPERATION_RDMSR);
+    assert_operation(CODE("\x0f\x78\xd0"), OPERATION_VMREAD);
+    assert_operation(CODE("\x44\x0f\x79\x03"), OPERATION_VMWRITE);
+    assert_operation(CODE("\x0f\x01\xda"), OPERATION_VMLOAD);
+    assert_operation(CODE("\x0f\x01\xdb"), OPERATION_VMSAVE);
+}
+
+TEST(every_way_to_save_or_load_the_fpu_is_one)
+{
+    assert_operation(CODE("\x0f\xae\x07"), OPERATION_FPU_SWITCH);     /* FXSAVE */
+    assert_operation(CODE("\x48\x0f\xae\x0f"), OPERATION_FPU_SWITCH); /* FXRSTOR64 */
+    assert_operation(CODE("\x0f\xae\x27"), OPERATION_FPU_SWITCH);     /* XSAVE */
+    assert_operation(CODE("\x0f\xae\x6f\x40"), OPERATION_FPU_SWITCH); /* XRSTOR */
+    assert_operation(CODE("\x0f\xae\x37"), OPERATION_FPU_SWITCH);     /* XSAVEOPT */
+    assert_operation(CODE("\x0f\xc7\x1f"), OPERATION_FPU_SWITCH);     /* XRSTORS */
+    assert_operation(CODE("\x0f\xc7\x27"), OPERATION_FPU_SWITCH);     /* XSAVEC */
+    assert_operation(CODE("\x0f\xc7\x2f"), OPERATION_FPU_SWITCH);     /* XSAVES */
+}
+
+TEST(their_neighbours_are_none)
+{
+    assert_no_event(CODE("\x0f\x20\xd8"), THERE); /* a read of CR3 */
+    assert_no_event(CODE("\x0f\x22\xe0"), THERE); /* a write to CR4 */
+    assert_no_event(CODE("\x0f\x01\xd8"), THERE); /* VMRUN */
+    assert_no_event(CODE("\x0f\xae\xe8"), THERE); /* LFENCE */
+    assert_no_event(CODE("\x0f\xae\x3f"), THERE); /* CLFLUSH */
+    assert_no_event(CODE("\x0f\xae\x17"), THERE); /* LDMXCSR */
+    assert_no_event(CODE("\x0f\xc7\x37"), THERE); /* VMPTRLD */
+    assert_no_event(CODE("\xb0\x32"), THERE);     /* RDMSR's second byte, as an operand */
+}
+
+TEST(operations_are_the_hosts_alone)
+{
+    for (enum mode mode = MODE_HOST_KERNEL; mode < MODE_COUNT; mode++) {
+        reset();
+        next.mode = mode;
+        execute(HERE, CODE("\x0f\xae\x07"));
+        assert_int_equal(event_count, mode == MODE_HOST_KERNEL || mode == MODE_HOST_USER ? 2 : 1);
+    }
+}
+
+TEST(a_lap_mark_gives_its_number_and_counts_itself)
+{
+    reset();
+    execute(HERE, NOP);
+    execute(HERE + 1, CODE("\x0f\x1f\x80\x05\x01\x4c\x41"));
+    assert_int_equal(latest(2, EVENT_LAP)->lap, 5);
+    assert_int_equal(events[1].instructions, 2);
+    execute(HERE + 8, CODE("\x0f\x1f\x80\x00\x01\x4c\x41"));
+    assert_int_equal(latest(3, EVENT_LAP)->lap, 0);
+
+    assert_no_event(CODE("\x0f\x1f\x80\xff\x00\x4c\x41"), THERE);
+    assert_no_event(CODE("\x0f\x1f\x80\xff\x01\x4c\x41"), THERE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +283,11 @@ int main(void)
         cmocka_unit_test(a_mark_ends_a_round_and_another_nop_does_not),
         cmocka_unit_test(cpus_are_followed_apart),
         cmocka_unit_test(a_scenario_starts_afresh_and_an_experiment_does_not),
+        cmocka_unit_test(expensive_instructions_are_operations),
+        cmocka_unit_test(every_way_to_save_or_load_the_fpu_is_one),
+        cmocka_unit_test(their_neighbours_are_none),
+        cmocka_unit_test(operations_are_the_hosts_alone),
+        cmocka_unit_test(a_lap_mark_gives_its_number_and_counts_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

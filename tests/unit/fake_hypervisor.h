@@ -65,6 +65,8 @@ int64_t vmm_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t t
         fake.stop = first;
         fake.status = second;
         longjmp(fake.stopped, 1);
+    case VMM_CALL_COLLECT:
+        return VMM_OK;
     }
     return VMM_ERROR_NO_CALL;
 }

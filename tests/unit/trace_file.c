@@ -24,7 +24,17 @@ static const char sample_text[] =
          "0 1 wrmsr c0000080 200d01\n"
          "0 1 round 0\n"
          "0 1 round 1\n"
-         "end 16\n";
+         "0 0 scenario defence=ibpb engine=qemu clear=0-0\n"
+         "0 1 op cr3-write\n"
+         "0 1 op fpu-switch\n"
+         "0 1 op rdmsr\n"
+         "0 1 op vmread\n"
+         "0 1 op vmwrite\n"
+         "0 1 op vmload\n"
+         "0 1 op vmsave\n"
+         "0 1 lap 5\n"
+         "0 1 lap 0\n"
+         "end 26\n";
 
 static const struct event sample_events[] = {
     {EVENT_SCENARIO, 0, 0,
@@ -44,6 +54,16 @@ static const struct event sample_events[] = {
     {EVENT_MSR_WRITE, 0, 1, .msr_write = {0xc0000080, 0x200d01}},
     {EVENT_ROUND, 0, 1, .bit = false},
     {EVENT_ROUND, 0, 1, .bit = true},
+    {EVENT_SCENARIO, 0, 0, .scenario = {DEFENCE_IBPB, NULL, 0, 0, "qemu"}},
+    {EVENT_OPERATION, 0, 1, .operation = OPERATION_CR3_WRITE},
+    {EVENT_OPERATION, 0, 1, .operation = OPERATION_FPU_SWITCH},
+    {EVENT_OPERATION, 0, 1, .operation = OPERATION_RDMSR},
+    {EVENT_OPERATION, 0, 1, .operation = OPERATION_VMREAD},
+    {EVENT_OPERATION, 0, 1, .operation = OPERATION_VMWRITE},
+    {EVENT_OPERATION, 0, 1, .operation = OPERATION_VMLOAD},
+    {EVENT_OPERATION, 0, 1, .operation = OPERATION_VMSAVE},
+    {EVENT_LAP, 0, 1, .lap = 5},
+    {EVENT_LAP, 0, 1, .lap = 0},
 };
 
 static struct trace_reader reader;
@@ -188,6 +208,12 @@ TEST(a_bad_event_is_refused_with_its_line_and_cause)
         {"0 1 jump a 16 b", "bad branch length"},
         {"0 1 jump a 2", "missing branch target"},
         {"0 1 wrmsr 100000049 1", "bad MSR number"},
+        {"0 1 op", "missing operation"},
+        {"0 1 op vmrun", "unknown operation \"vmrun\""},
+        {"0 1 lap", "missing lap"},
+        {"0 1 lap 256", "bad lap \"256\""},
+        {"0 0 scenario defence=none engine=12345678901234567890123456789012", "bad engine"},
+        {"0 0 scenario defence=none engine=\033[2J", "bad engine \"?[2J\""},
         {"0 0 scenario", "missing defence"},
         {"0 0 scenario defence=hope", "unknown defence \"hope\""},
         {"0 0 scenario defence=none profile=zen9", "unknown profile \"zen9\""},
