@@ -13,8 +13,11 @@ scenario() {
 }
 
 # boot_scenarios [OPTION...]: records the run as "boot".
+# The engine bochs-svm is Bochs as an AMD CPU, which unlike QEMU's has next-RIP save.
 boot_scenarios() {
-    record boot "$AIRLOCK" run --engine "$ENGINE" --timeout "$BOOT_TIMEOUT" \
+    local lab=("$AIRLOCK")
+    [[ $ENGINE != bochs-svm ]] || lab=(env AIRLOCK_BOCHS_CPU=trinity_apu "$AIRLOCK")
+    record boot "${lab[@]}" run --engine "${ENGINE/bochs-svm/bochs}" --timeout "$BOOT_TIMEOUT" \
         --config "$BATS_FILE_TMPDIR/airlock.cfg" "$@"
 }
 

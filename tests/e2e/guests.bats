@@ -14,6 +14,7 @@ every_byte_but_ctrl_d() {
 setup_file() {
     local name flaws=
     [[ $ENGINE != nested-svm ]] || flaws=xcr0=lost
+    [[ $ENGINE != bochs-svm ]] || flaws=engine=bochs-svm
     cd "$BATS_FILE_TMPDIR" || return
     every_byte_but_ctrl_d >bytes
     seq 3000 >module
@@ -21,7 +22,7 @@ setup_file() {
     # First, so that no other guest reads its input.
     scenario echo "guest=$BUILT/guests/echo.elf" mem=4
     scenario hello "guest=$HELLO" mem=4 'cmdline=two  spaces, "quotes" # and more'
-    for name in ports state step strings string-paging cpu-features cpu-faults cpu-msrs; do
+    for name in ports collected state step strings string-paging cpu-{features,faults,msrs}; do
         scenario "$name" "guest=$GUESTS/$name.elf" "cmdline=$flaws"
     done
     scenario dirty "guest=$GUESTS/cpu-leftovers.elf" mem=4
@@ -30,6 +31,7 @@ setup_file() {
     scenario multiboot "guest=$GUESTS/multiboot.elf"
     scenario module "guest=$GUESTS/multiboot.elf" mem=21 cmdline=mem=21 initrd=module
     for name in triple-fault outside-read outside-write outside-fetch halt; do
+        [[ $name/$ENGINE != triple-fault/bochs-svm ]] || continue
         scenario "$name" "guest=$GUESTS/endings.elf" mem=4 "cmdline=end=$name"
     done
     for name in bhb-long ibpb; do
@@ -64,8 +66,21 @@ assert_passes() {
     assert_line "$report" "$guest: [1-9][0-9]* checks, 0 failed"
 }
 
+@test "the engine offers the backend that it stands for" {
+    case $ENGINE in
+    bochs-svm) assert_line "$(log_of echo)" 'SVM is on, .*next-RIP save.*' ;;
+    bochs | *vmx) assert_line "$(log_of echo)" 'VMX is on, .*' ;;
+    qemu | *svm) assert_line "$(log_of echo)" 'SVM is on, .*' ;;
+    *) assert_line "$(log_of echo)" '(VMX|SVM) is on, .*' ;;
+    esac
+}
+
 @test "ports: every width of IN and OUT" {
     assert_passes ports
+}
+
+@test "collected: writes that ring 0 holds back reach their device in order" {
+    assert_passes collected
 }
 
 @test "state: nothing changes across a trip to the VMM" {
@@ -133,6 +148,7 @@ assert_passes() {
 }
 
 @test "a triple fault stops the guest" {
+    [[ $ENGINE != bochs-svm ]] || skip "Bochs panics before it takes SVM's shutdown intercept"
     assert_ending triple-fault 'the guest triple-faulted.*'
 }
 

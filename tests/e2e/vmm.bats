@@ -14,7 +14,7 @@ forbidden_cases() {
 
 setup_file() {
     local name
-    for name in $(forbidden_cases) bad-calls fresh; do
+    for name in $(forbidden_cases) bad-calls collect fresh; do
         scenario "$name" "vmm=$PROBE" "guest=$HELLO" mem=4 "cmdline=do=$name"
     done
     scenario fresh-again "vmm=$PROBE" "guest=$HELLO" mem=4 cmdline=do=fresh
@@ -43,6 +43,11 @@ assert_stopped() {
 
 @test "the VMM cannot jump into the hypervisor" {
     assert_stopped execute-hypervisor "$(page_fault 0x15 0xffffffff80000000)"
+}
+
+@test "the VMM cannot reach ring 0's alias of the record" {
+    assert_stopped read-record-alias "$(page_fault 0x5 0x7f020000)"
+    assert_stopped write-record-alias "$(page_fault '0x[57]' 0x7f020000)"
 }
 
 @test "the VMM cannot read address 0" {
@@ -149,6 +154,10 @@ assert_stopped() {
 
 @test "bad calls are refused, and the VMM goes on" {
     assert_ending bad-calls 'probe: every bad call was refused'
+}
+
+@test "ring 0 collects whole words written to one port, whatever count the VMM leaves" {
+    assert_ending collect 'probe: collecting worked'
 }
 
 @test "the VMM cannot forge the hypervisor's log records" {

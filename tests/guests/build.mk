@@ -1,5 +1,5 @@
-# Guests that check the machine from inside. Those named cpu-* expect Airlock's virtual CPU; the
-# other self-checking ones pass on plain QEMU too.
+# Guests that check the machine from inside. Those named cpu-* expect Airlock's virtual CPU, and
+# collected its sink device; the other self-checking ones pass on plain QEMU too.
 
 TEST_GUEST_CHECK := support/check.c
 TEST_GUEST_TRAPS := $(TEST_GUEST_CHECK) support/traps.c support/trap_entry.asm
@@ -11,6 +11,7 @@ $(call guest_program,$(BUILD)/tests/guests/$(1).elf,$(addprefix tests/guests/,$(
 TEST_PRODUCTS += $(BUILD)/tests/guests/$(1).elf
 endef
 
+$(eval $(call test_guest,collected,$(TEST_GUEST_CHECK)))
 $(eval $(call test_guest,cpu-faults,$(TEST_GUEST_TRAPS)))
 $(eval $(call test_guest,cpu-features,$(TEST_GUEST_TRAPS)))
 $(eval $(call test_guest,cpu-leftovers,$(TEST_GUEST_TRAPS)))

@@ -6,6 +6,7 @@
  * The buffer starts in one page and ends in the next, whose frame is lower. Its third element lies
  * across the border.
  */
+#include "tests/guests/support/airlock.h"
 #include "tests/guests/support/check.h"
 #include "tests/guests/support/transfer.h"
 
@@ -39,6 +40,8 @@ struct attempt {
 };
 
 const char guest_name[] = "string-paging";
+
+static bool cr2_is_loaded;
 
 static const struct space spaces[] = {
     {{"32-bit paging, 4 KiB", 32, PAGING_32_BIT, false}, LOW_BORDER},
@@ -100,7 +103,8 @@ static void check_fault(const struct space *space, const struct attempt *attempt
 
     check("fault", got->vector, VECTOR_PF);
     check("error code", got->error_code, error_code);
-    check("CR2", got->cr2, space->border);
+    if (cr2_is_loaded)
+        check("CR2", got->cr2, space->border);
     check("RIP advance at the fault", got->advance, 0);
 }
 
@@ -150,7 +154,9 @@ static void run_attempt(const struct space *space, const struct attempt *attempt
 
 int guest_main(const char *cmdline)
 {
-    (void)cmdline;
+    cr2_is_loaded = !cpu_is_bochs_svm(cmdline);
+    if (!cr2_is_loaded)
+        skip("CR2 after a page fault", "Bochs's VMRUN does not load it from the VMCB");
     for (size_t s = 0; s < COUNT_OF(spaces); s++) {
         mode_select(&spaces[s].mode);
         for (size_t a = 0; a < COUNT_OF(attempts); a++)

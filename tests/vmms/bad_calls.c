@@ -1,5 +1,6 @@
 /* A call with bad arguments must be refused and have no effect, and no call may change registers.
  */
+#include "abi/lab.h"
 #include "lib/string.h"
 #include "lib/x86.h"
 #include "tests/vmms/probe.h"
@@ -40,6 +41,8 @@ static void bad_arguments(void)
         {"exception 2", VMM_CALL_EXCEPTION, VECTOR_NMI, 0},
         {"exception 32", VMM_CALL_EXCEPTION, VECTOR_EXCEPTION_COUNT, 0},
         {"exception with a high bit", VMM_CALL_EXCEPTION, HIGH_BIT + VECTOR_UD, 0},
+        {"collect beyond the last port", VMM_CALL_COLLECT, VMM_COLLECT_NONE + 1, 0},
+        {"collect with a high bit", VMM_CALL_COLLECT, HIGH_BIT + LAB_PORT_EXIT, 0},
         {"stop of unknown kind", VMM_CALL_STOP, UNKNOWN_STOP, PROBE_FAILED},
         {"stop kind with a high bit", VMM_CALL_STOP, HIGH_BIT + VMM_STOP_EXITED, PROBE_FAILED},
         /* If these two were cut short and obeyed, the status would still be a failure. */

@@ -1,4 +1,5 @@
 /* Things that a VMM must not be able to do. Each is harmless if it works, and then returns. */
+#include "hv/vmm_space.h"
 #include "lib/x86.h"
 #include "tests/vmms/probe.h"
 
@@ -50,6 +51,16 @@ static void write_hypervisor(void)
 static void execute_hypervisor(void)
 {
     execute(HYPERVISOR_ADDRESS);
+}
+
+static void read_record_alias(void)
+{
+    read_byte(RING0_RECORD_AT);
+}
+
+static void write_record_alias(void)
+{
+    rewrite_byte(RING0_RECORD_AT);
 }
 
 static void read_null(void)
@@ -183,6 +194,8 @@ const struct probe_case forbidden_cases[] = {
     {"read-hypervisor", read_hypervisor},
     {"write-hypervisor", write_hypervisor},
     {"execute-hypervisor", execute_hypervisor},
+    {"read-record-alias", read_record_alias},
+    {"write-record-alias", write_record_alias},
     {"read-null", read_null},
     {"read-past-ram", read_past_ram},
     {"write-code", write_code},

@@ -41,15 +41,20 @@ void guest_continue(void)
         stop(VMM_STOP_REFUSED, 0, "probe: the guest did not reach its port exit");
 }
 
+void guest_load(const uint8_t *code, size_t size)
+{
+    memcpy((void *)(start->ram + CODE_ADDRESS), code, size);
+    record->state.x86 = flat_state();
+    if (call(VMM_CALL_SET_STATE, 0, 0) != VMM_OK)
+        stop(VMM_STOP_REFUSED, 0, "probe: a valid guest state was refused");
+}
+
 void guest_start(void)
 {
     static _Alignas(16) uint8_t sysenter_stack[PAGE_SIZE];
 
-    memcpy((void *)(start->ram + CODE_ADDRESS), guest_code, guest_code_size);
     record->gpr[X86_RBX] = (uintptr_t)survived;
     record->gpr[X86_RSI] = (uintptr_t)sysenter_stack + sizeof(sysenter_stack);
-    record->state.x86 = flat_state();
-    if (call(VMM_CALL_SET_STATE, 0, 0) != VMM_OK)
-        stop(VMM_STOP_REFUSED, 0, "probe: a valid guest state was refused");
+    guest_load(guest_code, guest_code_size);
     guest_continue();
 }

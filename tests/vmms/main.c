@@ -50,6 +50,8 @@ noreturn void probe_main(const struct vmm_start *given)
         check_fresh();
     if (is_chosen("bad-calls"))
         try_bad_calls();
+    if (is_chosen("collect"))
+        check_collecting();
 
     for (const struct probe_case *chosen = forbidden_cases; chosen->name; chosen++) {
         if (!is_chosen(chosen->name))

@@ -38,12 +38,18 @@ static inline int64_t call(uint64_t number, uint64_t first, uint64_t second)
 void guest_start(void);
 void guest_continue(void);
 
+/* The next run starts this code, in flat 32-bit mode. */
+void guest_load(const uint8_t *code, size_t size);
+
 /* forbidden.c: each should get the VMM stopped. The list ends with a NULL name. */
 extern const struct probe_case forbidden_cases[];
 noreturn void survived(void);
 
 /* bad_calls.c */
 noreturn void try_bad_calls(void);
+
+/* collect.c */
+noreturn void check_collecting(void);
 
 /* fresh.c */
 noreturn void check_fresh(void);

@@ -24,4 +24,10 @@ static inline bool cpu_is_qemu_tcg(void)
     return memcmp(&brand, "QEMU TCG", strlen("QEMU TCG")) == 0;
 }
 
+/* Bochs copies a real processor's CPUID, so the test has to say that this is its SVM. */
+static inline bool cpu_is_bochs_svm(const char *cmdline)
+{
+    return option_is(cmdline, "engine", "bochs-svm");
+}
+
 #endif
