@@ -13,6 +13,16 @@ static void enable_sse(void)
     WRITE_REGISTER(cr4, READ_REGISTER(cr4) | CR4_OSFXSR | CR4_OSXMMEXCPT);
 }
 
+/* A terminal on a real serial line needs the carriage returns. */
+static void print_lines(const char *text)
+{
+    for (; *text != '\0'; text++) {
+        if (*text == '\n')
+            serial_put('\r');
+        serial_put((uint8_t)*text);
+    }
+}
+
 int guest_main(const char *cmdline)
 {
     static struct runs runs;
@@ -31,7 +41,10 @@ int guest_main(const char *cmdline)
     runs_parse(&runs, (const char *)(uint64_t)log->start, log->end - log->start);
     judge(&findings, &runs, !cpu.emulated);
     table_format(table, &findings, "in this boot");
-    print("\nCan a guest steer an indirect branch in its ring-3 VMM?\nCPU: %s\n\n%s", cpu.text,
-          table);
+    print_lines("\nCan a guest steer an indirect branch in its ring-3 VMM?\nCPU: ");
+    print_lines(cpu.text);
+    print_lines("\n\n");
+    print_lines(table);
+    print_lines("\nFinished. Nothing was written to any disk; you can switch the machine off.\n\n");
     return findings.run_count > 0 ? 0 : STATUS_NO_RUNS;
 }
