@@ -11,6 +11,9 @@ GUESTS=$BUILT/tests/guests
 PROBE=$BUILT/tests/vmms/probe.elf
 ENGINE=${ENGINE:-bochs}
 
+# The lab looks for KVM under this folder, so no test depends on whether the machine has one.
+export AIRLOCK_SYSROOT=$BATS_RUN_TMPDIR/no-kvm
+
 # Here, so that a plain `bats FILE` has a deadline too. That of tests/run.sh usually comes first.
 BOOT_TIMEOUT=1800
 

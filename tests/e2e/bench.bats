@@ -1,0 +1,135 @@
+#!/usr/bin/env bats
+# The shape of the benchmark's report, and the limits on what is expensive. No total is pinned.
+# shellcheck disable=SC2016 # the dollars are jq's
+
+load common
+
+DEFENCES='["none", "bhb-short", "bhb-long", "ibpb"]'
+WORDS_PER_MIB=262144
+BATCHES_PER_MIB=1024
+
+setup_file() {
+    record json "$AIRLOCK" bench --engine "$ENGINE" --timeout "$BOOT_TIMEOUT" --json
+    # The text is made from the same figures on every engine.
+    [[ $ENGINE != qemu ]] || record text "$AIRLOCK" bench --engine qemu --timeout "$BOOT_TIMEOUT"
+}
+
+setup() {
+    REPORT=$BATS_FILE_TMPDIR/json.out
+    assert_recorded_status json 0
+}
+
+# each_row PATH FILTER: the path has a row for each defence, and the filter is true of all four.
+# In it, $none is the undefended row and $flushing is 0 or 1.
+each_row() {
+    assert_json "$REPORT" "[.round_trips[], .throughput[] | select(.path == \"$1\")]
+        | .[0] as \$none | map(.defence) == $DEFENCES and
+          all((if .defence == \"none\" then 0 else 1 end) as \$flushing | $2)" ||
+        fail "$(jq -c ".round_trips[], .throughput[] | select(.path == \"$1\")" "$REPORT")"
+}
+
+# figure PATH DEFENCE KEY
+figure() {
+    jq ".round_trips[], .throughput[] | select(.path == \"$1\" and .defence == \"$2\") | .$3" \
+        "$REPORT"
+}
+
+@test "the report has its keys, and every figure is labelled as observed" {
+    local path
+    assert_json "$REPORT" ".format == 1 and .engine == \"$ENGINE\""
+    for path in port cpuid; do
+        each_row "$path" '.evidence == "observed" and .instructions > 0 and
+            ([.flushes, .sequence, .ring0_indirect_branches] | all(type == "number")) and
+            ["cr3-write", "fpu-switch", "rdmsr", "wrmsr", "vmread", "vmwrite", "vmload", "vmsave"] -
+                (.operations | keys) == [] and (has("cycles") | not)'
+    done
+    for path in exit-per-word ring collected; do
+        each_row "$path" '.evidence == "observed" and .bytes > 0 and .instructions_per_mib > 0 and
+            (has("cycles_per_mib") | not)'
+    done
+}
+
+@test "the port round trip writes no CR3, switches no FPU, and has no indirect branch in ring 0" {
+    each_row port '.operations."cr3-write" == 0 and .operations."fpu-switch" == 0'
+    each_row port '.ring0_indirect_branches == 0'
+}
+
+@test "its only MSR access is IBPB's own write" {
+    each_row port '.operations | .rdmsr == 0'
+    each_row port '.operations.wrmsr == (if .defence == "ibpb" then 1 else 0 end)'
+}
+
+# The lower limits show that these instructions are counted at all.
+@test "it takes at most 8 VMREADs and VMWRITEs, and those of its own vendor only" {
+    if [[ $ENGINE == bochs ]]; then
+        each_row port '.operations | .vmread > 0 and .vmread + .vmwrite <= 8'
+        each_row port '.operations | .vmload + .vmsave == 0'
+    else
+        each_row port '.operations | .vmread + .vmwrite == 0 and .vmload > 0 and .vmsave > 0'
+    fi
+}
+
+@test "a defence flushes once, and adds its sequence and at most 10 instructions more" {
+    each_row port '.flushes == $flushing and (.sequence > 0) == ($flushing == 1)'
+    each_row port '.instructions - $none.instructions - .sequence | . >= 0 and . <= 10'
+    assert_equal "$(figure port ibpb sequence)" 1
+    (($(figure port bhb-long sequence) > $(figure port bhb-short sequence)))
+}
+
+@test "CPUID stays in ring 0, so it flushes nothing and costs the same under each defence" {
+    each_row cpuid '.flushes == 0 and .sequence == 0 and .operations.wrmsr == 0'
+    each_row cpuid '.instructions == $none.instructions'
+}
+
+@test "an exit for every word is also a flush for every word" {
+    each_row exit-per-word ".exits_per_mib == $WORDS_PER_MIB and
+        .flushes_per_mib == \$flushing * $WORDS_PER_MIB"
+}
+
+@test "the ring takes one exit and one flush for a batch" {
+    each_row ring ".exits_per_mib == $BATCHES_PER_MIB and
+        .flushes_per_mib == \$flushing * $BATCHES_PER_MIB"
+}
+
+@test "collected writes take an exit for every word, and a flush for a batch" {
+    each_row collected ".exits_per_mib == $WORDS_PER_MIB and
+        .flushes_per_mib == \$flushing * $BATCHES_PER_MIB"
+}
+
+@test "the change in throughput follows from the instructions" {
+    local path
+    for path in exit-per-word ring collected; do
+        each_row "$path" '100 * ($none.instructions_per_mib / .instructions_per_mib - 1) -
+            .change_percent | . > -0.01 and . < 0.01'
+    done
+}
+
+@test "IBPB comes with a warning, its break-even cost and cited cycles" {
+    local long ibpb
+    long=$(figure port bhb-long instructions) ibpb=$(figure port ibpb instructions)
+    assert_json "$REPORT" '.ibpb.note | contains("charges one instruction for IBPB")'
+    assert_json "$REPORT" ".ibpb | .evidence == \"observed\" and
+        .break_even_instructions == $long - ($ibpb - 1)"
+    assert_json "$REPORT" '.ibpb.published | length > 0 and
+        all(.evidence == "cited" and .cycles > 0 and ([.cpu, .source] | all(length > 0)))'
+}
+
+@test "the text has the same figures, with their labels and the warning" {
+    local text words row
+    [[ $ENGINE == qemu ]] || skip 'the text is checked under qemu'
+    assert_recorded_status text 0
+    text=$(recorded text.out)
+    words=$(tr -s '\n ' ' ' <<<"$text")
+
+    assert_line "$text" 'Round trips, .*\(observed instructions, qemu\):'
+    row="bhb-long +$(figure cpuid bhb-long instructions) +$(figure port bhb-long instructions)"
+    assert_line "$text" "$row +[0-9]+ \(its sequence: $(figure port bhb-long sequence)\)"
+    assert_line "$text" 'Guest to VMM, for each MiB \(observed .*'
+    assert_line "$text" \
+        "ring +none +$BATCHES_PER_MIB +0 +$(figure ring none instructions_per_mib) vmscape=off"
+    assert_equal "$(grep -cE '^ +ibpb .*% NOT its cost$' <<<"$text")" 3
+    assert_contains "$words" 'An emulator charges one instruction for IBPB'
+    assert_contains "$words" "as much as $(jq .ibpb.break_even_instructions "$REPORT") instructions"
+    assert_contains "${words#*Cited cycles}" \
+        "$(jq -r '.ibpb.published | map("\(.cpu) \(.cycles)") | join(", ")' "$REPORT")."
+}
