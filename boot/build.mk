@@ -1,12 +1,12 @@
 BOOT_PURE := boot/config.c boot/words.c boot/vmm_image.c
-BOOT_SOURCES := $(wildcard boot/*.c boot/*.asm) $(wildcard hv/policy/*.c) \
+BOOT_SOURCES := $(wildcard boot/*.c boot/*.asm) $(wildcard policy/*.c) \
 	lib/elf.c lib/format.c lib/string.c
 GNU_EFI ?= $(dir $(firstword $(wildcard /usr/lib/elf_x86_64_efi.lds /usr/lib64/elf_x86_64_efi.lds \
 	/usr/lib64/gnuefi/elf_x86_64_efi.lds) /usr/lib/))
 
 PRODUCTS += $(BUILD)/BOOTX64.EFI
 UNIT_SOURCES += $(BOOT_PURE) boot/decide.c
-TIDY_efi += $(wildcard boot/*.c hv/policy/*.c)
+TIDY_efi += $(wildcard boot/*.c policy/*.c)
 
 $(BUILD)/include/hv-stripped.elf: $(BUILD)/hv.elf
 	$(call say,STRIP) $(OBJCOPY) --strip-all $< $@

@@ -2,7 +2,7 @@
 #ifndef BOOT_MACHINE_H
 #define BOOT_MACHINE_H
 
-#include "hv/policy/policy.h"
+#include "policy/policy.h"
 
 /* Returns NULL, or one sentence on why this machine cannot run Airlock. */
 const char *machine_problem(void);

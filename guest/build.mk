@@ -26,7 +26,7 @@ PRODUCTS += $(BUILD)/guests/attacker.elf
 FLAGS_float := $(filter-out -mgeneral-regs-only,$(FLAGS_user))
 $(eval $(call flavour_rules,float))
 REPORT_SOURCES := guest/report/main.c lab/measure/cpu_name.c lab/measure/runs.c lab/trace/event.c \
-	$(wildcard hv/policy/*.c)
+	$(wildcard policy/*.c)
 REPORT_FLOAT := $(call objects,float,guest/report/math.c lab/analysis/advantage.c \
 	lab/measure/judge.c lab/measure/table.c)
 $(eval $(call guest_program,$(BUILD)/guests/report.elf,$(REPORT_SOURCES),$(REPORT_FLOAT)))

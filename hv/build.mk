@@ -1,4 +1,4 @@
-HV_SOURCES := $(filter-out hv/x86/offsets.c hv/policy/%,$(shell find hv -name '*.c' -o -name '*.asm' | sort)) \
+HV_SOURCES := $(filter-out hv/x86/offsets.c,$(shell find hv -name '*.c' -o -name '*.asm' | sort)) \
 	lib/format.c lib/string.c
 HV_OBJECTS := $(call objects,hv,$(HV_SOURCES))
 

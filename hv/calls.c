@@ -6,6 +6,7 @@
 #include "hv/log.h"
 #include "hv/machine.h"
 #include "hv/scenario.h"
+#include "hv/x86/backend.h"
 #include "lib/format.h"
 
 static int64_t set_state(struct vcpu *vcpu)
@@ -42,7 +43,7 @@ static OUT_OF_LINE int64_t other_call(uint64_t first, uint64_t second, uint64_t 
 {
     switch (call) {
     case VMM_CALL_GET_STATE:
-        vcpu_get_state(vcpu, &vcpu->record->state.x86);
+        backend_get_state(vcpu, &vcpu->record->state.x86);
         return VMM_OK;
     case VMM_CALL_SET_STATE:
         return set_state(vcpu);

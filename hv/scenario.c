@@ -7,6 +7,7 @@
 #include "hv/pages.h"
 #include "hv/paging.h"
 #include "hv/vmm_space.h"
+#include "hv/x86/backend.h"
 #include "hv/x86/defence.h"
 #include "lib/format.h"
 
@@ -75,7 +76,7 @@ void scenario_stop(enum vmm_stop how, uint8_t status, const char *reason)
     if (current->trace)
         trace_switch(false);
     log_record(LAB_LOG_STOP "%u %u %s", how, status, reason);
-    vcpu_release(&this_cpu->vcpu);
+    backend_destroy(&this_cpu->vcpu);
     defence_change_guest(this_cpu);
 
     if (++current < &boot_record->scenarios[boot_record->scenario_count])

@@ -2,7 +2,7 @@
 #ifndef LAB_ARGUMENTS_H
 #define LAB_ARGUMENTS_H
 
-#include "hv/policy/policy.h"
+#include "policy/policy.h"
 
 enum flag {
     FLAG_APPEND,

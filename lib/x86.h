@@ -69,9 +69,7 @@
 
 #define RFLAGS_ALWAYS BIT(1)
 #define RFLAGS_TF     BIT(8)
-#define RFLAGS_IF     BIT(9)
 #define RFLAGS_DF     BIT(10)
-#define RFLAGS_RF     BIT(16)
 #define RFLAGS_VM     BIT(17)
 #define RFLAGS_AC     BIT(18)
 
@@ -104,8 +102,6 @@ enum x86_vector {
     VECTOR_DE = 0,
     VECTOR_DB = 1,
     VECTOR_NMI = 2,
-    VECTOR_BP = 3,
-    VECTOR_OF = 4,
     VECTOR_UD = 6,
     VECTOR_NM = 7,
     VECTOR_DF = 8,
@@ -116,7 +112,6 @@ enum x86_vector {
     VECTOR_PF = 14,
     VECTOR_AC = 17,
     VECTOR_MC = 18,
-    VECTOR_XM = 19,
     VECTOR_EXCEPTION_COUNT = 32,
 };
 

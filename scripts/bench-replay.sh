@@ -40,7 +40,7 @@ for training in target history; do
     "$built/airlock" run "$built/guests/attacker.elf" --cmdline "training=$training" \
         --append flush=bhb-long --trace "$scratch/recorded" </dev/null 2>"$scratch/log" ||
         { cat "$scratch/log" >&2; exit 1; }
-    for times in 20 200; do
+    for times in 40 400; do
         lengthen "$times" >"$scratch/trace"
         report "$scratch/trace" "$training"
     done

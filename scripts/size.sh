@@ -19,17 +19,19 @@ row() {
 
 vmx=$(lines hv/x86/vmx)
 svm=$(lines hv/x86/svm)
-policy=$(lines hv/policy)
-shared=$(($(lines hv) - vmx - svm - policy))
-library=$(lines lib/base.h lib/format.[ch] lib/string.[ch] lib/x86.h abi/boot.h abi/vmm.h)
-total=$((shared + policy + vmx + svm + library))
+shared=$(($(lines hv) - vmx - svm))
+library=$(lines lib/{base,speculation,x86}.h lib/{format,string}.[ch] abi/{boot,defence,vmm}.h)
+total=$((shared + vmx + svm + library))
+loader=$(lines boot lib/elf.[ch])
+policy=$(lines policy)
 
-row 'Shared core and x86 code' "$shared"
-row 'Policy' "$policy"
+row 'Shared by both vendors' "$shared"
 row 'VMX' "$vmx"
 row 'SVM' "$svm"
 row 'What they use of lib/ and abi/' "$library"
-row 'Ring 0 for x86, both vendors' "$total"
+row 'The hypervisor for x86, both vendors' "$total"
 row '  of which an Intel CPU needs' $((total - svm))
 row '  of which an AMD CPU needs' $((total - vmx))
-row 'The loader, which is gone before a guest runs' "$(lines boot lib/elf.[ch])"
+echo 'Also privileged, but gone before a guest runs:'
+row '  the loader' "$loader"
+row '  the policy' "$policy"

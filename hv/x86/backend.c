@@ -4,6 +4,7 @@
 
 #define VENDOR(name, ...) (use_svm ? svm_##name(__VA_ARGS__) : vmx_##name(__VA_ARGS__))
 
+uint64_t backend_ram_flags;
 static bool use_svm;
 
 /* The loader has made sure that there is one of the two. */
@@ -11,11 +12,6 @@ struct backend_features backend_enable(void)
 {
     use_svm = !(cpuid(1, 0).ecx & CPUID_1_ECX_VMX);
     return VENDOR(enable);
-}
-
-uint64_t backend_ram_flags(void)
-{
-    return VENDOR(ram_flags);
 }
 
 void backend_create(struct cpu *cpu, uint64_t ram_tables)

@@ -24,8 +24,8 @@ enum exit_kind {
 /* Turns the extension on, or ends with what is missing. */
 struct backend_features backend_enable(void);
 
-/* The bits of a page-table leaf that maps guest RAM. */
-uint64_t backend_ram_flags(void);
+/* The bits of a page-table leaf that maps guest RAM. backend_enable sets them. */
+extern uint64_t backend_ram_flags;
 
 void backend_create(struct cpu *cpu, uint64_t ram_tables);
 void backend_destroy(struct vcpu *vcpu);

@@ -57,12 +57,9 @@ static const struct cpuid extended_shown[] = {
             .edx = ONE(11) | ONE(20)         /* SYSCALL, NX */
                    | SPAN(26, 27) | ONE(29), /* 1 GiB pages, RDTSCP, long mode */
         },
-    [2] = {ALL, ALL, ALL, ALL}, /* the brand string */
-    [3] = {ALL, ALL, ALL, ALL},
-    [4] = {ALL, ALL, ALL, ALL},
-    [5] = {ALL, ALL, ALL, ALL}, /* caches */
-    [6] = {ALL, ALL, ALL, ALL},
-    [7] = {.edx = ONE(8)}, /* invariant TSC */
+    [2 ... 4] = {ALL, ALL, ALL, ALL}, /* the brand string */
+    [5 ... 6] = {ALL, ALL, ALL, ALL}, /* caches */
+    [7] = {.edx = ONE(8)},            /* invariant TSC */
     [8] =
         {
             .eax = SPAN(0, 7),                       /* physical address bits */

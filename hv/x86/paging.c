@@ -29,7 +29,7 @@ static uint64_t leaf_flags(enum page_use use)
         [PAGE_USER_CONSTANTS] = PTE_PRESENT | PTE_USER | PTE_NO_EXECUTE,
         [PAGE_USER_DATA] = PTE_PRESENT | PTE_USER | PTE_NO_EXECUTE | PTE_WRITABLE,
     };
-    return use == PAGE_GUEST_RAM ? backend_ram_flags() : flags[use];
+    return use == PAGE_GUEST_RAM ? backend_ram_flags : flags[use];
 }
 
 static uint64_t *find_entry(uint64_t *table, uint64_t address, uint64_t page_size)

@@ -38,20 +38,10 @@ void vcpu_reset(struct cpu *cpu, struct vmm_record *record, uint64_t ram_tables)
     backend_load_msrs(&cpu->vcpu);
 }
 
-void vcpu_release(struct vcpu *vcpu)
-{
-    backend_destroy(vcpu);
-}
-
 void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint64_t value)
 {
     vcpu->spec_ctrl = value;
     vcpu->guarded = value != defences.spec_ctrl || defences.rsb_step != RSB_STEP_NONE;
-}
-
-void vcpu_get_state(const struct vcpu *vcpu, struct x86_state *state)
-{
-    backend_get_state(vcpu, state);
 }
 
 /* Only features that the guest must not have are refused. Entry checks the rest, and says why. */

@@ -28,14 +28,12 @@ struct cpu;
 
 /* Gives the CPU a new guest, with nothing left of the last. `ram_tables` is physical. */
 void vcpu_reset(struct cpu *cpu, struct vmm_record *record, uint64_t ram_tables);
-void vcpu_release(struct vcpu *vcpu);
 void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint64_t value);
 
 /* Returns when record->exit holds something for the VMM. */
 void run_guest(struct cpu *cpu);
 
-/* On behalf of the VMM. Those that return bool check its arguments. */
-void vcpu_get_state(const struct vcpu *vcpu, struct x86_state *state);
+/* On behalf of the VMM. Each returns false if its arguments are bad. */
 bool vcpu_set_state(struct vcpu *vcpu, const struct x86_state *state);
 bool vcpu_skip(struct vcpu *vcpu, uint64_t length);
 bool vcpu_raise(struct vcpu *vcpu, uint64_t vector, uint64_t error_code, uint64_t address);

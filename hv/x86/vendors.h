@@ -7,7 +7,6 @@
 #define FOR_BOTH_VENDORS(name) __typeof__(backend_##name) vmx_##name, svm_##name
 
 FOR_BOTH_VENDORS(enable);
-FOR_BOTH_VENDORS(ram_flags);
 FOR_BOTH_VENDORS(create);
 FOR_BOTH_VENDORS(destroy);
 FOR_BOTH_VENDORS(run);

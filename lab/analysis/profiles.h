@@ -2,7 +2,7 @@
 #ifndef LAB_ANALYSIS_PROFILES_H
 #define LAB_ANALYSIS_PROFILES_H
 
-#include "hv/policy/policy.h"
+#include "policy/policy.h"
 
 #define HISTORY_MAX_DEPTH 194
 #define FOOTPRINT_BITS    16

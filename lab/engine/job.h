@@ -3,8 +3,8 @@
 #define LAB_ENGINE_JOB_H
 
 #include "boot/config.h"
-#include "hv/policy/policy.h"
 #include "lab/system/files.h"
+#include "policy/policy.h"
 
 #define JOB_MAX_FILES (3 * BOOT_MAX_SCENARIOS)
 

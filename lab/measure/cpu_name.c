@@ -1,9 +1,9 @@
 #include "lab/measure/cpu_name.h"
 
-#include "hv/policy/cpu.h"
 #include "lib/format.h"
 #include "lib/string.h"
 #include "lib/x86.h"
+#include "policy/cpu.h"
 
 #define CPUID_BRAND  (CPUID_EXTENDED + 2)
 #define BRAND_LEAVES 3

@@ -2,7 +2,7 @@
 #ifndef LAB_SYSTEM_THIS_CPU_H
 #define LAB_SYSTEM_THIS_CPU_H
 
-#include "hv/policy/policy.h"
+#include "policy/policy.h"
 
 struct cpu_facts this_cpu_facts(void);
 

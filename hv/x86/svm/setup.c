@@ -59,15 +59,10 @@ struct backend_features svm_enable(void)
     make_lfence_serialise();
     wrmsr(MSR_EFER, rdmsr(MSR_EFER) | EFER_SVME);
     wrmsr(MSR_HOST_SAVE_AREA, to_physical(pages_take(PAGE_SIZE)));
+    backend_ram_flags = PTE_PRESENT | PTE_WRITABLE | PTE_USER; /* nested walks count as a user's */
     log_line("SVM is on, with nested paging%s%s", svm_saves_next_rip ? ", next-RIP save" : "",
              checks_cr4 ? ", decode assists" : "");
     return (struct backend_features){.rdtscp = true, .invpcid = true};
-}
-
-/* The CPU walks nested tables as a user would. */
-uint64_t svm_ram_flags(void)
-{
-    return PTE_PRESENT | PTE_WRITABLE | PTE_USER;
 }
 
 static uint64_t new_msr_map(void)

@@ -97,16 +97,12 @@ struct backend_features vmx_enable(void)
     uint64_t region = new_region();
     ON_REGION("vmxon", region);
 
+    backend_ram_flags = EPT_READ_WRITE_EXECUTE | EPT_LEAF_WRITE_BACK;
     log_line("VMX is on, with EPT and unrestricted guests");
     return (struct backend_features){
         .rdtscp = controls[VMX_SECONDARY] & VMX_SECONDARY_RDTSCP,
         .invpcid = controls[VMX_SECONDARY] & VMX_SECONDARY_INVPCID,
     };
-}
-
-uint64_t vmx_ram_flags(void)
-{
-    return EPT_READ_WRITE_EXECUTE | EPT_LEAF_WRITE_BACK;
 }
 
 /* Without a VPID, every entry flushes them anyway. */

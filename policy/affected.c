@@ -1,6 +1,6 @@
 /* Which CPUs have which flaw. No CPUID bit announces VMSCAPE, so Linux goes by model number. */
-#include "hv/policy/cpu.h"
 #include "lib/speculation.h"
+#include "policy/cpu.h"
 
 #define INTEL_FAMILY         0x06
 #define AMD_FAMILY_BULLDOZER 0x15

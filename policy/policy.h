@@ -2,8 +2,8 @@
  * Choosing the defence: a pure function from CPU facts and boot options to a decision with its
  * reason. The EFI file, the lab and the unit tests all compile this folder.
  */
-#ifndef HV_POLICY_POLICY_H
-#define HV_POLICY_POLICY_H
+#ifndef POLICY_POLICY_H
+#define POLICY_POLICY_H
 
 #include "abi/defence.h"
 #include "lib/base.h"

@@ -1,5 +1,5 @@
 /* Turns the text of the boot options into a struct policy_options. */
-#include "hv/policy/options.h"
+#include "policy/options.h"
 
 #include "lib/format.h"
 #include "lib/string.h"

@@ -1,8 +1,8 @@
 /* The boot options that bear on the decision. */
-#ifndef HV_POLICY_OPTIONS_H
-#define HV_POLICY_OPTIONS_H
+#ifndef POLICY_OPTIONS_H
+#define POLICY_OPTIONS_H
 
-#include "hv/policy/policy.h"
+#include "policy/policy.h"
 
 enum vmscape_option {
     VMSCAPE_AUTO,

@@ -1,8 +1,8 @@
 /* The CPUID bits that the policy reads, and the questions that it asks about a CPU. */
-#ifndef HV_POLICY_CPU_H
-#define HV_POLICY_CPU_H
+#ifndef POLICY_CPU_H
+#define POLICY_CPU_H
 
-#include "hv/policy/policy.h"
+#include "policy/policy.h"
 
 #define VENDOR_INTEL "GenuineIntel"
 #define VENDOR_AMD   "AuthenticAMD"

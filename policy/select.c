@@ -2,8 +2,8 @@
  * The decision itself. It follows Linux with version 6 of the patch series "VMSCAPE optimization
  * for BHI variant", which adds the BHB clear as a cheaper alternative to IBPB.
  */
-#include "hv/policy/cpu.h"
-#include "hv/policy/options.h"
+#include "policy/cpu.h"
+#include "policy/options.h"
 
 struct choice {
     enum defence defence;

@@ -1,5 +1,5 @@
 /* Reads a CPU's facts and decodes its identity and features. */
-#include "hv/policy/cpu.h"
+#include "policy/cpu.h"
 
 #include "lib/speculation.h"
 #include "lib/string.h"

@@ -2,8 +2,8 @@
  * The CPUs that profile= can name, on bare metal, with current microcode and with SMT on. They are
  * typical of each class, not dumps from machines, and hold only the bits that the policy reads.
  */
-#include "hv/policy/cpu.h"
 #include "lib/speculation.h"
+#include "policy/cpu.h"
 
 #define INTEL_CONTROLS                                                                             \
     (LEAF7_EDX_IBRS_IBPB | LEAF7_EDX_STIBP | LEAF7_EDX_ARCH_CAPABILITIES | LEAF7_EDX_SSBD)
