@@ -1,0 +1,22 @@
+#!/usr/bin/env bats
+# `airlock bench --peer`: Linux KVM and Airlock in one run. How they compare is the benchmark's news.
+
+load common
+
+setup_file() {
+    record peer "$AIRLOCK" bench --peer --json --engine "$ENGINE" --timeout "$BOOT_TIMEOUT"
+}
+
+@test "KVM is counted, and its trip to user space is the longer of its two" {
+    assert_recorded_status peer 0
+    assert_json "$BATS_FILE_TMPDIR/peer.out" '.peer | .evidence == "observed" and
+        (.kernel | test("^[0-9]+\\.")) and .cpuid.kvm > 0 and .port.kvm > .cpuid.kvm'
+}
+
+@test "the ratios come from this run's own counts" {
+    # shellcheck disable=SC2016 # these variables are jq's
+    assert_json "$BATS_FILE_TMPDIR/peer.out" '.peer as $peer |
+        [.round_trips[] | select(.defence == "none") | $peer[.path] as $pair |
+         $pair.airlock == .instructions and ($pair.ratio - $pair.kvm / .instructions | fabs) < 0.01]
+        == [true, true]'
+}
