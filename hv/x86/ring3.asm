@@ -34,7 +34,7 @@ call_entry:
 
 ; The one way out to ring 3: after a call, after an NMI, and when a VMM starts. RSP points at
 ; cpu->frame. If a guest has run on this CPU, its traces in the branch predictor are dealt with
-; here, once, however many exits came first. Nothing after the flush can branch, and IRETQ
+; here, once, however many exits came first. No indirect branch follows the flush, and IRETQ
 ; serialises, so the BHB sequence needs no LFENCE.
 to_ring3:
         cmp     byte [rsp - CPU_FRAME + CPU_FLUSH_PENDING], 0
