@@ -12,8 +12,7 @@ static const struct boot_screen *screen;
 static uint32_t *pixels;
 static size_t scale, columns, rows, column, row;
 
-/* Reading a frame buffer is very slow, so scrolling redraws from this copy. Each is a glyph's
- * index. */
+/* A glyph's index for each cell. Reading a frame buffer is very slow, so scrolling uses this. */
 static uint8_t cells[ROWS][COLUMNS];
 
 void screen_init(const struct boot_screen *description)

@@ -23,8 +23,8 @@ static bool collect(struct vcpu *vcpu)
         exit->size != sizeof(uint32_t))
         return false;
 
-    uint32_t count =
-        collected->count % VMM_COLLECT_CAPACITY; /* the VMM could have written anything */
+    /* The VMM could have written any count. */
+    uint32_t count = collected->count % VMM_COLLECT_CAPACITY;
     collected->values[count++] = (uint32_t)vcpu->record->gpr[X86_RAX];
     collected->count = count;
     exit->kind = VMM_EXIT_COLLECTED;

@@ -1,5 +1,4 @@
-/* Reads what Bochs prints: its instruction trace, register dumps and the hypervisor's log, mixed.
- */
+/* Reads what Bochs prints: its trace, its register dumps and the hypervisor's log, mixed. */
 #ifndef LAB_ENGINE_BOCHS_OUTPUT_H
 #define LAB_ENGINE_BOCHS_OUTPUT_H
 

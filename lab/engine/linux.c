@@ -215,8 +215,7 @@ void linux_launch(struct session *session, struct linux_machine machine)
     add_command(&machine.files, machine.command);
     cpio_end(&machine.files);
 
-    /* The kernel holds the files twice while it unpacks them, and lets them fill half its memory.
-     */
+    /* The kernel holds the files twice while unpacking, and lets them fill half its memory. */
     uint64_t memory_mib = KERNEL_MIB + machine.command_mib + 3 * machine.files.bytes.size / MIB;
     int messages = open_kernel_messages(session->folder.text);
     if (machine.emulator == EMULATOR_QEMU)

@@ -14,8 +14,7 @@ static const char *const folders[] = {
     "/usr/share/edk2/x64", "/usr/share/edk2-ovmf/x64", "/usr/share/qemu",
 };
 
-/* A whole image is the variable store followed by the code. Only parts of one build fit together.
- */
+/* A whole image is the variable store and then the code. Only parts of one build fit together. */
 static const struct {
     const char *code;
     const char *variables;

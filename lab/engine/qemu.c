@@ -33,8 +33,7 @@ static void monitor_command(const struct qemu *qemu, const char *command)
     send_request(qemu, request);
 }
 
-/* The hypervisor waits meanwhile. QEMU 8.1 renamed `singlestep`, and each ignores the other name.
- */
+/* The hypervisor waits meanwhile. QEMU 8.1 renamed `singlestep`; each ignores the other name. */
 static void switch_trace(struct session *session, bool on)
 {
     const struct qemu *qemu = session->private;

@@ -20,7 +20,7 @@ demo_of_mutant() {
 setup_file() {
     mkdir "$BATS_FILE_TMPDIR/source"
     cd "$BATS_FILE_TMPDIR/source" || return
-    cp -R "$ROOT"/{Makefile,scripts,abi,boot,guest,hv,lab,lib,policy,vmm-user} .
+    cp -R "$ROOT"/{Makefile,scripts,abi,boot,guest,hv,lab,lib,peer,policy,vmm-user} .
 
     demo_of_mutant no-flush hv/x86/ring3.asm '/^ +call +clear_bhb/d' '/^ +call +write_ibpb/d'
     demo_of_mutant short-loop hv/x86/defence.h \

@@ -100,8 +100,7 @@ TEST(a_word_that_is_too_long_is_refused_in_any_encoding)
     assert_string_equal(split(text, WORD_SIZE), "");
     assert_contains(words.error, "too long");
 
-    /* Each U+7878 takes three bytes, so that there is room for the units but not for their UTF-8.
-     */
+    /* Each U+7878 takes three bytes, so there is room for the units but not for their UTF-8. */
     text[1] = 0;
     assert_string_equal(split(text, WORD_SIZE), "");
     assert_contains(words.error, "too long");

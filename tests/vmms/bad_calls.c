@@ -1,5 +1,4 @@
-/* A call with bad arguments must be refused and have no effect, and no call may change registers.
- */
+/* A call with bad arguments must be refused with no effect, and no call may change registers. */
 #include "abi/lab.h"
 #include "lib/string.h"
 #include "lib/x86.h"

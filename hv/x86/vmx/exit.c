@@ -1,5 +1,4 @@
-/* Decodes VM exits. Intel SDM volume 3, "VMX Basic Exit Reasons" and "Basic VM-Exit Information".
- */
+/* Decodes VM exits. Intel SDM volume 3, "VMX Basic Exit Reasons" and "VM-Exit Information". */
 #include "hv/log.h"
 #include "hv/scenario.h"
 #include "hv/x86/switch.h"

@@ -1,7 +1,6 @@
 /*
  * A QEMU plugin that logs the bytes of each one-instruction block as it is translated. QEMU's own
- * disassembler cannot serve: in 7.2 it ignores nested paging, and shows the wrong memory for a
- * guest.
+ * disassembler ignores nested paging in 7.2, and so shows the wrong memory for a guest.
  *
  * QEMU's packages ship no header for plugins, so the few functions used are declared here.
  */
@@ -22,8 +21,7 @@ struct instruction *qemu_plugin_tb_get_insn(const struct block *block, size_t in
 size_t qemu_plugin_insn_size(const struct instruction *instruction);
 void qemu_plugin_outs(const char *text);
 
-/* From QEMU 9.1 on it copies the bytes and returns their count. Before, it returns their address.
- */
+/* From QEMU 9.1 it copies the bytes and returns their count. Before, it returns their address. */
 uintptr_t qemu_plugin_insn_data(const struct instruction *instruction, void *to, size_t size);
 
 int qemu_plugin_install(uint64_t plugin, const void *information, int argc, char **argv);

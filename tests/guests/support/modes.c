@@ -244,8 +244,7 @@ static struct outcome read_outcome(void)
     };
 }
 
-/* QEMU marks PAE's top entries as accessed. That bit is reserved there, so KVM then refuses them.
- */
+/* QEMU marks PAE's top entries as accessed. That bit is reserved there, so KVM refuses them. */
 static void clean_pae_root(void)
 {
     uint32_t *root = (uint32_t *)tables[0];
