@@ -13,9 +13,11 @@ $(BUILD)/include/hv-stripped.elf: $(BUILD)/hv.elf
 
 $(call objects,efi,boot/hypervisor.asm): $(BUILD)/include/hv-stripped.elf
 
+# From gnu-efi 3.0.18 on, the start-up code calls _entry, which only runs constructors. We have none.
 $(BUILD)/loader.so: $(call objects,efi,$(BOOT_SOURCES))
 	$(call say,LD) $(LD) -nostdlib -shared -Bsymbolic --no-undefined -z nocombreloc -z noexecstack \
-		-T $(GNU_EFI)elf_x86_64_efi.lds $(GNU_EFI)crt0-efi-x86_64.o $^ $(GNU_EFI)libgnuefi.a -o $@
+		--defsym _entry=efi_main -T $(GNU_EFI)elf_x86_64_efi.lds \
+		$(GNU_EFI)crt0-efi-x86_64.o $^ $(GNU_EFI)libgnuefi.a -o $@
 
 # gnu-efi 4 keeps .rodata apart from .data, and newer binutils take only --output-target.
 $(BUILD)/BOOTX64.EFI: $(BUILD)/loader.so

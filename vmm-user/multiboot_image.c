@@ -147,7 +147,7 @@ const char *multiboot_read(struct multiboot_image *image, const uint8_t *file, u
                            uint64_t ram_size, uint64_t initrd_size)
 {
     struct header header;
-    uint64_t header_offset;
+    uint64_t header_offset = 0;
 
     if (size == 0)
         return "it is empty";
