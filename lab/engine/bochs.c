@@ -21,11 +21,16 @@ struct bochs {
     struct bochs_output output;
 };
 
+static uint64_t largest_rom(void)
+{
+    return bochs_is_version_3() ? OVMF_LARGE_SIZE : OVMF_SMALL_SIZE;
+}
+
 static const char *bochs_problem(void)
 {
     if (bochs_missing() != NULL)
         return bochs_missing();
-    return disk_problem() != NULL ? disk_problem() : ovmf_problem(OVMF_SMALL_SIZE);
+    return disk_problem() != NULL ? disk_problem() : ovmf_problem(largest_rom());
 }
 
 /*
@@ -43,7 +48,7 @@ static void launch(struct session *session, int commands,
     struct bochs_machine machine = {.memory_mib = job_machine_mib(session->job), .rom = OVMF_NAME};
 
     bochs_check_memory(machine.memory_mib);
-    machine.rom_size = ovmf_copy(folder, OVMF_SMALL_SIZE);
+    machine.rom_size = ovmf_copy(folder, largest_rom());
     machine.disk_cylinders = disk_build(folder, session->job);
     write_file(msr_file.text, msrs, strlen(msrs));
     char *more = must_format(

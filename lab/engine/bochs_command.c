@@ -30,6 +30,19 @@ const char *bochs_missing(void)
     return NULL;
 }
 
+/* It shows by the flag that starts its debugger, which in Bochs 2 is always on. */
+bool bochs_is_version_3(void)
+{
+    static bool asked;
+    static bool answer;
+
+    if (!asked)
+        answer = strstr(process_run("/", (const char *[]){program(), "--help", NULL}),
+                        "-debugger") != NULL;
+    asked = true;
+    return answer;
+}
+
 void bochs_check_memory(uint64_t memory_mib)
 {
     if (memory_mib > MAX_MACHINE_MIB)
@@ -40,29 +53,34 @@ void bochs_check_memory(uint64_t memory_mib)
 void bochs_launch(struct session *session, const struct bochs_machine *machine, int commands,
                   void (*on_line)(struct session *session, const char *line))
 {
+    /* Bochs 3.0 panics over one of OVMF's page-table entries, and runs well if let go on. */
+    bool version_3 = bochs_is_version_3();
+    const char *cpu_panics = version_3 ? ", cpu0=report" : "";
     struct path configuration = path_of("%s/bochsrc", session->folder.text);
-    char *text = must_format("megs: %lu\n"
-                             "romimage: file=%s, address=0x%lx\n"
-                             "vgaromimage: file=%s\n"
-                             "pci: enabled=1, chipset=i440fx\n"
-                             "ata0: enabled=1, ioaddr1=0x1f0, ioaddr2=0x3f0, irq=14\n"
-                             "ata0-master: type=disk, path=" DISK_NAME
-                             ", mode=flat, cylinders=%lu, heads=%u, spt=%u\n"
-                             "com1: enabled=1, mode=term, dev=%s\n"
-                             "port_e9_hack: enabled=1\n"
-                             "display_library: term\n"
-                             "clock: sync=none\n"
-                             "speaker: enabled=0\n"
-                             "sound: driver=dummy\n"
-                             "log: /dev/null\n"
-                             "panic: action=fatal\n"
-                             "%s",
-                             machine->memory_mib, machine->rom, 4 * GIB - machine->rom_size,
-                             first_readable(vga_roms), machine->disk_cylinders, DISK_HEADS,
-                             DISK_SECTORS, console_open(&session->console), machine->more);
+    char *text = must_format(
+        "megs: %lu\n"
+        "romimage: file=%s, address=0x%lx\n"
+        "vgaromimage: file=%s\n"
+        "pci: enabled=1, chipset=i440fx\n"
+        "ata0: enabled=1, ioaddr1=0x1f0, ioaddr2=0x3f0, irq=14\n"
+        "ata0-master: type=disk, path=" DISK_NAME ", mode=flat, cylinders=%lu, heads=%u, spt=%u\n"
+        "com1: enabled=1, mode=term, dev=%s\n"
+        "port_e9_hack: enabled=1\n"
+        "display_library: term\n"
+        "clock: sync=none\n"
+        "speaker: enabled=0\n"
+        "sound: driver=dummy\n"
+        "log: /dev/null\n"
+        "panic: action=fatal%s\n"
+        "%s",
+        machine->memory_mib, machine->rom, 4 * GIB - machine->rom_size, first_readable(vga_roms),
+        machine->disk_cylinders, DISK_HEADS, DISK_SECTORS, console_open(&session->console),
+        cpu_panics, machine->more);
 
     write_file(configuration.text, text, strlen(text));
     free(text);
-    const char *arguments[] = {program(), "-q", "-f", "bochsrc", "-rc", "/dev/stdin", NULL};
+    const char *arguments[] = {
+        program(), "-q", "-f", "bochsrc", "-rc", "/dev/stdin", version_3 ? "-debugger" : NULL,
+        NULL};
     session_launch(session, arguments, commands, on_line);
 }

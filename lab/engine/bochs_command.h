@@ -15,6 +15,8 @@ struct bochs_machine {
 /* NULL, or what is missing and how to get it. */
 const char *bochs_missing(void);
 
+bool bochs_is_version_3(void);
+
 /* Ends the program if Bochs cannot give a machine that much. */
 void bochs_check_memory(uint64_t memory_mib);
 

@@ -14,7 +14,7 @@
 
 #define MAX_CHILDREN      8
 #define STATUS_NOT_RUN    127
-#define HELPER_OUTPUT_MAX 1024
+#define HELPER_OUTPUT_MAX 4096
 
 static volatile pid_t children[MAX_CHILDREN];
 
@@ -129,12 +129,13 @@ void make_pipe(int ends[2])
         fail(STATUS_BAD_CALL, "cannot make a pipe: %s", strerror(errno));
 }
 
-void process_run(const char *folder, const char *const *arguments)
+const char *process_run(const char *folder, const char *const *arguments)
 {
-    char output[HELPER_OUTPUT_MAX] = "";
+    static char output[HELPER_OUTPUT_MAX];
     char chunk[HELPER_OUTPUT_MAX];
     int ends[2];
 
+    output[0] = '\0';
     make_pipe(ends);
     pid_t child = process_start(&(struct launch){arguments, folder, -1, ends[1]});
     close(ends[1]);
@@ -146,4 +147,5 @@ void process_run(const char *folder, const char *const *arguments)
     if (wait_for(child) != 0)
         fail(STATUS_BAD_CALL, "%s failed: %s", arguments[0],
              output[0] != '\0' ? output : "it gave no reason");
+    return output;
 }

@@ -22,8 +22,9 @@ pid_t process_start(const struct launch *launch);
 /* Kills the process if it still runs, and returns its wait status. */
 int process_stop(pid_t process);
 
-/* Runs a helper program to its end, and fails with its output unless it succeeds. */
-void process_run(const char *folder, const char *const *arguments);
+/* Runs a helper program to its end, and fails unless it succeeds. Its output lasts until the next.
+ */
+const char *process_run(const char *folder, const char *const *arguments);
 
 /* A pipe that children do not inherit. */
 void make_pipe(int ends[2]);

@@ -31,8 +31,9 @@ wait_until() {
     done
 }
 
+# By its arguments, since the lab first runs Bochs just to learn its version.
 find_emulator() {
-    emulator=$(pgrep -d ' ' -P "$lab" 'bochs|qemu')
+    emulator=$(pgrep -d ' ' -P "$lab" -f 'bochsrc|qemu.* -accel')
 }
 
 # A shell's background job ignores SIGINT, unlike the command that a user interrupts.
