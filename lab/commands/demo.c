@@ -1,4 +1,5 @@
 /* The demo records traces and then replays them, so every modelled verdict comes from a trace. */
+#include "lab/attacker.h"
 #include "lab/commands/commands.h"
 #include "lab/engine/session.h"
 #include "lab/measure/measure.h"
@@ -7,9 +8,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* The attacker needs RAM at the victim's addresses, and every MiB is cleared for each scenario. */
-#define ATTACKER_MIB 5
 
 /* Two emulators run side by side: the first for Intel's profiles, the second for AMD's. */
 enum {
@@ -27,23 +25,17 @@ static size_t vendor_of(const struct cpu_profile *profile)
 static void add_cells(struct job *job, const struct cpu_profile *profile,
                       const struct arguments *arguments)
 {
-    struct path attacker = built_file("guests/attacker.elf");
+    char *options = must_format("%s profile=%s", arguments->options, profile->name);
 
     job->traced = true;
     for (size_t training = 0; training < TRAINING_COUNT; training++) {
-        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
-            char *cmdline =
-                must_format("training=%s rounds=%lu", training_names[training], arguments->rounds);
-            char *options = must_format("%s profile=%s flush=%s", arguments->options, profile->name,
-                                        defence_names[defence]);
-            job_add(job, &(struct request){.guest = attacker.text,
-                                           .cmdline = cmdline,
-                                           .options = options,
-                                           .ram_mib = ATTACKER_MIB});
-            free(cmdline);
-            free(options);
-        }
+        char *cmdline =
+            must_format("training=%s rounds=%lu", training_names[training], arguments->rounds);
+        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
+            attacker_add(job, cmdline, options, defence);
+        free(cmdline);
     }
+    free(options);
 }
 
 /* Each vendor's rows come from its own extension, if the emulator for it is there. */

@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CYLINDER_SIZE (UINT64_C(512) * DISK_HEADS * DISK_SECTORS)
-#define SPARE_SIZE    (16 * MIB) /* for the FAT itself and part-filled clusters */
+#define SPARE_SIZE (16 * MIB) /* for the FAT itself and part-filled clusters */
 
 const char *disk_problem(void)
 {
@@ -41,7 +40,7 @@ uint64_t disk_build(const char *folder, const struct job *job)
     for (size_t i = 0; i < job->file_count; i++)
         stage(folder, job->files[i].name, job->files[i].bytes.data, job->files[i].bytes.size);
 
-    uint64_t cylinders = (loader.size + job->file_bytes + SPARE_SIZE) / CYLINDER_SIZE;
+    uint64_t cylinders = (loader.size + job->file_bytes + SPARE_SIZE) / DISK_CYLINDER_SIZE;
     char *tracks = must_format("-t%lu", cylinders);
     char *heads = must_format("-h%u", DISK_HEADS);
     char *sectors = must_format("-s%u", DISK_SECTORS);

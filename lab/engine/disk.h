@@ -4,9 +4,10 @@
 
 #include "lab/engine/job.h"
 
-#define DISK_NAME    "disk.img"
-#define DISK_HEADS   16
-#define DISK_SECTORS 63
+#define DISK_NAME          "disk.img"
+#define DISK_HEADS         16
+#define DISK_SECTORS       63
+#define DISK_CYLINDER_SIZE (UINT64_C(512) * DISK_HEADS * DISK_SECTORS)
 
 /* NULL, or what is missing and how to get it. */
 const char *disk_problem(void);

@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SECTOR_SIZE   UINT64_C(512)
-#define CYLINDER_SIZE (SECTOR_SIZE * DISK_HEADS * DISK_SECTORS)
+#define SECTOR_SIZE UINT64_C(512)
 
 /* The kernel comes last, since it unpacks itself into the memory above it. */
 #define DISK_AT          (16 * MIB) /* as in rom.asm */
@@ -44,7 +43,7 @@ uint64_t linux_disk_build(const char *path, const char *kernel_path, struct byte
     struct bytes file = read_file(kernel_path, MAX_INPUT_SIZE);
     struct bytes kernel = read_header(&parameters.hdr, file, kernel_path);
     uint64_t kernel_offset = round_up(INITRAMFS_OFFSET + initramfs.size, LARGE_PAGE_SIZE);
-    uint64_t cylinders = (kernel_offset + kernel.size) / CYLINDER_SIZE + 1;
+    uint64_t cylinders = (kernel_offset + kernel.size) / DISK_CYLINDER_SIZE + 1;
 
     parameters.hdr.type_of_loader = UNKNOWN_LOADER;
     parameters.hdr.cmd_line_ptr = DISK_AT + OPTIONS_OFFSET;
@@ -52,13 +51,13 @@ uint64_t linux_disk_build(const char *path, const char *kernel_path, struct byte
     parameters.hdr.ramdisk_size = (uint32_t)initramfs.size;
     parameters.hdr.code32_start = (uint32_t)(DISK_AT + kernel_offset);
 
-    uint8_t *disk = must_grow(NULL, cylinders * CYLINDER_SIZE);
-    memset(disk, 0, cylinders * CYLINDER_SIZE);
+    uint8_t *disk = must_grow(NULL, cylinders * DISK_CYLINDER_SIZE);
+    memset(disk, 0, cylinders * DISK_CYLINDER_SIZE);
     memcpy(disk, &parameters, sizeof(parameters));
     snprintf((char *)disk + OPTIONS_OFFSET, PAGE_SIZE, "%s", options);
     memcpy(disk + INITRAMFS_OFFSET, initramfs.data, initramfs.size);
     memcpy(disk + kernel_offset, kernel.data, kernel.size);
-    write_file(path, disk, cylinders * CYLINDER_SIZE);
+    write_file(path, disk, cylinders * DISK_CYLINDER_SIZE);
     free(disk);
     free(file.data);
     return cylinders;

@@ -6,8 +6,6 @@
 #include "tests/guests/support/airlock.h"
 #include "tests/guests/support/traps.h"
 
-#define CR4_PKE          BIT(22)
-#define CR4_CET          BIT(23)
 #define INVPCID_ALL      2
 #define TEST_PCID        0x123
 #define XSAVE_AREA_SIZE  (16 * KIB)

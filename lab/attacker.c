@@ -1,0 +1,20 @@
+#include "lab/attacker.h"
+
+#include "lab/system/fail.h"
+
+#include <stdlib.h>
+
+/* The attacker needs RAM at the victim's addresses, and every MiB is cleared for each scenario. */
+#define ATTACKER_MIB 5
+
+void attacker_add(struct job *job, const char *cmdline, const char *options, size_t defence)
+{
+    struct path attacker = built_file("guests/attacker.elf");
+    char *all_options = must_format("%s flush=%s", options, defence_names[defence]);
+
+    job_add(job, &(struct request){.guest = attacker.text,
+                                   .cmdline = cmdline,
+                                   .options = all_options,
+                                   .ram_mib = ATTACKER_MIB});
+    free(all_options);
+}

@@ -1,0 +1,10 @@
+/* The attacker guest as a scenario, for the modelled demo and the measured one. */
+#ifndef LAB_ATTACKER_H
+#define LAB_ATTACKER_H
+
+#include "lab/engine/job.h"
+
+/* `options` are boot options; `defence` overrides their choice of flush. */
+void attacker_add(struct job *job, const char *cmdline, const char *options, size_t defence);
+
+#endif
