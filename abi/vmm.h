@@ -33,13 +33,17 @@ struct vmm_file {
 
 struct vmm_start {
     uint32_t abi_version;
-    uint32_t cpu;    /* the CPU that this VMM thread and its guest run on */
+    uint32_t cpu;    /* the CPU that the guest and the VMM's first thread run on */
     uint64_t record; /* address of the struct vmm_record */
     uint64_t ram;    /* address of guest-physical 0; the memory starts out zeroed */
     uint64_t ram_size;
     struct vmm_file image;
     struct vmm_file initrd;
     char cmdline[VMM_CMDLINE_SIZE];
+    uint64_t ticks_per_second; /* of the clock that ring 3 can read: on x86, RDTSC */
+    uint32_t cpu_count;
+    uint32_t guest_index; /* among the guests of this scenario */
+    struct vmm_file disk;
 };
 
 /*
@@ -59,7 +63,25 @@ enum vmm_call {
     VMM_CALL_CONSOLE_GET = 6, /* a byte, or VMM_ERROR_EMPTY */
     VMM_CALL_LOG = 7,         /* write record.text as one line of the hypervisor's log */
     VMM_CALL_STOP = 8,        /* (enum vmm_stop, status) with the reason in record.text */
-    VMM_CALL_COLLECT = 9, /* (port) gather its 32-bit writes in record.collected, with no exit */
+    VMM_CALL_COLLECT = 9,    /* (port) gather its 32-bit writes in record.collected, with no exit */
+    VMM_CALL_TIMER = 10,     /* (ticks) set this thread's timer to go off once, at that time */
+    VMM_CALL_WAIT = 11,      /* sleep; returns the enum vmm_wake bits of what ended the sleep */
+    VMM_CALL_INTERRUPT = 12, /* (vector) deliver it, or VMM_ERROR_BUSY and later VMM_EXIT_WINDOW */
+    VMM_CALL_TRACE = 13,     /* (1 or 0) start or end the trace, if the options say trace=window */
+
+    /* These reach beyond the guest's own CPU, and need the option `control`. */
+    VMM_CALL_WAKE = 14,      /* (CPU) end the wait, or the next one, of each thread there */
+    VMM_CALL_THREAD = 15,    /* (CPU, entry, stack) start a thread there, which has no guest */
+    VMM_CALL_ONLINE = 16,    /* (CPU, 1 or 0) bring it back, or park it if it has no thread */
+    VMM_CALL_SPEC_CTRL = 17, /* (CPU) the value that it last wrote to SPEC_CTRL */
+};
+
+/* A timer that has gone off is reported once: by VMM_EXIT_TIMER, or by VMM_CALL_WAIT. */
+#define VMM_TIMER_NEVER UINT64_MAX
+
+enum vmm_wake {
+    VMM_WAKE_TIMER = 1,
+    VMM_WAKE_CALL = 2,
 };
 
 enum vmm_result {
@@ -67,6 +89,8 @@ enum vmm_result {
     VMM_ERROR_NO_CALL = -1,
     VMM_ERROR_INVALID = -2,
     VMM_ERROR_EMPTY = -3,
+    VMM_ERROR_BUSY = -4,
+    VMM_ERROR_DENIED = -5,
 };
 
 enum vmm_stop {
@@ -82,6 +106,8 @@ enum vmm_exit_kind {
     VMM_EXIT_MEMORY = 3,      /* an access outside guest RAM, not retired */
     VMM_EXIT_HALT = 4,        /* HLT, already retired */
     VMM_EXIT_COLLECTED = 5,   /* record.collected is full */
+    VMM_EXIT_TIMER = 6,       /* the thread's timer has gone off */
+    VMM_EXIT_WINDOW = 7,      /* the guest can now take the interrupt that was refused as busy */
 };
 
 enum vmm_access {
