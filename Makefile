@@ -4,13 +4,15 @@
 # make nested   install what is missing, then fetch the Linux that the nested engines boot
 # make lint     install what is missing, then check formatting, C and shell code
 # make image    write build/airlock.img, which runs the measured demo from a USB stick
+# make install  install under PREFIX (/usr/local), staged in DESTDIR if set; also make uninstall
+# make deb      write a Debian package into build/
 # make size     count the lines of privileged code
 # make bench-replay   time `airlock replay` on a short and a long trace
 #
 # Each folder lists its own sources in a build.mk.
 
 BUILD ?= build
-PARTS := $(wildcard hv boot vmm-user guest lab peer tests/unit tests/guests tests/vmms)
+PARTS := $(wildcard hv boot vmm-user guest lab peer packaging exercises tests/unit tests/guests tests/vmms)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:

@@ -1,5 +1,7 @@
 #include "lab/commands/commands.h"
+#include "lab/examples.h"
 #include "lab/system/fail.h"
+#include "lab/version.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +20,10 @@ static void overview(FILE *out)
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
-    fputs("\n`airlock COMMAND --help` lists a command's options.\n", out);
+    fputs("\n`airlock COMMAND --help` lists a command's options, and `airlock --version`\n"
+          "names the release.\n",
+          out);
+    examples_print(out, NULL);
 }
 
 static int dispatch(int argc, char **argv)
@@ -37,6 +42,10 @@ static int dispatch(int argc, char **argv)
         overview(stdout);
         return STATUS_OK;
     }
+    if (strcmp(argv[1], "--version") == 0) {
+        puts("airlock " AIRLOCK_VERSION);
+        return STATUS_OK;
+    }
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(argv[1], commands[i]->name) != 0)
             continue;
@@ -44,6 +53,7 @@ static int dispatch(int argc, char **argv)
         if (arguments.given[FLAG_HELP] == NULL)
             return commands[i]->run(&arguments);
         arguments_help(commands[i]);
+        examples_print(stdout, commands[i]->name);
         return STATUS_OK;
     }
     fail(STATUS_BAD_CALL, "there is no command \"%s\"; see `airlock --help`", argv[1]);

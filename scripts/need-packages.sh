@@ -1,8 +1,8 @@
 #!/bin/sh
-# Usage: need-packages.sh [--check] GROUP...
+# Usage: need-packages.sh [--check | --list] GROUP...
 #
 # Installs the groups' missing Debian packages: at once as root, else after asking. With --check,
-# with nobody to ask, or on another system, it names them and fails.
+# with nobody to ask, or on another system, it names them and fails. --list prints them all.
 set -eu
 
 # GROUP PACKAGE SIGN. The sign is a program or header by which the package is recognised if it did
@@ -33,6 +33,10 @@ test  procps          pgrep
 test  bsdutils        script
 image fdisk           sfdisk
 image mtools          mformat
+deb   dpkg-dev        dpkg-shlibdeps
+test  dpkg-dev        dpkg-shlibdeps
+test  gdb             gdb
+test  groff-base      groff
 bench time            /usr/bin/time
 lint  clang-format    clang-format
 lint  clang-tidy      clang-tidy
@@ -82,6 +86,14 @@ install_missing() {
     # shellcheck disable=SC2086 # one word for each package
     "$@" env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends $missing
 }
+
+if [ "${1-}" = --list ]; then
+    shift
+    for wanted; do
+        packages | awk -v group="$wanted" '$1 == group { print $2 }'
+    done
+    exit
+fi
 
 check_only=false
 if [ "${1-}" = --check ]; then

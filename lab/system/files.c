@@ -42,6 +42,17 @@ struct path built_file(const char *name)
     return path_of("%s/%s", self.text, name);
 }
 
+const char *guest_file(const char *name)
+{
+    if (strchr(name, '/') != NULL || access(name, F_OK) == 0)
+        return name;
+    char *sample = must_format("%s/%s.elf", built_file("guests").text, name);
+    if (access(sample, F_OK) == 0)
+        return sample;
+    free(sample);
+    return name;
+}
+
 const char *first_readable(const char *const *paths)
 {
     while (*paths != NULL && access(*paths, R_OK) != 0)

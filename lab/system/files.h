@@ -21,8 +21,11 @@ struct path {
 
 struct path path_of(const char *pattern, ...) PRINTF_LIKE(1);
 
-/* A file that the build puts beside this program. */
+/* A file that the build, or `make install`, puts beside this program. */
 struct path built_file(const char *name);
+
+/* `name` itself, unless there is no such file and it is a sample guest's name, such as "hello". */
+const char *guest_file(const char *name);
 
 /* The first of a NULL-ended list that can be read, or NULL. */
 const char *first_readable(const char *const *paths);
