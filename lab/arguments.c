@@ -22,6 +22,7 @@ static const struct {
     [FLAG_CONFIG] = {"config", "FILE", "boot the scenarios of an airlock.cfg instead of GUEST"},
     [FLAG_CPUS] = {"cpus", "N", "number of CPUs; only 1 is supported"},
     [FLAG_ENGINE] = {"engine", "NAME", "auto (default), or one that `airlock doctor` lists"},
+    [FLAG_GDB] = {"gdb", NULL, "stop in the hypervisor and wait for gdb; no time limit"},
     [FLAG_HELP] = {"help", NULL, "show this text"},
     [FLAG_INITRD] = {"initrd", "FILE", "hand FILE to the guest as a Multiboot module"},
     [FLAG_JSON] = {"json", NULL, "print JSON instead of text"},
@@ -88,7 +89,8 @@ static void interpret(struct arguments *arguments)
     arguments->ram_mib =
         number(arguments, FLAG_MEM, CONFIG_MIN_MIB, CONFIG_MAX_MIB, CONFIG_DEFAULT_MIB);
     arguments->rounds = number(arguments, FLAG_ROUNDS, MIN_ROUNDS, MAX_ROUNDS, DEFAULT_ROUNDS);
-    arguments->timeout = (unsigned)number(arguments, FLAG_TIMEOUT, 0, MAX_TIMEOUT, DEFAULT_TIMEOUT);
+    arguments->timeout = (unsigned)number(arguments, FLAG_TIMEOUT, 0, MAX_TIMEOUT,
+                                          given[FLAG_GDB] != NULL ? 0 : DEFAULT_TIMEOUT);
 }
 
 static void take_operand(struct arguments *arguments, const struct command *command,

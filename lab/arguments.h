@@ -10,6 +10,7 @@ enum flag {
     FLAG_CONFIG,
     FLAG_CPUS,
     FLAG_ENGINE,
+    FLAG_GDB,
     FLAG_HELP,
     FLAG_INITRD,
     FLAG_JSON,

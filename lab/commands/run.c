@@ -1,4 +1,5 @@
 #include "lab/commands/commands.h"
+#include "lab/debug/debugger.h"
 #include "lab/engine/session.h"
 #include "lab/system/fail.h"
 
@@ -63,9 +64,9 @@ static void add_configured(struct job *job, const struct arguments *arguments)
 static void add_single(struct job *job, const struct arguments *arguments)
 {
     if (arguments->operand == NULL)
-        fail(STATUS_BAD_CALL, "run needs a guest, such as build/guests/hello.elf");
+        fail(STATUS_BAD_CALL, "run needs a guest, such as the sample `hello`");
     job_add(job, &(struct request){
-                     .guest = arguments->operand,
+                     .guest = guest_file(arguments->operand),
                      .vmm = arguments->given[FLAG_VMM],
                      .initrd = arguments->given[FLAG_INITRD],
                      .cmdline = arguments->given[FLAG_CMDLINE],
@@ -111,7 +112,10 @@ static int run(const struct arguments *arguments)
         add_configured(&job, arguments);
     else
         add_single(&job, arguments);
-    session.engine = engine_choose(arguments->engine, job.traced);
+    if (arguments->given[FLAG_GDB] != NULL)
+        debugger_open(&session, arguments);
+    else
+        session.engine = engine_choose(arguments->engine, job.traced);
     if (job.traced)
         session.trace = output_open(arguments->given[FLAG_TRACE]);
 
@@ -120,7 +124,9 @@ static int run(const struct arguments *arguments)
     /* The trace of a guest that hung is worth having; replay will report it as cut off. */
     if (job.traced && session.started > 0)
         output_commit(session.trace);
-    return outcome(&session);
+    int status = outcome(&session);
+    debugger_close(status);
+    return status;
 }
 
 const struct command run_command = {
@@ -129,7 +135,7 @@ const struct command run_command = {
     .summary = "Boot a Multiboot guest, with its serial port on standard input and output",
     .flags = BIT(FLAG_APPEND) | BIT(FLAG_CMDLINE) | BIT(FLAG_CONFIG) | BIT(FLAG_CPUS) |
              BIT(FLAG_ENGINE) | BIT(FLAG_INITRD) | BIT(FLAG_MEM) | BIT(FLAG_TIMEOUT) |
-             BIT(FLAG_TRACE) | BIT(FLAG_VMM),
+             BIT(FLAG_TRACE) | BIT(FLAG_VMM) | BIT(FLAG_GDB),
     .takes_operand = true,
     .run = run,
 };

@@ -1,5 +1,6 @@
 /* The qemu engine: AMD SVM, emulated by TCG. */
 #include "abi/lab.h"
+#include "lab/debug/debugger.h"
 #include "lab/engine/qemu_command.h"
 #include "lab/engine/qemu_output.h"
 #include "lab/system/fail.h"
@@ -79,10 +80,14 @@ static void qemu_start(struct session *session)
         qemu_append(&command,
                     (const char *[]){"-D", "/dev/stdout", "-plugin", ("./" PLUGIN_NAME), NULL});
     }
+    if (session->debugged)
+        qemu_append(&command, debugger_arguments());
     qemu_launch(session, &command, monitor[1], on_output);
     close(monitor[1]);
     session_listen(session, qemu->monitor, on_monitor);
     send_request(qemu, "{\"execute\": \"qmp_capabilities\"}\n");
+    if (session->debugged)
+        debugger_watch(session);
 }
 
 const struct engine qemu_engine = {

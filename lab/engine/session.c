@@ -32,6 +32,12 @@ void session_listen(struct session *session, int source,
     stream->on_line = on_line;
 }
 
+void session_watch(struct session *session, int source, void (*on_ready)(struct session *session))
+{
+    session_listen(session, source, NULL);
+    session->streams[session->stream_count - 1].on_ready = on_ready;
+}
+
 void session_launch(struct session *session, const char *const *arguments, int input,
                     void (*on_line)(struct session *session, const char *line))
 {
@@ -157,7 +163,9 @@ static void serve(struct session *session, const struct pollfd polls[POLLS_PER_S
 {
     console_serve(&session->console, polls);
     for (size_t i = session->stream_count; i-- > 0 && session->state == SESSION_RUNNING;) {
-        if (polls[CONSOLE_POLLS + i].revents)
+        if (polls[CONSOLE_POLLS + i].revents && session->streams[i].on_ready != NULL)
+            session->streams[i].on_ready(session);
+        else if (polls[CONSOLE_POLLS + i].revents)
             read_stream(session, &session->streams[i]);
     }
 }
@@ -187,7 +195,7 @@ static void show_progress(const struct session *sessions, size_t count, double e
         started += sessions[i].started;
         total += sessions[i].job->scenario_count;
     }
-    if (started > 0 && sessions[0].interactive)
+    if (started > 0 ? sessions[0].interactive : sessions[0].booting == NULL)
         return;
     snprintf(step, sizeof(step), "running scenario %zu of %zu", started, total);
     progress(started > 0 ? step : sessions[0].booting, (unsigned)elapsed);

@@ -24,6 +24,7 @@ enum session_state {
 struct stream {
     int source;
     void (*on_line)(struct session *session, const char *line);
+    void (*on_ready)(struct session *session); /* instead, if it reads the source itself */
     size_t size;
     char text[512 * KIB];
 };
@@ -42,6 +43,7 @@ struct session {
     FILE *console_copy;    /* where the guest's output goes if it is not interactive, or NULL */
     const char *bochs_cpu; /* a model other than the usual one, or NULL */
     bool interactive;      /* join the console to standard input and output, and show the log */
+    bool debugged;         /* by `run --gdb` */
 
     /* The outcome. */
     enum session_state state;
@@ -57,7 +59,7 @@ struct session {
     struct path folder;
     pid_t process;
     void *private;
-    const char *booting; /* shown as progress until a scenario starts */
+    const char *booting; /* shown as progress until a scenario starts, unless it is NULL */
     struct console console;
     struct decoder decoder;
     uint64_t ram_start, ram_end;        /* the running guest's, as host-physical addresses */
@@ -80,6 +82,7 @@ void session_launch(struct session *session, const char *const *arguments, int i
                     void (*on_line)(struct session *session, const char *line));
 void session_listen(struct session *session, int source,
                     void (*on_line)(struct session *session, const char *line));
+void session_watch(struct session *session, int source, void (*on_ready)(struct session *session));
 void session_fail(struct session *session, const char *pattern, ...) PRINTF_LIKE(2);
 
 #endif

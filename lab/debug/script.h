@@ -1,0 +1,13 @@
+/* The script that gives gdb its symbols, and connects it. */
+#ifndef LAB_DEBUG_SCRIPT_H
+#define LAB_DEBUG_SCRIPT_H
+
+#define SCRIPT_SOCKET_NAME "socket"
+
+/*
+ * Writes it into `folder`, where the socket is. `vmm` is NULL for Airlock's own. Returns the shell
+ * command that starts gdb on the script.
+ */
+char *script_write(const char *folder, const char *guest, const char *vmm);
+
+#endif
