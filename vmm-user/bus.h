@@ -1,5 +1,6 @@
 /*
- * The guest's I/O ports. A device claims a range, and is called for one register at a time.
+ * The guest's I/O ports. A device claims a range, and is called for one register at a time. An
+ * architecture that has no port instructions shows the same ports as a window of memory.
  *
  * An access belongs to the device that has a register at its first port. One that is wider than
  * the register goes on to that device's next registers, lowest first; a narrower one reads the

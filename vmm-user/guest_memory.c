@@ -1,6 +1,7 @@
 #include "vmm-user/guest_memory.h"
 
 #include "vmm-user/calls.h"
+#include "vmm-user/guest_pc.h"
 
 static uint8_t *ram_start;
 static uint64_t ram_size;
@@ -9,6 +10,11 @@ void guest_memory_init(void *ram, uint64_t size)
 {
     ram_start = ram;
     ram_size = size;
+}
+
+void *guest_memory_find(uint64_t address, uint64_t size)
+{
+    return range_fits(address, size, ram_size) ? ram_start + address : NULL;
 }
 
 void *guest_memory_at(uint64_t address, uint64_t size, enum vmm_access access)
@@ -24,6 +30,6 @@ noreturn void guest_memory_fault(uint64_t address, enum vmm_access access)
                          : access == VMM_ACCESS_READ ? "read from"
                                                      : "fetch an instruction from";
     vmm_stop(VMM_STOP_FAULT, 0,
-             "the guest tried to %s address 0x%lx, outside its %lu MiB of RAM, at RIP 0x%lx",
-             action, address, ram_size / MIB, vmm_get_state()->rip);
+             "the guest tried to %s address 0x%lx, outside its %lu MiB of RAM, at %s 0x%lx", action,
+             address, ram_size / MIB, guest_pc_name, guest_pc());
 }

@@ -7,6 +7,9 @@
 
 void guest_memory_init(void *ram, uint64_t size);
 
+/* NULL unless all `size` bytes are RAM. */
+void *guest_memory_find(uint64_t address, uint64_t size);
+
 /* Stops the guest unless all `size` bytes are RAM. `access` only serves to explain that. */
 void *guest_memory_at(uint64_t address, uint64_t size, enum vmm_access access);
 

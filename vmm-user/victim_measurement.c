@@ -1,6 +1,7 @@
 #include "vmm-user/victim_measurement.h"
 
 #include "abi/lab.h"
+#include "lib/x86.h"
 #include "vmm-user/calls.h"
 #include "vmm-user/probe.h"
 

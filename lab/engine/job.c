@@ -2,7 +2,7 @@
 
 #include "boot/vmm_image.h"
 #include "lab/system/fail.h"
-#include "vmm-user/multiboot_image.h"
+#include "vmm-user/x86/multiboot_image.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -3,10 +3,12 @@
 #define TESTS_UNIT_FAKE_HYPERVISOR_H
 
 #include "tests/unit/unit.h"
-#include "vmm-user/calls.h"
 #include "vmm-user/guest_memory.h"
+#include "vmm-user/timer.h"
+#include "vmm-user/x86/state.h"
 
-#define RAM_SIZE (4 * MIB)
+#define RAM_SIZE         (4 * MIB)
+#define TICKS_PER_SECOND UINT64_C(1000000000)
 
 static uint8_t ram[RAM_SIZE];
 
@@ -19,6 +21,8 @@ static struct {
     char output[64];
     size_t output_length;
     char log[VMM_TEXT_SIZE];
+
+    uint64_t now, deadline;
 
     uint64_t skipped;
     unsigned exceptions;
@@ -67,8 +71,35 @@ int64_t vmm_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t t
         longjmp(fake.stopped, 1);
     case VMM_CALL_COLLECT:
         return VMM_OK;
+    case VMM_CALL_TIMER:
+        fake.deadline = first;
+        return VMM_OK;
+    case VMM_CALL_WAIT:
+        assert_true(fake.deadline != VMM_TIMER_NEVER);
+        fake.now = MAX(fake.now, fake.deadline);
+        fake.deadline = VMM_TIMER_NEVER;
+        return VMM_WAKE_TIMER;
+    default:
+        return VMM_ERROR_NO_CALL;
     }
-    return VMM_ERROR_NO_CALL;
+}
+
+uint64_t vmm_ticks(void)
+{
+    return fake.now;
+}
+
+/* Lets time pass, with the timer exits that a running guest would have. */
+static inline void fake_pass(uint64_t ticks)
+{
+    uint64_t end = fake.now + ticks;
+
+    while (fake.deadline <= end) {
+        fake.now = MAX(fake.now, fake.deadline);
+        fake.deadline = VMM_TIMER_NEVER;
+        timers_expire();
+    }
+    fake.now = end;
 }
 
 static inline void fake_reset(void)
@@ -78,6 +109,8 @@ static inline void fake_reset(void)
     fake.input = "";
     vmm_record = &fake.record;
     guest_memory_init(ram, sizeof(ram));
+    fake.deadline = VMM_TIMER_NEVER;
+    timers_init(TICKS_PER_SECOND);
 }
 
 static inline void poke(uint64_t address, uint64_t value, size_t size)

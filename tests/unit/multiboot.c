@@ -1,5 +1,5 @@
 /* Reads the boot information as a guest would, by the offsets in the specification. */
-#include "vmm-user/multiboot.h"
+#include "vmm-user/x86/multiboot.h"
 #include "tests/unit/elf_sample.h"
 #include "tests/unit/fake_hypervisor.h"
 

@@ -1,11 +1,11 @@
 /* Follows the Multiboot Specification 0.6.96, "Machine state" and "Boot information format". */
-#include "vmm-user/multiboot.h"
+#include "vmm-user/x86/multiboot.h"
 
 #include "lib/format.h"
 #include "lib/string.h"
-#include "vmm-user/calls.h"
 #include "vmm-user/guest_memory.h"
-#include "vmm-user/multiboot_image.h"
+#include "vmm-user/x86/multiboot_image.h"
+#include "vmm-user/x86/state.h"
 
 #define LOADER_MAGIC 0x2badb002
 #define LOADER_NAME  "Airlock"

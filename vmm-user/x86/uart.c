@@ -2,7 +2,7 @@
  * The line is infinitely fast: a byte has left as soon as it is written, and the divisor and the
  * frame format are only remembered. IIR names the pending interrupt, but no interrupt is raised.
  */
-#include "vmm-user/uart.h"
+#include "vmm-user/x86/uart.h"
 
 #include "abi/lab.h"
 #include "vmm-user/calls.h"

@@ -1,8 +1,8 @@
-#include "vmm-user/instruction.h"
+#include "vmm-user/x86/instruction.h"
 
-#include "vmm-user/calls.h"
-#include "vmm-user/cpu_mode.h"
-#include "vmm-user/operand.h"
+#include "vmm-user/x86/cpu_mode.h"
+#include "vmm-user/x86/operand.h"
+#include "vmm-user/x86/state.h"
 
 enum {
     PREFIX_REX_FIRST = 0x40,

@@ -2,16 +2,15 @@
 
 #include "abi/lab.h"
 #include "vmm-user/bus.h"
-#include "vmm-user/calls.h"
+#include "vmm-user/core.h"
 #include "vmm-user/exit_port.h"
-#include "vmm-user/guest_memory.h"
-#include "vmm-user/multiboot.h"
-#include "vmm-user/paging.h"
-#include "vmm-user/registers.h"
 #include "vmm-user/sink.h"
-#include "vmm-user/string_io.h"
-#include "vmm-user/uart.h"
 #include "vmm-user/victim.h"
+#include "vmm-user/x86/multiboot.h"
+#include "vmm-user/x86/paging.h"
+#include "vmm-user/x86/state.h"
+#include "vmm-user/x86/string_io.h"
+#include "vmm-user/x86/uart.h"
 
 #define COLLECTED_PORT (LAB_PORT_SINK + SINK_COLLECTED)
 
@@ -51,25 +50,14 @@ static noreturn void run_guest(struct vmm_record *record)
             handle_port(exit, &record->gpr[X86_RAX]);
         else if (exit->kind == VMM_EXIT_PORT_STRING)
             string_io_emulate(exit);
-        else if (exit->kind == VMM_EXIT_MEMORY)
-            guest_memory_fault(exit->address, exit->access);
-        else if (exit->kind == VMM_EXIT_HALT)
-            vmm_stop(VMM_STOP_HALTED, 0, "the guest halted, and no device can wake it");
-        else if (exit->kind != VMM_EXIT_COLLECTED)
-            vmm_stop(VMM_STOP_FAULT, 0, "the VMM does not know exit kind %u", exit->kind);
+        else
+            core_handle_exit(exit);
     }
 }
 
 noreturn void vmm_main(const struct vmm_start *start)
 {
-    vmm_record = (struct vmm_record *)start->record;
-
-    /* Later versions only add to the interface. */
-    if (start->abi_version < VMM_ABI_VERSION)
-        vmm_stop(VMM_STOP_REFUSED, 0, "the VMM needs interface version %u, but was offered %u",
-                 VMM_ABI_VERSION, start->abi_version);
-
-    guest_memory_init((void *)start->ram, start->ram_size);
+    core_init(start);
     paging_init((uint8_t)cpuid(CPUID_ADDRESS_SIZES, 0).eax,
                 cpuid(CPUID_EXTENDED_FEATURES, 0).edx & CPUID_GIGABYTE_PAGES);
     multiboot_load(start);

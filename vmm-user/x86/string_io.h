@@ -1,6 +1,6 @@
 /* INS and OUTS, which move data between a port and the guest's memory. */
-#ifndef VMM_USER_STRING_IO_H
-#define VMM_USER_STRING_IO_H
+#ifndef VMM_USER_X86_STRING_IO_H
+#define VMM_USER_X86_STRING_IO_H
 
 #include "abi/vmm.h"
 

@@ -2,8 +2,8 @@
  * Decodes the guest's next instruction as far as its first opcode byte. VMX can report some of
  * this with the exit, but not every SVM processor does, so the VMM reads the bytes itself.
  */
-#ifndef VMM_USER_INSTRUCTION_H
-#define VMM_USER_INSTRUCTION_H
+#ifndef VMM_USER_X86_INSTRUCTION_H
+#define VMM_USER_X86_INSTRUCTION_H
 
 #include "abi/vmm.h"
 #include "lib/base.h"

@@ -1,6 +1,6 @@
 /* What a guest's registers say about the mode that it runs in. */
-#ifndef VMM_USER_CPU_MODE_H
-#define VMM_USER_CPU_MODE_H
+#ifndef VMM_USER_X86_CPU_MODE_H
+#define VMM_USER_X86_CPU_MODE_H
 
 #include "abi/vmm.h"
 #include "lib/x86.h"

@@ -2,11 +2,11 @@
  * Follows the Intel SDM, volume 3A, "Paging". Guests are offered neither 5-level paging nor
  * protection keys. Levels count up from 1, the page table.
  */
-#include "vmm-user/paging.h"
+#include "vmm-user/x86/paging.h"
 
 #include "lib/string.h"
-#include "vmm-user/cpu_mode.h"
 #include "vmm-user/guest_memory.h"
+#include "vmm-user/x86/cpu_mode.h"
 
 #define PAGE_SHIFT 12
 #define MAX_LEVELS 4

@@ -2,13 +2,12 @@
  * The count and index registers are updated after every element. Whenever the instruction is left
  * unfinished, for a fault or at the end of a batch, running it again carries on where it stopped.
  */
-#include "vmm-user/string_io.h"
+#include "vmm-user/x86/string_io.h"
 
 #include "vmm-user/bus.h"
-#include "vmm-user/calls.h"
-#include "vmm-user/instruction.h"
-#include "vmm-user/operand.h"
-#include "vmm-user/registers.h"
+#include "vmm-user/x86/instruction.h"
+#include "vmm-user/x86/operand.h"
+#include "vmm-user/x86/state.h"
 
 enum {
     OPCODE_INSB = 0x6c,

@@ -1,10 +1,10 @@
 /* The segment checks follow the Intel SDM, volume 3A, "Limit Checking" and "Type Checking". */
-#include "vmm-user/operand.h"
+#include "vmm-user/x86/operand.h"
 
-#include "vmm-user/calls.h"
-#include "vmm-user/cpu_mode.h"
 #include "vmm-user/guest_memory.h"
-#include "vmm-user/paging.h"
+#include "vmm-user/x86/cpu_mode.h"
+#include "vmm-user/x86/paging.h"
+#include "vmm-user/x86/state.h"
 
 #define LOWER_HALF_END BIT(47)
 

@@ -5,8 +5,8 @@
  *   0           640 KiB     0xf0000     1 MiB                                  ram_size
  *   | available | reserved  | boot area | the image, usually | initrd | available |
  */
-#ifndef VMM_USER_MULTIBOOT_IMAGE_H
-#define VMM_USER_MULTIBOOT_IMAGE_H
+#ifndef VMM_USER_X86_MULTIBOOT_IMAGE_H
+#define VMM_USER_X86_MULTIBOOT_IMAGE_H
 
 #include "lib/elf.h"
 

@@ -2,8 +2,8 @@
  * A memory operand of an emulated instruction. It is first located, which may fault, and then read
  * or written, which cannot. So an instruction that faults has had no effect on any device.
  */
-#ifndef VMM_USER_OPERAND_H
-#define VMM_USER_OPERAND_H
+#ifndef VMM_USER_X86_OPERAND_H
+#define VMM_USER_X86_OPERAND_H
 
 #include "abi/vmm.h"
 #include "lib/base.h"

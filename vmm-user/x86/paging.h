@@ -1,6 +1,6 @@
 /* Walks the guest's page tables as its processor would. */
-#ifndef VMM_USER_PAGING_H
-#define VMM_USER_PAGING_H
+#ifndef VMM_USER_X86_PAGING_H
+#define VMM_USER_X86_PAGING_H
 
 #include "abi/vmm.h"
 #include "lib/base.h"

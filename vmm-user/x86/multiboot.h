@@ -1,6 +1,6 @@
 /* Boots a Multiboot 1 guest. */
-#ifndef VMM_USER_MULTIBOOT_H
-#define VMM_USER_MULTIBOOT_H
+#ifndef VMM_USER_X86_MULTIBOOT_H
+#define VMM_USER_X86_MULTIBOOT_H
 
 #include "abi/vmm.h"
 

@@ -1,5 +1,5 @@
 /* Follows the Multiboot Specification 0.6.96, "OS image format". */
-#include "vmm-user/multiboot_image.h"
+#include "vmm-user/x86/multiboot_image.h"
 
 #include "lib/string.h"
 

@@ -1,0 +1,96 @@
+#include "vmm-user/timer.h"
+
+#include "vmm-user/calls.h"
+
+static uint64_t tick_rate;
+static struct timer *queue; /* earliest first */
+static uint64_t requested;  /* what the hypervisor's timer is set to */
+static bool expiring;
+
+void timers_init(uint64_t ticks_per_second)
+{
+    tick_rate = ticks_per_second;
+    queue = NULL;
+    requested = VMM_TIMER_NEVER;
+    expiring = false;
+}
+
+static void request_earliest(void)
+{
+    uint64_t earliest = queue != NULL ? queue->deadline : VMM_TIMER_NEVER;
+
+    if (expiring || earliest == requested)
+        return;
+    requested = earliest;
+    vmm_require(vmm_call(VMM_CALL_TIMER, earliest, 0, 0), "set the timer");
+}
+
+/* The link that points to the timer, or the queue's last one. */
+static struct timer **link_to(const struct timer *timer)
+{
+    struct timer **link = &queue;
+
+    while (*link != NULL && *link != timer)
+        link = &(*link)->next;
+    return link;
+}
+
+static void dequeue(const struct timer *timer)
+{
+    struct timer **link = link_to(timer);
+
+    if (*link != NULL)
+        *link = timer->next;
+}
+
+void timer_set(struct timer *timer, uint64_t deadline)
+{
+    struct timer **link = &queue;
+
+    dequeue(timer);
+    while (*link != NULL && (*link)->deadline <= deadline)
+        link = &(*link)->next;
+    timer->deadline = deadline;
+    timer->next = *link;
+    *link = timer;
+    request_earliest();
+}
+
+void timer_cancel(struct timer *timer)
+{
+    dequeue(timer);
+    request_earliest();
+}
+
+bool timer_is_set(const struct timer *timer)
+{
+    return *link_to(timer) != NULL;
+}
+
+/* The clock is read once, so that a timer with a short period cannot keep the guest from running.
+ */
+void timers_expire(void)
+{
+    uint64_t now = vmm_ticks();
+
+    requested = VMM_TIMER_NEVER;
+    expiring = true;
+    while (queue != NULL && queue->deadline <= now) {
+        struct timer *timer = queue;
+        queue = timer->next;
+        timer->expired();
+    }
+    expiring = false;
+    request_earliest();
+}
+
+/* Whole seconds are scaled apart from the rest, so that neither product overflows. */
+uint64_t ticks_to_periods(uint64_t ticks, uint32_t hertz)
+{
+    return ticks / tick_rate * hertz + ticks % tick_rate * hertz / tick_rate;
+}
+
+uint64_t periods_to_ticks(uint64_t periods, uint32_t hertz)
+{
+    return periods / hertz * tick_rate + (periods % hertz * tick_rate + hertz - 1) / hertz;
+}

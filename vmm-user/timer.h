@@ -1,0 +1,29 @@
+/* Any number of deadlines, on the one timer that the hypervisor gives the guest's thread. */
+#ifndef VMM_USER_TIMER_H
+#define VMM_USER_TIMER_H
+
+#include "lib/base.h"
+
+/* Only `expired` is the owner's to set. It may set this timer again, or any other. */
+struct timer {
+    void (*expired)(void);
+    uint64_t deadline;
+    struct timer *next;
+};
+
+/* Forgets every timer. */
+void timers_init(uint64_t ticks_per_second);
+
+/* `deadline` is a value of vmm_ticks(), and replaces the timer's last one. */
+void timer_set(struct timer *timer, uint64_t deadline);
+void timer_cancel(struct timer *timer);
+bool timer_is_set(const struct timer *timer);
+
+/* Runs the timers that are due, once the hypervisor has reported its own. */
+void timers_expire(void);
+
+/* Between ticks and the periods of a clock of at most 1 GHz. A deadline is never early. */
+uint64_t ticks_to_periods(uint64_t ticks, uint32_t hertz);
+uint64_t periods_to_ticks(uint64_t periods, uint32_t hertz);
+
+#endif
