@@ -5,14 +5,14 @@
 
 #include <stdlib.h>
 
-#define RECENT_BRANCHES 256
+#define RECENT_BRANCHES 1024
 _Static_assert(RECENT_BRANCHES >= HISTORY_MAX_DEPTH, "the ring must cover every history");
 
 struct model_cpu {
     enum mode mode;
-    uint64_t branches;               /* taken so far */
-    uint64_t path_branches;          /* of those, since the last guest instruction */
-    bool was_guest[RECENT_BRANCHES]; /* a ring, indexed by a branch's number */
+    uint64_t branches;              /* taken so far */
+    uint64_t path_branches;         /* of those, since the last guest instruction */
+    uint8_t modes[RECENT_BRANCHES]; /* a ring, indexed by a branch's number */
     bool victim_ran;
     struct victim_run victim;
     struct predictor *predictors; /* one for each profile; NULL until the CPU's first branch */
@@ -85,7 +85,7 @@ static uint32_t count_guest_branches(const struct model_cpu *state, uint32_t dep
 {
     uint32_t count = 0;
     for (uint64_t age = 1; age <= MIN(depth, state->branches); age++)
-        count += state->was_guest[(state->branches - age) % RECENT_BRANCHES];
+        count += mode_is_guest(state->modes[(state->branches - age) % RECENT_BRANCHES]);
     return count;
 }
 
@@ -111,7 +111,7 @@ bool model_take_branch(struct model *model, uint32_t cpu, const struct branch *b
                 count_guest_branches(state, predictor_profiles[i].depth);
         }
     }
-    state->was_guest[state->branches++ % RECENT_BRANCHES] = mode_is_guest(state->mode);
+    state->modes[state->branches++ % RECENT_BRANCHES] = (uint8_t)state->mode;
     state->path_branches++;
     return true;
 }
@@ -124,4 +124,21 @@ bool model_collect(struct model *model, uint32_t cpu, struct victim_run *run)
     state->victim_ran = false;
     *run = state->victim;
     return true;
+}
+
+const struct predictor *model_predictor(const struct model *model, uint32_t cpu, size_t profile)
+{
+    const struct predictor *predictors = model->cpus[cpu].predictors;
+    return predictors != NULL ? &predictors[profile] : NULL;
+}
+
+uint32_t model_history_modes(const struct model *model, uint32_t cpu, size_t profile,
+                             enum mode *modes)
+{
+    const struct model_cpu *state = &model->cpus[cpu];
+    uint32_t count = (uint32_t)MIN(predictor_profiles[profile].depth, state->branches);
+
+    for (uint32_t age = 0; age < count; age++)
+        modes[age] = state->modes[(state->branches - 1 - age) % RECENT_BRANCHES];
+    return count;
 }

@@ -34,4 +34,11 @@ bool model_take_branch(struct model *model, uint32_t cpu, const struct branch *b
 /* Hands over the victim's latest run on this CPU, once. False if there is none. */
 bool model_collect(struct model *model, uint32_t cpu, struct victim_run *run);
 
+/* For the visual replay, which only looks. NULL before the CPU's first branch. */
+const struct predictor *model_predictor(const struct model *model, uint32_t cpu, size_t profile);
+
+/* The mode of each branch that is in the history now, newest first. Returns how many there are. */
+uint32_t model_history_modes(const struct model *model, uint32_t cpu, size_t profile,
+                             enum mode *modes);
+
 #endif

@@ -84,6 +84,22 @@ static uint64_t exchange_in_ring(struct history_table *table, struct target_entr
     return NO_PREDICTION;
 }
 
+uint64_t predictor_peek(const struct predictor *predictor, enum predictor_table table, uint64_t key)
+{
+    const struct history_table *ring = &predictor->by_history;
+    size_t set = key % ADDRESS_TABLE_SETS;
+    size_t used = table == TABLE_BY_ADDRESS ? predictor->by_address_used[set] : ring->used;
+
+    for (size_t i = 0; i < used; i++) {
+        struct target_entry entry = table == TABLE_BY_ADDRESS
+                                        ? predictor->by_address[set][i]
+                                        : ring->entries[(ring->newest + i) % HISTORY_TABLE_WAYS];
+        if (entry.key == key)
+            return entry.target;
+    }
+    return NO_PREDICTION;
+}
+
 uint64_t predictor_run(struct predictor *predictor, enum mode mode, const struct branch *branch)
 {
     uint64_t last_byte = branch->from + branch->length - 1;
@@ -100,6 +116,8 @@ uint64_t predictor_run(struct predictor *predictor, enum mode mode, const struct
         uint64_t by_history =
             exchange_in_ring(&predictor->by_history, (struct target_entry){hash, branch->to});
         predicted = by_history != NO_PREDICTION ? by_history : by_address;
+        predictor->last_lookup =
+            (struct lookup){{{key, by_address}, {hash, by_history}}, predicted};
     }
     history_push(&predictor->history, last_byte, branch->to);
     return predicted;

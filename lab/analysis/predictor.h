@@ -38,10 +38,23 @@ struct history_table {
     size_t newest, used;
 };
 
+enum predictor_table {
+    TABLE_BY_ADDRESS,
+    TABLE_BY_HISTORY,
+    TABLE_COUNT,
+};
+
+/* What an indirect branch found in each table, before it left its own target under that key. */
+struct lookup {
+    struct target_entry found[TABLE_COUNT];
+    uint64_t predicted;
+};
+
 struct predictor {
     const struct predictor_profile *profile;
     struct history history;
     struct history_table by_history;
+    struct lookup last_lookup;
 
     /* In each set the first `used` entries are valid, and the most recently used comes first. */
     struct target_entry by_address[ADDRESS_TABLE_SETS][ADDRESS_TABLE_WAYS];
@@ -52,6 +65,10 @@ void predictor_init(struct predictor *predictor, const struct predictor_profile 
 
 /* Learns from a taken branch. Returns the target that it had predicted, or NO_PREDICTION. */
 uint64_t predictor_run(struct predictor *predictor, enum mode mode, const struct branch *branch);
+
+/* The target under this key, or NO_PREDICTION. Looking changes nothing. */
+uint64_t predictor_peek(const struct predictor *predictor, enum predictor_table table,
+                        uint64_t key);
 
 /* IBPB: forgets every target, and leaves the history alone. */
 void predictor_barrier(struct predictor *predictor);

@@ -24,7 +24,7 @@ static const struct footprint_bit ice_lake_footprint[FOOTPRINT_BITS] = {
     {B(12), 0},   {B(13), 0},   {B(14), 0},   {B(15), 0},
 };
 
-const struct predictor_profile predictor_profiles[CPU_PROFILE_COUNT] = {
+struct predictor_profile predictor_profiles[CPU_PROFILE_COUNT] = {
     /* skylake */
     {
         .footprint = skylake_footprint,
@@ -63,3 +63,9 @@ const struct predictor_profile predictor_profiles[CPU_PROFILE_COUNT] = {
         .history_assumed = true,
     },
 };
+
+const char *profile_name(const struct cpu_profile *cpu)
+{
+    const char *own_name = predictor_profiles[cpu - cpu_profiles].own_name;
+    return own_name != NULL ? own_name : cpu->name;
+}

@@ -4,7 +4,7 @@
 
 #include "policy/policy.h"
 
-#define HISTORY_MAX_DEPTH 194
+#define HISTORY_MAX_DEPTH 1024
 #define FOOTPRINT_BITS    16
 
 /* A set of profiles has bit i set for cpu_profiles[i]. */
@@ -23,9 +23,16 @@ struct predictor_profile {
     bool tags_privilege;                   /* user and supervisor do not share targets */
     bool tags_guest;                       /* guest and host do not share targets */
     bool history_assumed; /* depth and footprint are not published, but borrowed from Skylake */
+    const char *own_name; /* NULL, unless a profile file has taken this row's place */
 };
 
-/* In the order of cpu_profiles, which has their names. */
-extern const struct predictor_profile predictor_profiles[CPU_PROFILE_COUNT];
+/*
+ * In the order of cpu_profiles, which has their names. Only a profile file changes a row: that of
+ * the CPU whose exit path it borrows, and before any trace is read.
+ */
+extern struct predictor_profile predictor_profiles[CPU_PROFILE_COUNT];
+
+/* What to call the predictor that is modelled for this CPU. */
+const char *profile_name(const struct cpu_profile *cpu);
 
 #endif

@@ -28,7 +28,7 @@ static json_t *cell_json(const struct report *report, const struct report_cell *
     const struct advantage *advantage = &cell->result.advantage;
     json_t *object = json_object();
 
-    json_put(object, "profile", json_string(cell->profile->name));
+    json_put(object, "profile", json_string(profile_name(cell->profile)));
     json_put(object, "training", json_string(training_names[cell->training]));
     json_put(object, "defence", json_string(defence_names[cell->defence]));
     json_put(object, "evidence", json_string("modelled"));

@@ -43,7 +43,7 @@ static void print_row(const struct report *report, const struct cpu_profile *pro
 
     if (undefended == NULL)
         return;
-    printf(ROW_HEAD, training == 0 ? profile->name : "", training_names[training]);
+    printf(ROW_HEAD, training == 0 ? profile_name(profile) : "", training_names[training]);
     for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
         const struct report_cell *cell = find_cell(report, profile, training, defence);
         const char *word = cell != NULL ? verdict_words[cell->result.advantage.verdict] : "not run";

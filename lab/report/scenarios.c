@@ -26,8 +26,8 @@ static void print_cell(const struct report_cell *cell)
     const struct advantage *advantage = &cell->result.advantage;
     struct range_text left = range_text(cell->result.guest_branches);
 
-    printf("  modelled  %s, %s training: %s\n", cell->profile->name, training_names[cell->training],
-           verdict_names[advantage->verdict]);
+    printf("  modelled  %s, %s training: %s\n", profile_name(cell->profile),
+           training_names[cell->training], verdict_names[advantage->verdict]);
     printf("            advantage %.2f (%.2f to %.2f), %lu rounds, %s guest branches left\n",
            advantage->value, advantage->low, advantage->high, cell->result.rounds, left.text);
 }

@@ -24,7 +24,7 @@ enum basis basis_of(const struct report_cell *cell)
 {
     for (size_t i = 0; i < COUNT_OF(published); i++) {
         enum verdict said = published[i].verdicts[cell->defence];
-        if (strcmp(published[i].profile, cell->profile->name) == 0 &&
+        if (strcmp(published[i].profile, profile_name(cell->profile)) == 0 &&
             published[i].training == cell->training && said != UNSAID)
             return said == cell->result.advantage.verdict ? BASIS_AGREES : BASIS_DISAGREES;
     }
