@@ -2,14 +2,22 @@
 #ifndef ABI_DEFENCE_H
 #define ABI_DEFENCE_H
 
-/* Owed after a guest has run, and paid on the way to ring 3. */
 enum defence {
     DEFENCE_NONE,
+
+    /* x86: owed after a guest has run, and paid on the way to ring 3. */
     DEFENCE_BHB_SHORT,
     DEFENCE_BHB_LONG,
     DEFENCE_IBPB,
+
+    /* arm64: paid on every entry from the guest. */
+    DEFENCE_LOOP,
+    DEFENCE_FIRMWARE,
+    DEFENCE_CLRBHB,
     DEFENCE_COUNT,
 };
+
+#define X86_DEFENCE_COUNT DEFENCE_LOOP
 
 /* What follows every VM exit, to keep the guest's return predictions away from ring 0. */
 enum rsb_step {

@@ -4,9 +4,10 @@
 
 #include "policy/policy.h"
 
-#define VENDOR_INTEL "GenuineIntel"
-#define VENDOR_AMD   "AuthenticAMD"
-#define VENDOR_HYGON "HygonGenuine"
+#define VENDOR_LENGTH 12
+#define VENDOR_INTEL  "GenuineIntel"
+#define VENDOR_AMD    "AuthenticAMD"
+#define VENDOR_HYGON  "HygonGenuine"
 
 #define LEAF1_ECX_HYPERVISOR BIT(31)
 

@@ -8,10 +8,14 @@
 #define MORE_IGNORED  "Ignoring more unknown options than fit here.\n"
 
 const char *const defence_names[DEFENCE_COUNT] = {
-    [DEFENCE_NONE] = "none",
-    [DEFENCE_BHB_SHORT] = "bhb-short",
-    [DEFENCE_BHB_LONG] = "bhb-long",
-    [DEFENCE_IBPB] = "ibpb",
+    [DEFENCE_NONE] = "none",     [DEFENCE_BHB_SHORT] = "bhb-short", [DEFENCE_BHB_LONG] = "bhb-long",
+    [DEFENCE_IBPB] = "ibpb",     [DEFENCE_LOOP] = "loop",           [DEFENCE_FIRMWARE] = "firmware",
+    [DEFENCE_CLRBHB] = "clrbhb",
+};
+
+const char *const architecture_names[ARCHITECTURE_COUNT] = {
+    [ARCHITECTURE_X86] = "x86",
+    [ARCHITECTURE_ARM64] = "arm64",
 };
 
 /* A piece of the options' text. It does not end in a NUL. */
@@ -85,7 +89,7 @@ static bool parse_return(enum return_option *option, struct span value, const ch
  * [off|auto|auto,nosmt][,no_VECTOR]... In Linux, nosmt and no_cross_thread decide whether sibling
  * threads are turned off. They do not change the choice of flush, so here they have no effect.
  */
-static bool parse_mitigations(uint32_t *result, struct span value)
+static bool parse_mitigations(struct policy_options *options, struct span value)
 {
     struct span overall = split(&value, ',');
     bool only_vectors = overall.length == 0 && value.length != 0;
@@ -107,7 +111,8 @@ static bool parse_mitigations(uint32_t *result, struct span value)
         else if (!is(item, "no_cross_thread") && !is_nosmt)
             return false;
     }
-    *result = ATTACK_ALL & ~off;
+    options->vectors = ATTACK_ALL & ~off;
+    options->mitigations_off = is(overall, "off");
     return true;
 }
 
@@ -137,6 +142,7 @@ static bool parse_profile(struct policy_options *options, char *error, struct sp
     if (!choose(&index, error, "profile", value, names, CPU_PROFILE_COUNT))
         return false;
     options->profile = &cpu_profiles[index];
+    options->architecture = options->profile->facts.architecture;
     return true;
 }
 
@@ -145,6 +151,11 @@ static bool parse_flush(struct policy_options *options, char *error, struct span
     size_t index;
     if (!choose(&index, error, "flush", value, defence_names, DEFENCE_COUNT))
         return false;
+    if (!defence_exists_on((enum defence)index, options->architecture)) {
+        format(error, POLICY_MESSAGE_SIZE, "flush=%s does not exist on %s", defence_names[index],
+               architecture_names[options->architecture]);
+        return false;
+    }
     options->has_flush = true;
     options->flush = (enum defence)index;
     return true;
@@ -168,21 +179,30 @@ static void report_ignored(char *ignored, struct span word, bool key_is_known)
         format(end, room, MORE_IGNORED);
 }
 
+static bool parse_arm64_switch(struct policy_options *options, struct span word)
+{
+    options->nospectre_bhb |= is(word, "nospectre_bhb");
+    options->spectre_bse |= is(word, "spectre_bse");
+    return is(word, "nospectre_bhb") || is(word, "spectre_bse");
+}
+
 static bool parse_word(struct policy_options *options, struct decision *decision, struct span word)
 {
     struct span value = word;
     struct span key = split(&value, '=');
     if (is(key, "profile"))
-        return parse_profile(options, decision->error, value);
+        return true;
     if (is(key, "flush"))
         return parse_flush(options, decision->error, value);
 
     bool key_is_known = true;
     bool understood = false;
-    if (is(key, "vmscape"))
+    if (is(key, "mitigations"))
+        understood = parse_mitigations(options, value);
+    else if (options->architecture == ARCHITECTURE_ARM64)
+        understood = key_is_known = parse_arm64_switch(options, word);
+    else if (is(key, "vmscape"))
         understood = parse_vmscape(&options->vmscape, value);
-    else if (is(key, "mitigations"))
-        understood = parse_mitigations(&options->vectors, value);
     else if (is(key, "retbleed"))
         understood = parse_return(&options->retbleed, value, "ibpb");
     else if (is(key, "spec_rstack_overflow"))
@@ -195,20 +215,33 @@ static bool parse_word(struct policy_options *options, struct decision *decision
     return true;
 }
 
-bool policy_options_parse(struct policy_options *options, struct decision *decision,
-                          const char *text)
+/* Empty at the end of the text. */
+static struct span next_word(const char **text)
 {
-    *options = (struct policy_options){.vectors = ATTACK_ALL};
-    for (;;) {
-        while (is_space(*text))
-            text++;
-        if (*text == '\0')
-            return true;
+    while (is_space(**text))
+        ++*text;
 
-        struct span word = {text, 0};
-        for (; *text != '\0' && !is_space(*text); text++)
-            word.length++;
+    struct span word = {*text, 0};
+    for (; **text != '\0' && !is_space(**text); ++*text)
+        word.length++;
+    return word;
+}
+
+bool policy_options_parse(struct policy_options *options, struct decision *decision,
+                          enum architecture architecture, const char *text)
+{
+    struct span word;
+
+    *options = (struct policy_options){.vectors = ATTACK_ALL, .architecture = architecture};
+
+    /* The profile comes first, since its architecture says which other words there are. */
+    for (const char *rest = text; (word = next_word(&rest)).length != 0;) {
+        if (is(split(&word, '='), "profile") && !parse_profile(options, decision->error, word))
+            return false;
+    }
+    while ((word = next_word(&text)).length != 0) {
         if (!parse_word(options, decision, word))
             return false;
     }
+    return true;
 }

@@ -35,10 +35,14 @@ struct policy_options {
     const struct cpu_profile *profile; /* or NULL */
     bool has_flush;
     enum defence flush;
+    enum architecture architecture; /* the profile's, if there is one */
+
+    /* arm64, where Linux knows no attack vectors. */
+    bool mitigations_off, nospectre_bhb, spectre_bse;
 };
 
 /* Adds to `decision->ignored`. On failure, `decision->error` says why. */
 bool policy_options_parse(struct policy_options *options, struct decision *decision,
-                          const char *text);
+                          enum architecture architecture, const char *text);
 
 #endif

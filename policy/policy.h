@@ -8,8 +8,26 @@
 #include "abi/defence.h"
 #include "lib/base.h"
 
-/* What CPUID and ARCH_CAPABILITIES say, unread. A leaf or MSR that the CPU lacks is 0. */
+enum architecture {
+    ARCHITECTURE_X86,
+    ARCHITECTURE_ARM64,
+    ARCHITECTURE_COUNT,
+};
+
+extern const char *const architecture_names[ARCHITECTURE_COUNT];
+
+/* MIDR_EL1, three fields of the ID registers, and what ARCH_FEATURES says of two calls. */
+struct arm64_facts {
+    uint32_t midr;
+    uint8_t csv2, ecbhb, clrbhb;
+    int32_t workaround_1, workaround_3;
+};
+
 struct cpu_facts {
+    enum architecture architecture;
+    struct arm64_facts arm64;
+
+    /* x86: what CPUID and ARCH_CAPABILITIES say, unread. A leaf or MSR that the CPU lacks is 0. */
     char vendor[13];
     uint32_t leaf1_eax, leaf1_ecx;
     uint32_t leaf7_edx, leaf7_2_edx;
@@ -36,15 +54,25 @@ struct cpu_profile {
     struct cpu_facts facts;
 };
 
-#define CPU_PROFILE_COUNT 5
+#define X86_PROFILE_COUNT 5 /* they come first */
+#define CPU_PROFILE_COUNT 7
 extern const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT];
 
 extern const char *const defence_names[DEFENCE_COUNT];
 
+static inline bool defence_exists_on(enum defence defence, enum architecture architecture)
+{
+    return defence == DEFENCE_NONE ||
+           (defence < X86_DEFENCE_COUNT) == (architecture == ARCHITECTURE_X86);
+}
+
 #define POLICY_MESSAGE_SIZE 256
 
 struct decision {
+    enum architecture architecture; /* of the CPU decided for, which profile= may have changed */
     enum defence defence;
+    uint32_t loops;         /* arm64: the turns of DEFENCE_LOOP */
+    uint32_t firmware_call; /* arm64: the function that DEFENCE_FIRMWARE calls */
     enum rsb_step rsb_step;
     bool eibrs;      /* keep SPEC_CTRL.IBRS set while the host runs */
     bool auto_ibrs;  /* set EFER.AUTOIBRS */

@@ -2,6 +2,7 @@
  * The CPUs that profile= can name, on bare metal, with current microcode and with SMT on. They are
  * typical of each class, not dumps from machines, and hold only the bits that the policy reads.
  */
+#include "abi/smccc.h"
 #include "lib/speculation.h"
 #include "policy/cpu.h"
 
@@ -54,5 +55,20 @@ const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT] = {
         .facts.leaf80000008_ebx = ZEN_CONTROLS,
         .facts.leaf80000021_eax = LEAF80000021_EAX_AUTO_IBRS | LEAF80000021_EAX_SBPB,
         .facts.smt_active = true,
+    },
+    {
+        .name = "cortex-a72-r0",
+        .facts.architecture = ARCHITECTURE_ARM64,
+        .facts.arm64.midr = 0x410fd083, /* r0p3 */
+        .facts.arm64.workaround_1 = SMCCC_PRESENT,
+        .facts.arm64.workaround_3 = SMCCC_PRESENT,
+    },
+    {
+        .name = "cortex-a76",
+        .facts.architecture = ARCHITECTURE_ARM64,
+        .facts.arm64.midr = 0x414fd0b1, /* r4p1 */
+        .facts.arm64.csv2 = 1,
+        .facts.arm64.workaround_1 = SMCCC_NOT_NEEDED,
+        .facts.arm64.workaround_3 = SMCCC_UNSUPPORTED,
     },
 };

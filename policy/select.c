@@ -2,6 +2,7 @@
  * The decision itself. It follows Linux with version 6 of the patch series "VMSCAPE optimization
  * for BHI variant", which adds the BHB clear as a cheaper alternative to IBPB.
  */
+#include "policy/arm64.h"
 #include "policy/cpu.h"
 #include "policy/options.h"
 
@@ -118,8 +119,16 @@ bool policy_decide(struct decision *decision, const struct cpu_facts *facts, con
 {
     *decision = (struct decision){0};
     struct policy_options parsed;
-    if (!policy_options_parse(&parsed, decision, options))
+    if (!policy_options_parse(&parsed, decision, facts->architecture, options))
         return false;
+
+    decision->architecture = parsed.architecture;
+    decision->overridden = parsed.has_flush;
+    decision->profile = parsed.profile;
+    if (parsed.architecture == ARCHITECTURE_ARM64) {
+        arm64_decide(decision, facts, &parsed);
+        return true;
+    }
 
     const struct cpu_facts *cpu = parsed.profile != NULL ? &parsed.profile->facts : facts;
     protect_kernel(decision, cpu, &parsed);
@@ -139,8 +148,6 @@ bool policy_decide(struct decision *decision, const struct cpu_facts *facts, con
     decision->defence = choice.defence;
     decision->reason = choice.reason;
     decision->status = status_of(choice.defence, affected, flushed_on_vm_exit);
-    decision->overridden = parsed.has_flush;
-    decision->profile = parsed.profile;
     protect_from_sibling(decision, cpu, &parsed,
                          choice.defence != DEFENCE_NONE || flushed_on_vm_exit);
     return true;

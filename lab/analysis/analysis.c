@@ -38,7 +38,7 @@ static bool begin_scenario(struct analysis *analysis, const struct scenario *sce
         return false;
     analysis->scenarios = results;
 
-    struct model *model = model_new(analysis->profiles);
+    struct model *model = model_new(analysis->profiles & profiles_of(scenario->architecture));
     if (model == NULL)
         return false;
     model_free(analysis->model);
@@ -73,7 +73,7 @@ static void score_round(struct analysis *analysis, struct scenario_result *scena
     struct experiment_result *result = &scenario->experiments[scenario->experiment_count - 1];
     range_add(&result->path_branches, run.path_branches);
     for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (!(analysis->profiles & BIT(i)))
+        if (!(analysis->profiles & profiles_of(scenario->scenario.architecture) & BIT(i)))
             continue;
         struct cell *cell = &result->cells[i];
         cell->rounds++;
@@ -111,6 +111,9 @@ bool analysis_add(struct analysis *analysis, const struct event *event)
         score_round(analysis, scenario, event->cpu, event->bit);
         break;
     case EVENT_OPERATION:
+        model_operate(analysis->model, event->cpu, event->operation);
+        break;
+    case EVENT_FIRMWARE_CALL:
     case EVENT_LAP:
         break;
     }

@@ -1,5 +1,6 @@
 #include "lab/analysis/checker.h"
 
+#include "lab/analysis/entry_rule.h"
 #include "lib/speculation.h"
 
 #include <inttypes.h>
@@ -157,7 +158,9 @@ void checker_add(struct checker *checker, const struct event *event)
     if (mode_is_guest(cpu->mode))
         checker->check.guest_instructions += event->instructions;
 
-    if (event->kind == EVENT_MODE)
+    if (checker->scenario.architecture == ARCHITECTURE_ARM64)
+        entry_rule_add(checker, cpu, event);
+    else if (event->kind == EVENT_MODE)
         change_mode(checker, cpu, event->mode);
     else if (event->kind == EVENT_BRANCH && cpu->mode == MODE_HOST_KERNEL)
         follow_branch(checker, cpu, &event->branch);

@@ -8,11 +8,17 @@
 #define RECENT_BRANCHES 1024
 _Static_assert(RECENT_BRANCHES >= HISTORY_MAX_DEPTH, "the ring must cover every history");
 
+struct recent_branch {
+    uint8_t mode;
+    uint8_t left_out; /* the set of profiles whose history it did not enter */
+};
+_Static_assert(CPU_PROFILE_COUNT <= 8, "a set of profiles must fit a byte");
+
 struct model_cpu {
     enum mode mode;
-    uint64_t branches;              /* taken so far */
-    uint64_t path_branches;         /* of those, since the last guest instruction */
-    uint8_t modes[RECENT_BRANCHES]; /* a ring, indexed by a branch's number */
+    uint64_t branches;                            /* taken so far */
+    uint64_t path_branches;                       /* of those, since the last guest instruction */
+    struct recent_branch recent[RECENT_BRANCHES]; /* a ring, indexed by a branch's number */
     bool victim_ran;
     struct victim_run victim;
     struct predictor *predictors; /* one for each profile; NULL until the CPU's first branch */
@@ -57,15 +63,30 @@ void model_change_mode(struct model *model, uint32_t cpu, enum mode mode)
     state->mode = mode;
 }
 
+static void empty_tables(struct model_cpu *state, uint32_t profiles)
+{
+    for (size_t i = 0; state->predictors != NULL && i < CPU_PROFILE_COUNT; i++) {
+        if (profiles & BIT(i))
+            predictor_barrier(&state->predictors[i]);
+    }
+}
+
 void model_write_msr(struct model *model, uint32_t cpu, const struct msr_write *write)
 {
     struct model_cpu *state = &model->cpus[cpu];
-    if (state->predictors == NULL || state->mode != MODE_HOST_KERNEL ||
-        !is_prediction_barrier(write->index, write->value))
+    if (state->mode == MODE_HOST_KERNEL && is_prediction_barrier(write->index, write->value))
+        empty_tables(state, model->profiles);
+}
+
+/* A firmware call counts for what the firmware then does, and not for its name. */
+void model_operate(struct model *model, uint32_t cpu, enum operation operation)
+{
+    struct model_cpu *state = &model->cpus[cpu];
+    if (state->mode != MODE_FIRMWARE || operation != OPERATION_MMU_OFF)
         return;
     for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (model->profiles & BIT(i))
-            predictor_barrier(&state->predictors[i]);
+        if (predictor_profiles[i].mmu_off_invalidates)
+            empty_tables(state, model->profiles & 1U << i);
     }
 }
 
@@ -81,11 +102,12 @@ static bool start_predictors(struct model_cpu *state, uint32_t profiles)
     return true;
 }
 
-static uint32_t count_guest_branches(const struct model_cpu *state, uint32_t depth)
+static uint32_t count_guest_branches(const struct model *model, uint32_t cpu, size_t profile)
 {
+    enum mode modes[HISTORY_MAX_DEPTH];
     uint32_t count = 0;
-    for (uint64_t age = 1; age <= MIN(depth, state->branches); age++)
-        count += mode_is_guest(state->modes[(state->branches - age) % RECENT_BRANCHES]);
+    for (uint32_t i = model_history_modes(model, cpu, profile, modes); i > 0; i--)
+        count += mode_is_guest(modes[i - 1]);
     return count;
 }
 
@@ -97,6 +119,7 @@ bool model_take_branch(struct model *model, uint32_t cpu, const struct branch *b
 
     bool is_victim = model->watching && branch->from == model->victim_address &&
                      state->mode == MODE_HOST_USER && branch_is_indirect(branch);
+    struct recent_branch recent = {.mode = (uint8_t)state->mode};
     if (is_victim) {
         state->victim_ran = true;
         state->victim.path_branches = state->path_branches;
@@ -105,13 +128,13 @@ bool model_take_branch(struct model *model, uint32_t cpu, const struct branch *b
         if (!(model->profiles & BIT(i)))
             continue;
         uint64_t predicted = predictor_run(&state->predictors[i], state->mode, branch);
+        recent.left_out |= (uint8_t)(state->predictors[i].last_left_out << i);
         if (is_victim) {
             state->victim.predicted[i] = predicted;
-            state->victim.guest_branches[i] =
-                count_guest_branches(state, predictor_profiles[i].depth);
+            state->victim.guest_branches[i] = count_guest_branches(model, cpu, i);
         }
     }
-    state->modes[state->branches++ % RECENT_BRANCHES] = (uint8_t)state->mode;
+    state->recent[state->branches++ % RECENT_BRANCHES] = recent;
     state->path_branches++;
     return true;
 }
@@ -136,9 +159,13 @@ uint32_t model_history_modes(const struct model *model, uint32_t cpu, size_t pro
                              enum mode *modes)
 {
     const struct model_cpu *state = &model->cpus[cpu];
-    uint32_t count = (uint32_t)MIN(predictor_profiles[profile].depth, state->branches);
+    uint64_t known = MIN(state->branches, RECENT_BRANCHES);
+    uint32_t count = 0;
 
-    for (uint32_t age = 0; age < count; age++)
-        modes[age] = state->modes[(state->branches - 1 - age) % RECENT_BRANCHES];
+    for (uint64_t age = 1; age <= known && count < predictor_profiles[profile].depth; age++) {
+        struct recent_branch recent = state->recent[(state->branches - age) % RECENT_BRANCHES];
+        if (!(recent.left_out & BIT(profile)))
+            modes[count++] = recent.mode;
+    }
     return count;
 }

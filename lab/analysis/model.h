@@ -27,6 +27,7 @@ void model_watch(struct model *model, uint64_t address);
 
 void model_change_mode(struct model *model, uint32_t cpu, enum mode mode);
 void model_write_msr(struct model *model, uint32_t cpu, const struct msr_write *write);
+void model_operate(struct model *model, uint32_t cpu, enum operation operation);
 
 /* False if memory ran out. */
 bool model_take_branch(struct model *model, uint32_t cpu, const struct branch *branch);

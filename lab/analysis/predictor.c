@@ -6,6 +6,8 @@
 #define TAG_USER  BIT(62)
 #define TAG_GUEST BIT(63)
 
+#define SEVERAL_TARGETS (NO_PREDICTION - 1)
+
 void predictor_init(struct predictor *predictor, const struct predictor_profile *profile)
 {
     predictor->profile = profile;
@@ -17,6 +19,7 @@ void predictor_barrier(struct predictor *predictor)
 {
     memset(predictor->by_address_used, 0, sizeof predictor->by_address_used);
     predictor->by_history = (struct history_table){.used = 0};
+    predictor->status_used = 0;
 }
 
 /* Branches with the same key are one branch to the predictor. That is all there is to VMSCAPE. */
@@ -31,7 +34,8 @@ static uint64_t key_of(const struct predictor_profile *profile, enum mode mode, 
 }
 
 /* Stores `entry` and returns its key's old target. A full set drops its least recently used. */
-static uint64_t exchange_in_set(struct target_entry *set, uint8_t *used, struct target_entry entry)
+static uint64_t exchange_in_set(struct target_entry *set, size_t ways, uint8_t *used,
+                                struct target_entry entry)
 {
     uint64_t key = entry.key;
     size_t count = *used;
@@ -44,7 +48,7 @@ static uint64_t exchange_in_set(struct target_entry *set, uint8_t *used, struct 
             return pushed.target;
         entry = pushed;
     }
-    if (count < ADDRESS_TABLE_WAYS)
+    if (count < ways)
         set[(*used)++] = entry;
     return NO_PREDICTION;
 }
@@ -100,17 +104,35 @@ uint64_t predictor_peek(const struct predictor *predictor, enum predictor_table 
     return NO_PREDICTION;
 }
 
+/*
+ * The whole of Spectre-BSE, as an illustration: a branch that has gone one way only tells nothing,
+ * and is left out of the history. One table, shared by all modes, knows which branches those are.
+ * So a guest that evicts the entry of a branch in the VMM changes the history that the VMM itself
+ * makes, after any loop has run.
+ */
+static bool has_several_targets(struct predictor *predictor, const struct branch *branch)
+{
+    uint64_t before = exchange_in_set(predictor->status, STATUS_TABLE_WAYS, &predictor->status_used,
+                                      (struct target_entry){branch->from, branch->to});
+
+    if (before == NO_PREDICTION || before == branch->to)
+        return false;
+    predictor->status[0].target = SEVERAL_TARGETS;
+    return true;
+}
+
 uint64_t predictor_run(struct predictor *predictor, enum mode mode, const struct branch *branch)
 {
     uint64_t last_byte = branch->from + branch->length - 1;
     uint64_t predicted = NO_PREDICTION;
 
+    predictor->last_left_out = false;
     if (branch_is_indirect(branch)) {
         uint64_t key = key_of(predictor->profile, mode, last_byte);
         size_t set = key % ADDRESS_TABLE_SETS;
-        uint64_t by_address =
-            exchange_in_set(predictor->by_address[set], &predictor->by_address_used[set],
-                            (struct target_entry){key, branch->to});
+        uint64_t by_address = exchange_in_set(predictor->by_address[set], ADDRESS_TABLE_WAYS,
+                                              &predictor->by_address_used[set],
+                                              (struct target_entry){key, branch->to});
 
         uint64_t hash = history_hash(&predictor->history, key);
         uint64_t by_history =
@@ -118,7 +140,10 @@ uint64_t predictor_run(struct predictor *predictor, enum mode mode, const struct
         predicted = by_history != NO_PREDICTION ? by_history : by_address;
         predictor->last_lookup =
             (struct lookup){{{key, by_address}, {hash, by_history}}, predicted};
+        predictor->last_left_out =
+            predictor->profile->filters_history && !has_several_targets(predictor, branch);
     }
-    history_push(&predictor->history, last_byte, branch->to);
+    if (!predictor->last_left_out)
+        history_push(&predictor->history, last_byte, branch->to);
     return predicted;
 }

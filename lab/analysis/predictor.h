@@ -19,6 +19,10 @@
  */
 #define HISTORY_TABLE_WAYS 64
 
+/* The branch status table. Its size is ours too: small enough to evict without emptying the last.
+ */
+#define STATUS_TABLE_WAYS 12
+
 #define NO_PREDICTION UINT64_MAX
 
 struct target_entry {
@@ -55,6 +59,11 @@ struct predictor {
     struct history history;
     struct history_table by_history;
     struct lookup last_lookup;
+    bool last_left_out; /* the latest branch did not enter the history */
+
+    /* Each recent indirect branch's only target so far, or a sign that it has had several. */
+    struct target_entry status[STATUS_TABLE_WAYS];
+    uint8_t status_used;
 
     /* In each set the first `used` entries are valid, and the most recently used comes first. */
     struct target_entry by_address[ADDRESS_TABLE_SETS][ADDRESS_TABLE_WAYS];
@@ -70,7 +79,7 @@ uint64_t predictor_run(struct predictor *predictor, enum mode mode, const struct
 uint64_t predictor_peek(const struct predictor *predictor, enum predictor_table table,
                         uint64_t key);
 
-/* IBPB: forgets every target, and leaves the history alone. */
+/* IBPB, or Arm's MMU toggle: empties every table, and leaves the history alone. */
 void predictor_barrier(struct predictor *predictor);
 
 static inline bool branch_is_indirect(const struct branch *branch)

@@ -24,6 +24,12 @@ static const struct footprint_bit ice_lake_footprint[FOOTPRINT_BITS] = {
     {B(12), 0},   {B(13), 0},   {B(14), 0},   {B(15), 0},
 };
 
+/* The address bits that Neoverse N1 mixes in. How it folds them is left out. */
+static const struct footprint_bit cortex_footprint[FOOTPRINT_BITS] = {
+    {B(2), 0}, {B(3), 0}, {B(4), 0}, {B(5), 0}, {B(6), 0}, {B(7), 0}, {B(8), 0},
+    {0, T(2)}, {0, T(3)}, {0, T(4)}, {0, T(5)}, {0, T(6)}, {0, T(7)},
+};
+
 struct predictor_profile predictor_profiles[CPU_PROFILE_COUNT] = {
     /* skylake */
     {
@@ -60,6 +66,24 @@ struct predictor_profile predictor_profiles[CPU_PROFILE_COUNT] = {
         .depth = 29,
         .address_bits = WHOLE_ADDRESS,
         .tags_privilege = true,
+        .history_assumed = true,
+    },
+    /* cortex-a72-r0. Arm publishes a loop count k, not a depth; N1's measured depth is 2k. */
+    {
+        .footprint = cortex_footprint,
+        .depth = 16,
+        .address_bits = WHOLE_ADDRESS,
+        .history_assumed = true,
+        .filters_history = true,
+        .mmu_off_invalidates = true,
+    },
+    /* cortex-a76, whose CSV2 promises the tags */
+    {
+        .footprint = cortex_footprint,
+        .depth = 48,
+        .address_bits = WHOLE_ADDRESS,
+        .tags_privilege = true,
+        .tags_guest = true,
         .history_assumed = true,
     },
 };

@@ -9,6 +9,12 @@
 
 /* A set of profiles has bit i set for cpu_profiles[i]. */
 #define ALL_PROFILES ((1U << CPU_PROFILE_COUNT) - 1)
+#define X86_PROFILES ((1U << X86_PROFILE_COUNT) - 1)
+
+static inline uint32_t profiles_of(enum architecture architecture)
+{
+    return architecture == ARCHITECTURE_X86 ? X86_PROFILES : ALL_PROFILES & ~X86_PROFILES;
+}
 
 /* One bit of a branch's footprint is the XOR of the address bits in these two masks. */
 struct footprint_bit {
@@ -22,8 +28,10 @@ struct predictor_profile {
     uint32_t address_bits;                 /* low bits of a branch's address that a lookup uses */
     bool tags_privilege;                   /* user and supervisor do not share targets */
     bool tags_guest;                       /* guest and host do not share targets */
-    bool history_assumed; /* depth and footprint are not published, but borrowed from Skylake */
-    const char *own_name; /* NULL, unless a profile file has taken this row's place */
+    bool history_assumed;                  /* depth and footprint are not published, but borrowed */
+    bool filters_history;     /* an indirect branch enters it only after showing two targets */
+    bool mmu_off_invalidates; /* turning off the MMU of EL3 empties every table */
+    const char *own_name;     /* NULL, unless a profile file has taken this row's place */
 };
 
 /*

@@ -11,9 +11,9 @@
 struct bench {
     const struct engine *engine; /* it traces, and the figures are observed; or they are measured */
     uint64_t bytes;              /* moved in each throughput lap */
-    bool ran[DEFENCE_COUNT];     /* false for an IBPB that the CPU refused */
-    struct lap laps[DEFENCE_COUNT][LAB_LAP_COUNT]; /* observed */
-    uint64_t ticks[DEFENCE_COUNT][LAB_LAP_COUNT];  /* measured */
+    bool ran[X86_DEFENCE_COUNT]; /* false for an IBPB that the CPU refused */
+    struct lap laps[X86_DEFENCE_COUNT][LAB_LAP_COUNT]; /* observed */
+    uint64_t ticks[X86_DEFENCE_COUNT][LAB_LAP_COUNT];  /* measured */
     bool has_peer;
     struct peer_result peer;
 };

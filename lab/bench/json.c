@@ -23,7 +23,7 @@ static json_t *trip_json(const struct bench *bench, size_t defence, size_t numbe
     json_put(row, "ring0_indirect_branches", json_count(lap->ring0_indirect_branches));
 
     json_t *operations = json_pack("{s:o}", "wrmsr", json_count(lap->msr_writes));
-    for (size_t i = 0; i < OPERATION_COUNT; i++)
+    for (size_t i = 0; i < X86_OPERATION_COUNT; i++)
         json_put(operations, operation_names[i], json_count(lap->operations[i]));
     json_put(row, "operations", operations);
     return row;
@@ -82,7 +82,7 @@ void bench_print_json(const struct bench *bench)
     json_t *throughput = json_array();
 
     for (size_t lap = LAB_LAP_PORT; lap < LAB_LAP_COUNT; lap++) {
-        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
             if (bench->ran[defence] && lap < FIRST_PATH)
                 json_array_append_new(trips, trip_json(bench, defence, lap));
             else if (bench->ran[defence])

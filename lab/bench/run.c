@@ -84,7 +84,7 @@ static void read_times(struct bench *bench, FILE *console)
     char line[LINE_SIZE];
 
     rewind(console);
-    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
         for (size_t lap = LAB_LAP_PORT; lap < LAB_LAP_COUNT; lap++) {
             char head[LINE_SIZE];
             size_t length = (size_t)snprintf(head, sizeof(head), "lap %zu ticks ", lap);
@@ -103,7 +103,7 @@ void bench_run(struct bench *bench, const char *options, unsigned timeout)
     unsigned words = bench->engine->traces ? TRACED_WORDS : TIMED_WORDS;
 
     job.traced = bench->engine->traces;
-    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
+    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
         add_scenarios(&job, defence, options, words);
     session.engine = bench->engine;
     session.bochs_cpu = bench->has_peer ? PEER_BOCHS_CPU : NULL;
@@ -113,7 +113,7 @@ void bench_run(struct bench *bench, const char *options, unsigned timeout)
     session_require_success(&session);
 
     bench->bytes = words * sizeof(uint32_t);
-    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
+    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
         bench->ran[defence] = session.defences[defence * SCENARIOS_PER_DEFENCE] == defence;
     if (job.traced)
         count_trace(bench, session.trace);

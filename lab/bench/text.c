@@ -14,7 +14,7 @@ static void print_trips(const struct bench *bench)
     printf("Round trips, all other mitigations off (%s, %s):\n",
            observed ? "observed instructions" : "measured TSC cycles", bench->engine->name);
     printf("%-10s %13s %16s %14s\n", "defence", "CPUID, ring 0", "port write, VMM", "defence adds");
-    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
         uint64_t port = bench_cost(bench, defence, LAB_LAP_PORT);
         if (!bench->ran[defence]) {
             printf("%-10s this CPU refuses it\n", defence_names[defence]);
@@ -73,7 +73,7 @@ static void print_throughput(const struct bench *bench)
     printf(" %13s %11s\n", observed ? "instructions" : "TSC cycles", "throughput");
 
     for (size_t path = FIRST_PATH; path <= LAST_PATH; path++) {
-        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
             const struct lap *lap = &bench->laps[defence][path];
             if (!bench->ran[defence])
                 continue;

@@ -28,10 +28,10 @@ static void add_cells(struct job *job, const struct cpu_profile *profile,
     char *options = must_format("%s profile=%s", arguments->options, profile->name);
 
     job->traced = true;
-    for (size_t training = 0; training < TRAINING_COUNT; training++) {
+    for (size_t training = 0; training < X86_TRAINING_COUNT; training++) {
         char *cmdline =
             must_format("training=%s rounds=%lu", training_names[training], arguments->rounds);
-        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
+        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
             attacker_add(job, cmdline, options, defence);
         free(cmdline);
     }
@@ -54,7 +54,7 @@ static void model(struct report *report, const struct engine *engine,
     FILE *traces[VENDOR_COUNT];
     size_t count = 0;
 
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+    for (size_t i = 0; i < X86_PROFILE_COUNT; i++) {
         if (arguments->profile == NULL || arguments->profile == &cpu_profiles[i])
             add_cells(&jobs[vendor_of(&cpu_profiles[i])], &cpu_profiles[i], arguments);
     }

@@ -100,11 +100,11 @@ static bool read_run(struct span line, struct run *run)
 /* A control under a flush would prove less, so only an undefended one counts. */
 static void file_run(struct runs *runs, struct span line, size_t defence)
 {
-    size_t training = value_among(line, "training=", training_names, TRAINING_COUNT);
+    size_t training = value_among(line, "training=", training_names, X86_TRAINING_COUNT);
     struct run *place = NULL;
     struct run run;
 
-    if (training < TRAINING_COUNT && defence < DEFENCE_COUNT)
+    if (training < X86_TRAINING_COUNT && defence < X86_DEFENCE_COUNT)
         place = &runs->trained[training][defence];
     else if (value_is(line, "training=", "none") && defence == DEFENCE_NONE)
         place = &runs->control;
@@ -115,7 +115,7 @@ static void file_run(struct runs *runs, struct span line, size_t defence)
 /* Only a line with its newline is read: the last number of any other may be cut short. */
 void runs_parse(struct runs *runs, const char *log, size_t size)
 {
-    size_t defence = DEFENCE_COUNT;
+    size_t defence = X86_DEFENCE_COUNT;
     const char *start = log;
 
     memset(runs, 0, sizeof(*runs));
@@ -126,9 +126,9 @@ void runs_parse(struct runs *runs, const char *log, size_t size)
 
         start = end + 1;
         if (take(&line, LAB_LOG_SCENARIO))
-            defence = value_among(line, "defence=", defence_names, DEFENCE_COUNT);
+            defence = value_among(line, "defence=", defence_names, X86_DEFENCE_COUNT);
         else if (take(&line, LAB_LOG_STOP))
-            defence = DEFENCE_COUNT;
+            defence = X86_DEFENCE_COUNT;
         else if (take(&line, LAB_LOG_TEXT LAB_LOG_VMM LAB_LOG_MEASURED))
             file_run(runs, line, defence);
     }

@@ -16,7 +16,7 @@ struct run {
 
 struct runs {
     struct run control;
-    struct run trained[TRAINING_COUNT][DEFENCE_COUNT];
+    struct run trained[X86_TRAINING_COUNT][X86_DEFENCE_COUNT];
 };
 
 /*

@@ -17,8 +17,8 @@ static void add_scenario(struct job *job, const char *training, size_t defence, 
 static void add_scenarios(struct job *job, const char *options, const char *extent)
 {
     add_scenario(job, "none", DEFENCE_NONE, options, extent);
-    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
-        for (size_t training = 0; training < TRAINING_COUNT; training++)
+    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
+        for (size_t training = 0; training < X86_TRAINING_COUNT; training++)
             add_scenario(job, training_names[training], defence, options, extent);
     }
 }

@@ -100,7 +100,7 @@ static void put_heading(struct table *table, const char *how)
         put(table, "No measurement: the measuring code ran on an emulated CPU (%s).", how);
     end_line(table);
     put(table, "training");
-    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
         start_cell(table, defence);
         put(table, "%s", defence_names[defence]);
     }
@@ -112,7 +112,7 @@ static void put_training(struct table *table, size_t training)
     const struct finding *row = table->findings->cells[training];
 
     put(table, "%s", training_names[training]);
-    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
         const struct finding *cell = &row[defence];
 
         start_cell(table, defence);
@@ -121,7 +121,7 @@ static void put_training(struct table *table, size_t training)
             put(table, " (%lu)", note_number(table, cell->cause));
     }
     end_line(table);
-    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
         if (row[defence].has_advantage) {
             start_cell(table, defence);
             put_advantage(table, &row[defence].advantage);
@@ -134,7 +134,7 @@ static void put_training(struct table *table, size_t training)
 /* Every run is timed alike, so the first training that has a figure speaks for the defence. */
 static const struct finding *timed_cell(const struct findings *findings, size_t defence)
 {
-    for (size_t training = 0; training < TRAINING_COUNT; training++) {
+    for (size_t training = 0; training < X86_TRAINING_COUNT; training++) {
         if (findings->cells[training][defence].has_cost)
             return &findings->cells[training][defence];
     }
@@ -146,7 +146,7 @@ static void put_costs(struct table *table)
     if (timed_cell(table->findings, DEFENCE_NONE) == NULL)
         return;
     put(table, "TSC ticks");
-    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
         const struct finding *cell = timed_cell(table->findings, defence);
 
         if (cell == NULL)
@@ -202,7 +202,7 @@ void table_format(char buffer[TABLE_SIZE], const struct findings *findings, cons
         return;
     }
     put_heading(&table, how);
-    for (size_t training = 0; training < TRAINING_COUNT; training++)
+    for (size_t training = 0; training < X86_TRAINING_COUNT; training++)
         put_training(&table, training);
     put_costs(&table);
     put_control(&table);

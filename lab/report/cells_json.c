@@ -135,8 +135,8 @@ static void put_measured(json_t *root, json_t *cells, const struct report_measur
     const struct findings *findings = &measured->findings;
     json_t *control = findings->control.run.present ? json_object() : json_null();
 
-    for (size_t training = 0; training < TRAINING_COUNT; training++) {
-        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+    for (size_t training = 0; training < X86_TRAINING_COUNT; training++) {
+        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
             if (findings->cells[training][defence].run.present)
                 json_array_append_new(cells, measured_cell_json(measured, training, defence));
         }

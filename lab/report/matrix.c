@@ -44,7 +44,7 @@ static void print_row(const struct report *report, const struct cpu_profile *pro
     if (undefended == NULL)
         return;
     printf(ROW_HEAD, training == 0 ? profile_name(profile) : "", training_names[training]);
-    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
         const struct report_cell *cell = find_cell(report, profile, training, defence);
         const char *word = cell != NULL ? verdict_words[cell->result.advantage.verdict] : "not run";
         printf("%s%-*s", word, CELL_WIDTH - (int)strlen(word),
@@ -101,7 +101,7 @@ static void print_choices(const struct report *report)
 
 static void print_checks(const struct report *report)
 {
-    struct range clears[DEFENCE_COUNT] = {{0}};
+    struct range clears[X86_DEFENCE_COUNT] = {{0}};
     uint64_t flushes = 0;
     uint64_t violations = 0;
 
@@ -128,11 +128,11 @@ static void print_modelled(const struct report *report)
     printf("Modelled from the real hypervisor's trace, %lu rounds a cell:\n",
            report->cell_count > 0 ? report->cells[0].result.rounds : 0);
     printf(ROW_HEAD, "CPU", "training");
-    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
+    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
         printf("%-*s", CELL_WIDTH, defence_names[defence]);
     puts("history left");
     for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        for (size_t training = 0; training < TRAINING_COUNT; training++)
+        for (size_t training = 0; training < X86_TRAINING_COUNT; training++)
             print_row(report, &cpu_profiles[i], training);
     }
     print_legend(report);

@@ -58,8 +58,15 @@ void report_add_trace(struct report *report, FILE *file, const char *name,
 
     analysis_start(&analysis, profile != NULL ? 1U << (profile - cpu_profiles) : ALL_PROFILES);
     analyse(&analysis, &reader, file, name);
-    for (size_t i = 0; i < analysis.scenario_count; i++)
-        borrow = borrow && analysis.scenarios[i].scenario.profile != profile;
+    bool suits = profile == NULL;
+    for (size_t i = 0; profile != NULL && i < analysis.scenario_count; i++) {
+        const struct scenario *scenario = &analysis.scenarios[i].scenario;
+        borrow = borrow && scenario->profile != profile;
+        suits = suits || scenario->architecture == profile->facts.architecture;
+    }
+    if (!suits)
+        fail(STATUS_BAD_CALL, "%s holds no %s code, so it cannot be modelled on %s", name,
+             architecture_names[profile->facts.architecture], profile_name(profile));
 
     for (size_t i = 0; i < analysis.scenario_count; i++) {
         const struct scenario_result *result = &analysis.scenarios[i];
@@ -67,7 +74,8 @@ void report_add_trace(struct report *report, FILE *file, const char *name,
         add_scenario(report, result,
                      result->scenario.engine[0] != '\0' ? result->scenario.engine : reader.engine);
         for (size_t p = 0; p < CPU_PROFILE_COUNT; p++) {
-            bool asked = profile == NULL || profile == &cpu_profiles[p];
+            bool asked = (profile == NULL || profile == &cpu_profiles[p]) &&
+                         cpu_profiles[p].facts.architecture == result->scenario.architecture;
             if (asked && (borrow || own == NULL || own == &cpu_profiles[p]))
                 add_cells(report, result, p);
         }

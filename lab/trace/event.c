@@ -2,10 +2,9 @@
 #include "lab/trace/event.h"
 
 const char *const mode_names[MODE_COUNT] = {
-    [MODE_HOST_KERNEL] = "host-kernel",
-    [MODE_HOST_USER] = "host-user",
-    [MODE_GUEST_KERNEL] = "guest-kernel",
-    [MODE_GUEST_USER] = "guest-user",
+    [MODE_HOST_KERNEL] = "host-kernel",   [MODE_HOST_USER] = "host-user",
+    [MODE_GUEST_KERNEL] = "guest-kernel", [MODE_GUEST_USER] = "guest-user",
+    [MODE_FIRMWARE] = "firmware",
 };
 
 const char *const branch_kind_names[BRANCH_KIND_COUNT] = {
@@ -16,11 +15,13 @@ const char *const branch_kind_names[BRANCH_KIND_COUNT] = {
 const char *const training_names[TRAINING_COUNT] = {
     [TRAINING_TARGET] = "target",
     [TRAINING_HISTORY] = "history",
+    [TRAINING_BSE] = "bse",
 };
 
 const char *const operation_names[OPERATION_COUNT] = {
     [OPERATION_CR3_WRITE] = "cr3-write", [OPERATION_FPU_SWITCH] = "fpu-switch",
     [OPERATION_RDMSR] = "rdmsr",         [OPERATION_VMREAD] = "vmread",
     [OPERATION_VMWRITE] = "vmwrite",     [OPERATION_VMLOAD] = "vmload",
-    [OPERATION_VMSAVE] = "vmsave",
+    [OPERATION_VMSAVE] = "vmsave",       [OPERATION_CLRBHB] = "clrbhb",
+    [OPERATION_MMU_OFF] = "mmu-off",
 };

@@ -12,6 +12,7 @@ enum mode {
     MODE_HOST_USER,   /* the VMM */
     MODE_GUEST_KERNEL,
     MODE_GUEST_USER,
+    MODE_FIRMWARE, /* EL3 */
     MODE_COUNT,
 };
 
@@ -28,8 +29,11 @@ enum branch_kind {
 enum training {
     TRAINING_TARGET,
     TRAINING_HISTORY,
+    TRAINING_BSE,
     TRAINING_COUNT,
 };
+
+#define X86_TRAINING_COUNT TRAINING_BSE
 
 extern const char *const mode_names[MODE_COUNT];
 extern const char *const branch_kind_names[BRANCH_KIND_COUNT];
@@ -62,8 +66,12 @@ enum operation {
     OPERATION_VMWRITE,
     OPERATION_VMLOAD,
     OPERATION_VMSAVE,
+    OPERATION_CLRBHB,
+    OPERATION_MMU_OFF, /* the firmware turned its own MMU off */
     OPERATION_COUNT,
 };
+
+#define X86_OPERATION_COUNT OPERATION_CLRBHB
 
 extern const char *const operation_names[OPERATION_COUNT];
 
@@ -73,6 +81,7 @@ struct scenario {
     const struct cpu_profile *profile; /* the CPU that it decided for, or NULL for its own */
     uint64_t clear_start, clear_end;   /* where its BHB sequence lies; the end is exclusive */
     char engine[TRACE_ENGINE_SIZE];    /* what it ran on; "" for the engine that the file names */
+    enum architecture architecture;
 };
 
 /* The victim's addresses, for the rounds that follow. */
@@ -90,7 +99,8 @@ enum event_kind {
     EVENT_MSR_WRITE, /* a WRMSR that the hypervisor executed */
     EVENT_ROUND,     /* the victim's last branch ended a round with this bit */
     EVENT_OPERATION,
-    EVENT_LAP, /* a mark of the benchmark guest */
+    EVENT_LAP,           /* a mark of the benchmark guest */
+    EVENT_FIRMWARE_CALL, /* an SMC that the hypervisor executed */
 };
 
 struct event {
@@ -105,7 +115,8 @@ struct event {
         struct msr_write msr_write;
         bool bit;
         enum operation operation;
-        uint32_t lap; /* a LAB_LAP_ value */
+        uint32_t lap;      /* a LAB_LAP_ value */
+        uint32_t function; /* of a firmware call */
     };
 };
 

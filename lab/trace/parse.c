@@ -162,6 +162,22 @@ static bool parse_pairs(struct parser *parser)
     }
 }
 
+/* Comes after the defence and the profile, which must belong to it. */
+static bool parse_architecture(struct parser *parser, struct scenario *scenario)
+{
+    struct text word = value_of(parser, "architecture");
+    size_t index = ARCHITECTURE_X86;
+    if (length_of(word) != 0 &&
+        !to_index(parser, word, "architecture", architecture_names, ARCHITECTURE_COUNT, &index))
+        return false;
+    scenario->architecture = (enum architecture)index;
+    if (!defence_exists_on(scenario->defence, scenario->architecture))
+        return refuse(parser, "another architecture's", "defence", value_of(parser, "defence"));
+    if (scenario->profile != NULL && scenario->profile->facts.architecture != index)
+        return refuse(parser, "another architecture's", "profile", value_of(parser, "profile"));
+    return true;
+}
+
 static bool parse_scenario(struct parser *parser, struct scenario *scenario)
 {
     *scenario = (struct scenario){0};
@@ -194,7 +210,7 @@ static bool parse_scenario(struct parser *parser, struct scenario *scenario)
         if (scenario->clear_end < scenario->clear_start)
             return refuse(parser, "backward", "range", clear);
     }
-    return parse_pairs(parser);
+    return parse_architecture(parser, scenario) && parse_pairs(parser);
 }
 
 static bool parse_experiment(struct parser *parser, struct experiment *experiment)
@@ -272,6 +288,15 @@ static bool parse_lap(struct parser *parser, uint32_t *lap)
     return true;
 }
 
+static bool parse_function(struct parser *parser, uint32_t *function)
+{
+    uint64_t number;
+    if (!to_number(parser, next_word(&parser->rest), "function", 16, UINT32_MAX, &number))
+        return false;
+    *function = (uint32_t)number;
+    return true;
+}
+
 static bool parse_details(struct parser *parser, struct event *event)
 {
     struct text kind = next_word(&parser->rest);
@@ -302,6 +327,10 @@ static bool parse_details(struct parser *parser, struct event *event)
     if (is(kind, "lap")) {
         event->kind = EVENT_LAP;
         return parse_lap(parser, &event->lap);
+    }
+    if (is(kind, "smc")) {
+        event->kind = EVENT_FIRMWARE_CALL;
+        return parse_function(parser, &event->function);
     }
     event->kind = EVENT_BRANCH;
     return parse_branch(parser, kind, &event->branch);

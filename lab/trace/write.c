@@ -16,6 +16,8 @@ static void write_scenario(FILE *file, const struct scenario *scenario)
         fprintf(file, " profile=%s", scenario->profile->name);
     if (scenario->engine[0] != '\0')
         fprintf(file, " engine=%s", scenario->engine);
+    if (scenario->architecture != ARCHITECTURE_X86)
+        fprintf(file, " architecture=%s", architecture_names[scenario->architecture]);
     fprintf(file, " clear=%" PRIx64 "-%" PRIx64 "\n", scenario->clear_start, scenario->clear_end);
 }
 
@@ -54,6 +56,9 @@ void trace_write_event(struct trace_writer *writer, const struct event *event)
         break;
     case EVENT_OPERATION:
         fprintf(file, "op %s\n", operation_names[event->operation]);
+        break;
+    case EVENT_FIRMWARE_CALL:
+        fprintf(file, "smc %" PRIx32 "\n", event->function);
         break;
     case EVENT_LAP:
         fprintf(file, "lap %" PRIu32 "\n", event->lap);

@@ -94,8 +94,9 @@ static inline void flush(enum defence defence)
 
 static inline void begin_scenario(enum defence defence)
 {
-    emit((struct event){.kind = EVENT_SCENARIO,
-                        .scenario = {defence, NULL, CLEAR_START, CLEAR_END, ""}});
+    emit((struct event){
+        .kind = EVENT_SCENARIO,
+        .scenario = {.defence = defence, .clear_start = CLEAR_START, .clear_end = CLEAR_END}});
     enter(MODE_HOST_KERNEL);
 }
 

@@ -27,7 +27,9 @@ static void take(uint64_t instructions, enum branch_kind kind, uint64_t from, ui
 
 static void start(void)
 {
-    laps_start(&laps, &(struct scenario){DEFENCE_IBPB, NULL, CLEAR_START, CLEAR_END, ""});
+    laps_start(&laps, &(struct scenario){.defence = DEFENCE_IBPB,
+                                         .clear_start = CLEAR_START,
+                                         .clear_end = CLEAR_END});
     enter(0, MODE_GUEST_KERNEL);
 }
 

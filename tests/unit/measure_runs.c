@@ -24,8 +24,8 @@ static size_t parse_part(const char *text, size_t size)
     free(copy);
 
     size_t count = runs.control.present;
-    for (size_t training = 0; training < TRAINING_COUNT; training++) {
-        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
+    for (size_t training = 0; training < X86_TRAINING_COUNT; training++) {
+        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
             count += runs.trained[training][defence].present;
     }
     return count;

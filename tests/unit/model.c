@@ -15,7 +15,7 @@ struct attack {
 };
 
 static const struct attack usual = {MODE_GUEST_USER, VICTIM, 128, DEFENCE_NONE, 10};
-static const uint32_t depths[CPU_PROFILE_COUNT] = {29, 66, 194, 29, 29};
+static const uint32_t depths[X86_PROFILE_COUNT] = {29, 66, 194, 29, 29};
 
 static void request(const struct attack *attack, uint64_t target)
 {
@@ -58,7 +58,7 @@ static void train(enum training training, const struct attack *attack, bool bit)
 /* The scenario always claims to have no defence: the model must go by what is executed. */
 static const struct experiment_result *run(enum training training, struct attack attack)
 {
-    begin_trace(ALL_PROFILES);
+    begin_trace(X86_PROFILES);
     begin_scenario(DEFENCE_NONE);
     begin_experiment(training);
     enter(attack.mode);
@@ -76,7 +76,7 @@ static uint64_t steered(enum training training, struct attack attack)
 {
     const struct cell *cells = run(training, attack)->cells;
     uint64_t set = 0;
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+    for (size_t i = 0; i < X86_PROFILE_COUNT; i++) {
         assert_int_equal(cells[i].rounds, ROUNDS);
         assert_int_not_equal(cells[i].advantage.verdict, VERDICT_INCONCLUSIVE);
         if (cells[i].advantage.verdict == VERDICT_STEERED)
@@ -130,7 +130,7 @@ TEST(without_displacement_a_clear_only_seems_to_stop_target_training)
 
 TEST(a_clear_stops_history_training_if_it_is_long_enough)
 {
-    assert_int_equal(steered(TRAINING_HISTORY, usual), ALL_PROFILES);
+    assert_int_equal(steered(TRAINING_HISTORY, usual), X86_PROFILES);
     assert_int_equal(steered(TRAINING_HISTORY, against(DEFENCE_BHB_SHORT)), BIT(ALDERLAKE));
     assert_int_equal(steered(TRAINING_HISTORY, against(DEFENCE_BHB_LONG)), 0);
     assert_int_equal(steered(TRAINING_HISTORY, against(DEFENCE_IBPB)), 0);
@@ -138,7 +138,7 @@ TEST(a_clear_stops_history_training_if_it_is_long_enough)
 
 TEST(history_lasts_for_exactly_its_depth)
 {
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+    for (size_t i = 0; i < X86_PROFILE_COUNT; i++) {
         for (uint32_t left = 0; left <= 1; left++) {
             struct attack attack = usual;
             attack.path = depths[i] - left;
@@ -226,7 +226,7 @@ TEST(footprints_match_the_published_lists)
     static const uint16_t skylake_target[64] = {0x1, 0x2, 0x4, 0x8, 0x10, 0x20};
     static const uint16_t ice_lake_target[64] = {0x1, 0x2, 0x100, 0x200, 0x400, 0x800};
 
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+    for (size_t i = 0; i < X86_PROFILE_COUNT; i++) {
         bool newer = i == ICELAKE || i == ALDERLAKE;
         for (unsigned bit = 0; bit < 64; bit++) {
             assert_int_equal(footprint(i, BIT(bit), 0),
