@@ -6,7 +6,8 @@
  *
  *   | hv.elf | boot record | the VMMs' segments | pool of free pages |
  *
- * The loader calls hv.elf's entry point with the record in RDI and interrupts off.
+ * The loader calls hv.elf's entry point with the record in RDI and interrupts off. Each other CPU
+ * comes to the same point from the start page, with 0 in RDI.
  */
 #ifndef ABI_BOOT_H
 #define ABI_BOOT_H
@@ -18,6 +19,8 @@
 
 #define BOOT_ARENA UINT64_C(0xffffffff80000000)
 
+#define BOOT_MAX_CPUS         64
+#define BOOT_MAX_THREADS      8 /* on one CPU in one scenario; each guest takes one */
 #define BOOT_MAX_SCENARIOS    64
 #define BOOT_MAX_VMM_SEGMENTS 16
 
@@ -46,30 +49,61 @@ struct boot_cpu {
     uint64_t spec_ctrl_bits; /* 0 if there is no such MSR */
 };
 
+struct boot_machine {
+    uint64_t ticks_per_second;
+    uint64_t start_page; /* physical: where the other CPUs begin */
+    uint32_t cpu_count;
+    struct boot_place {
+        uint32_t id;   /* the interrupt controller's name for the CPU; the first is the boot CPU */
+        uint32_t core; /* SMT siblings have the same */
+    } cpus[BOOT_MAX_CPUS];
+};
+
 struct boot_decision {
     enum defence defence;
     enum rsb_step rsb_step;
-    uint64_t spec_ctrl; /* the host's value */
+    uint32_t spec_ctrl; /* ring 0's value */
+    bool legacy_ibrs;   /* its IBRS bit is written on every entry, and dropped for ring 3 */
     bool auto_ibrs;
     uint32_t ibpb_command;
     bool ibpb_fill;
+    bool guest_barrier;           /* a CPU issues IBPB when it turns to another guest */
+    uint8_t bhb_outer, bhb_inner; /* 0 for the defence's own counts */
+    struct idle_state idle[IDLE_DEPTH_COUNT];
 
     /* For the log. The last two are whole lines. */
     char defence_name[16], profile_name[16];
     char notes[384];   /* on the options */
-    char verdict[256]; /* Linux's status string, and the reason */
+    char verdict[640]; /* Linux's status string, the reason, and what protects ring 0 */
 };
 
-struct boot_scenario {
-    struct boot_decision decision;
+/* A guest and its VMM. */
+struct boot_guest {
+    uint32_t cpu;
+    bool control; /* the VMM may use the calls that reach other CPUs */
     char cmdline[VMM_CMDLINE_SIZE];
-    bool trace;
+    uint64_t ram_offset; /* from boot_record.ram_physical */
     uint64_t ram_size;
     struct boot_file image;
     struct boot_file initrd;
+    struct boot_file disk;
     uint64_t vmm_entry;
     uint64_t vmm_segment_count;
     struct boot_segment vmm_segments[BOOT_MAX_VMM_SEGMENTS];
+};
+
+enum boot_trace {
+    BOOT_TRACE_NONE,
+    BOOT_TRACE_ALL,    /* from when every guest is loaded */
+    BOOT_TRACE_WINDOW, /* when a VMM asks */
+};
+
+/* Guests that run at the same time, under one decision. */
+struct boot_scenario {
+    struct boot_decision decision;
+    enum boot_trace trace;
+    uint64_t ram_size; /* of all its guests */
+    uint32_t first_guest, guest_count;
 };
 
 #define BOOT_FIRST_GLYPH  ' '
@@ -86,13 +120,15 @@ struct boot_screen {
 
 struct boot_record {
     struct boot_cpu cpu;
+    struct boot_machine machine;
     struct boot_screen screen;
     uint64_t arena_physical;
     uint64_t pool_start;   /* the pool runs from here ... */
     uint64_t pool_end;     /* ... to the end of the arena */
     uint64_t ram_physical; /* guest RAM, 2 MiB aligned and large enough for every scenario */
     uint64_t scenario_count;
-    struct boot_scenario scenarios[];
+    struct boot_scenario scenarios[BOOT_MAX_SCENARIOS];
+    struct boot_guest guests[];
 };
 
 #endif

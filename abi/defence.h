@@ -2,6 +2,9 @@
 #ifndef ABI_DEFENCE_H
 #define ABI_DEFENCE_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 enum defence {
     DEFENCE_NONE,
 
@@ -25,6 +28,20 @@ enum rsb_step {
     RSB_STEP_ONE_CALL,
     RSB_STEP_FILL,
     RSB_STEP_IBPB, /* "IBPB on VMEXIT", which takes the place of the fill */
+};
+
+enum idle_depth {
+    IDLE_SHALLOW,
+    IDLE_DEEP,
+    IDLE_OFFLINE,
+    IDLE_DEPTH_COUNT,
+};
+
+/* How a CPU sleeps. */
+struct idle_state {
+    bool mwait; /* or else HLT */
+    uint8_t hint;
+    bool drops_ibrs; /* if it is legacy IBRS */
 };
 
 #endif

@@ -67,8 +67,9 @@
 
 /*
  * Log lines for people start with LAB_LOG_TEXT, and those for the lab with one of these words:
- *   @scenario defence=D profile=P clear=START-END ram=START-END   a guest is about to start
- *   @stop STOP STATUS REASON                                      it has ended (enum vmm_stop)
+ *   @scenario defence=D profile=P clear=START-END ram=START-END   its guests are about to start;
+ *                                                                 further keys are the trace's
+ *   @stop STOP STATUS REASON                                      they have ended (enum vmm_stop)
  *   @done                                                         the last one has
  *   @fatal REASON                                                 Airlock cannot go on
  * The victim device adds, through the VMM's log call:

@@ -43,7 +43,7 @@ struct vmm_start {
     uint64_t ticks_per_second; /* of the clock that ring 3 can read: on x86, RDTSC */
     uint32_t cpu_count;
     uint32_t guest_index; /* among the guests of this scenario */
-    struct vmm_file disk;
+    struct vmm_file disk; /* this guest's own copy, and writable */
 };
 
 /*
@@ -74,6 +74,8 @@ enum vmm_call {
     VMM_CALL_THREAD = 15,    /* (CPU, entry, stack) start a thread there, which has no guest */
     VMM_CALL_ONLINE = 16,    /* (CPU, 1 or 0) bring it back, or park it if it has no thread */
     VMM_CALL_SPEC_CTRL = 17, /* (CPU) the value that it last wrote to SPEC_CTRL */
+
+    VMM_CALL_SHOW_APIC = 18, /* tell the guest, by CPUID and MSR, that it has a local APIC */
 };
 
 /* A timer that has gone off is reported once: by VMM_EXIT_TIMER, or by VMM_CALL_WAIT. */

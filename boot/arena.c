@@ -1,5 +1,6 @@
 #include "boot/arena.h"
 
+#include "boot/cpus.h"
 #include "boot/decide.h"
 #include "boot/files.h"
 #include "boot/firmware.h"
@@ -10,8 +11,10 @@
 #include "lib/string.h"
 #include "lib/x86.h"
 
-/* Pool pages that do not grow with the files: control structures and upper page tables. */
-#define POOL_BASE_SIZE MIB
+/* Pool pages that do not grow with the files: stacks, control structures and upper page tables. */
+#define POOL_BASE_SIZE (512 * KIB)
+#define POOL_PER_CPU   (BOOT_MAX_THREADS * (64 * KIB))
+#define POOL_PER_GUEST (256 * KIB)
 #define MAX_ARENA_SIZE GIB
 
 extern const uint8_t hypervisor_elf[];
@@ -57,38 +60,50 @@ static struct boot_file describe_file(const char *path)
     return result;
 }
 
-/* Each scenario keeps a copy of its VMM's segments, but they use the pool one after the other. */
+/* A guest may write to its disk, so each has a copy of its own. */
+static struct boot_file copy_file(const char *path)
+{
+    struct boot_file file = describe_file(path);
+
+    if (file.is_log)
+        refuse("disk= cannot be " CONFIG_LOG_FILE);
+    if (file.size > 0)
+        file.physical = (uint64_t)memcpy(allocate(file.size, PAGE_SIZE, "a copy of the disk"),
+                                         (const void *)file.physical, file.size);
+    return file;
+}
+
+/* Each section keeps a copy of its VMM's segments. Scenarios use the pool one after the other. */
 static uint64_t size_for_scenarios(const struct config *config)
 {
     uint64_t copies = 0;
     uint64_t pool = 0;
+    uint64_t largest_pool = 0;
 
     for (size_t i = 0; i < config->count; i++) {
-        const struct config_scenario *scenario = &config->scenarios[i];
+        const struct config_scenario *section = &config->scenarios[i];
         struct elf vmm;
-        read_vmm(&vmm, scenario->vmm);
+        read_vmm(&vmm, section->vmm);
         for (size_t s = 0; s < vmm.segment_count; s++)
             copies += round_up(vmm.segments[s].file_size, PAGE_SIZE);
 
-        uint64_t mapped = vmm_image_memory(&vmm) + describe_file(scenario->guest).size +
-                          describe_file(scenario->initrd).size;
-        pool = MAX(pool, vmm_image_memory(&vmm) + mapped / PTES_PER_TABLE);
+        uint64_t mapped = vmm_image_memory(&vmm) + describe_file(section->guest).size +
+                          describe_file(section->initrd).size + describe_file(section->disk).size;
+        uint64_t each = POOL_PER_GUEST + vmm_image_memory(&vmm) + mapped / PTES_PER_TABLE;
+        pool = (section->joins ? pool : 0) + section->cpus * each;
+        largest_pool = MAX(largest_pool, pool);
     }
-    return copies + pool + POOL_BASE_SIZE;
+    return copies + largest_pool + POOL_BASE_SIZE;
 }
 
-static void add_scenario(struct arena *arena, struct boot_scenario *to,
-                         const struct config_scenario *from, const struct cpu_facts *facts)
+static void describe_guest(struct arena *arena, struct boot_guest *to,
+                           const struct config_scenario *from)
 {
-    struct decision decision;
     struct elf vmm;
     const struct file *file = read_vmm(&vmm, from->vmm);
 
-    if (!policy_decide(&decision, facts, from->options))
-        refuse("%s", decision.error);
-    decide_scenario(&to->decision, &decision, facts);
     memcpy(to->cmdline, from->cmdline, sizeof(to->cmdline));
-    to->trace = from->trace;
+    to->control = from->control;
     to->ram_size = from->ram_mib * MIB;
     to->image = describe_file(from->guest);
     to->initrd = describe_file(from->initrd);
@@ -107,6 +122,51 @@ static void add_scenario(struct arena *arena, struct boot_scenario *to,
             .executable = segment->executable,
         };
     }
+}
+
+static void add_scenario(struct boot_record *record, const struct config_scenario *from,
+                         const struct cpu_facts *facts)
+{
+    struct boot_scenario *to = &record->scenarios[record->scenario_count];
+    struct decision decision;
+
+    if (!policy_decide(&decision, facts, from->options))
+        refuse("%s", decision.error);
+    decide_scenario(&to->decision, &decision, facts);
+    to->trace = from->trace;
+    if (record->scenario_count++ > 0)
+        to->first_guest = to[-1].first_guest + to[-1].guest_count;
+}
+
+/* To the latest scenario. */
+static void add_guests(struct arena *arena, struct boot_record *record,
+                       const struct config_scenario *from)
+{
+    struct boot_scenario *scenario = &record->scenarios[record->scenario_count - 1];
+    struct boot_guest *guests = &record->guests[scenario->first_guest + scenario->guest_count];
+
+    if (from->cpu + from->cpus > record->machine.cpu_count)
+        refuse("scenario %lu needs %lu CPUs, and this machine has %u", record->scenario_count,
+               from->cpu + from->cpus, record->machine.cpu_count);
+    describe_guest(arena, &guests[0], from);
+    for (uint32_t i = 0; i < from->cpus; i++) {
+        if (i > 0)
+            guests[i] = guests[0];
+        guests[i].cpu = (uint32_t)from->cpu + i;
+        guests[i].disk = copy_file(from->disk);
+        guests[i].ram_offset = scenario->ram_size;
+        scenario->ram_size += round_up(guests[i].ram_size, LARGE_PAGE_SIZE);
+        scenario->guest_count++;
+    }
+}
+
+static uint64_t size_of_record(const struct config *config)
+{
+    uint64_t guests = 0;
+
+    for (size_t i = 0; i < config->count; i++)
+        guests += config->scenarios[i].cpus;
+    return round_up(sizeof(struct boot_record) + guests * sizeof(struct boot_guest), PAGE_SIZE);
 }
 
 static void add_hypervisor(struct arena *arena, const struct elf *elf, uint64_t size)
@@ -130,30 +190,36 @@ struct arena arena_build(const struct config *config)
     const struct elf_segment *last = &hypervisor.segments[hypervisor.segment_count - 1];
     uint64_t image_size =
         round_up(last->virtual_address + last->memory_size - BOOT_ARENA, PAGE_SIZE);
-    uint64_t record_size = round_up(
-        sizeof(struct boot_record) + config->count * sizeof(struct boot_scenario), PAGE_SIZE);
+    uint64_t record_size = size_of_record(config);
+    struct boot_machine machine;
+    cpus_describe(&machine, config->max_cpus);
 
     struct arena arena = {.used = 0};
-    arena.size = round_up(image_size + record_size + size_for_scenarios(config), LARGE_PAGE_SIZE);
+    arena.size = round_up(image_size + record_size + size_for_scenarios(config) +
+                              machine.cpu_count * POOL_PER_CPU,
+                          LARGE_PAGE_SIZE);
     if (arena.size > MAX_ARENA_SIZE)
         refuse("the VMMs of all scenarios together need more than 1 GiB");
     arena.bytes = allocate(arena.size, LARGE_PAGE_SIZE, "the hypervisor");
     add_hypervisor(&arena, &hypervisor, image_size);
 
     struct boot_record *record = take(&arena, record_size);
-    struct cpu_facts facts = machine_facts();
+    struct cpu_facts facts = machine_facts(cpus_have_siblings(&machine));
     uint64_t ram_size = 0;
+    record->machine = machine;
     for (size_t i = 0; i < config->count; i++) {
-        add_scenario(&arena, &record->scenarios[i], &config->scenarios[i], &facts);
-        ram_size = MAX(ram_size, record->scenarios[i].ram_size);
+        if (!config->scenarios[i].joins)
+            add_scenario(record, &config->scenarios[i], &facts);
+        add_guests(&arena, record, &config->scenarios[i]);
+        ram_size = MAX(ram_size, record->scenarios[record->scenario_count - 1].ram_size);
     }
     record->cpu = decide_cpu(&facts);
     screen_describe(&record->screen);
-    record->scenario_count = config->count;
     record->arena_physical = (uint64_t)arena.bytes;
     record->pool_start = BOOT_ARENA + arena.used;
     record->pool_end = BOOT_ARENA + arena.size;
     record->ram_physical = (uint64_t)reserve(ram_size, LARGE_PAGE_SIZE, "the guest");
+    arena.machine = &record->machine;
     arena.record = hypervisor_address(&arena, record);
     return arena;
 }

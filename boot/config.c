@@ -6,15 +6,16 @@
 
 struct parser {
     struct config *config;
-    const char *source_name;
+    bool in_file; /* or else in the load options */
     struct words words;
 };
 
 static PRINTF_LIKE(2) bool fail(struct parser *parser, const char *pattern, ...)
 {
     char *error = parser->config->error;
-    size_t length =
-        format(error, CONFIG_ERROR_SIZE, "%s, line %u: ", parser->source_name, parser->words.line);
+    size_t length = format(error, CONFIG_ERROR_SIZE,
+                           "%s, line %u: ", parser->in_file ? "airlock.cfg" : "load options",
+                           parser->words.line);
     va_list arguments;
     va_start(arguments, pattern);
     vformat(error + length, CONFIG_ERROR_SIZE - length, pattern, arguments);
@@ -48,16 +49,23 @@ static bool set_text(struct parser *parser, char *to, size_t size, const char *v
     return true;
 }
 
-static bool set_ram(struct parser *parser, struct config_scenario *scenario, const char *value)
+struct number {
+    const char *key;
+    const char *meaning;
+    uint64_t *value;
+    uint64_t least, most;
+};
+
+static bool set_number(struct parser *parser, const struct number *number, const char *text)
 {
-    uint64_t mib = 0;
-    const char *p = value;
-    for (; *p >= '0' && *p <= '9' && mib <= CONFIG_MAX_MIB; p++)
-        mib = mib * 10 + (uint64_t)(*p - '0');
-    if (*p != '\0' || mib < CONFIG_MIN_MIB || mib > CONFIG_MAX_MIB)
-        return fail(parser, "mem=%s is not a number of MiB from %u to %u", value, CONFIG_MIN_MIB,
-                    CONFIG_MAX_MIB);
-    scenario->ram_mib = mib;
+    uint64_t value = 0;
+    const char *p = text;
+    for (; *p >= '0' && *p <= '9' && value <= number->most; p++)
+        value = value * 10 + (uint64_t)(*p - '0');
+    if (p == text || *p != '\0' || value < number->least || value > number->most)
+        return fail(parser, "%s%s is not %s from %lu to %lu", number->key, text, number->meaning,
+                    number->least, number->most);
+    *number->value = value;
     return true;
 }
 
@@ -82,20 +90,29 @@ static bool apply_word(struct parser *parser, struct config_scenario *scenario)
         {"vmm=", scenario->vmm, sizeof(scenario->vmm)},
         {"guest=", scenario->guest, sizeof(scenario->guest)},
         {"initrd=", scenario->initrd, sizeof(scenario->initrd)},
+        {"disk=", scenario->disk, sizeof(scenario->disk)},
         {"cmdline=", scenario->cmdline, sizeof(scenario->cmdline)},
+    };
+    const struct number numbers[] = {
+        {"mem=", "a number of MiB", &scenario->ram_mib, CONFIG_MIN_MIB, CONFIG_MAX_MIB},
+        {"cpu=", "a CPU's number", &scenario->cpu, 0, BOOT_MAX_CPUS - 1},
+        {"cpus=", "a number of CPUs", &scenario->cpus, 1, BOOT_MAX_CPUS},
+        {"maxcpus=", "a number of CPUs", &parser->config->max_cpus, 1, BOOT_MAX_CPUS},
     };
 
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         if (after(word, texts[i].key) != NULL)
             return set_text(parser, texts[i].text, texts[i].size, after(word, texts[i].key));
     }
-    if (after(word, "mem=") != NULL)
-        return set_ram(parser, scenario, after(word, "mem="));
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        if (after(word, numbers[i].key) != NULL)
+            return set_number(parser, &numbers[i], after(word, numbers[i].key));
+    }
     if (after(word, "format=") != NULL)
         return is(word, "format=1") ||
                fail(parser, "%s is unknown: this Airlock reads format %u", word, CONFIG_FORMAT);
-    if (is(word, "trace")) {
-        scenario->trace = true;
+    if (is(word, "control") || is(word, "control=off")) {
+        scenario->control = is(word, "control");
         return true;
     }
     /* Taken as three unknown words, "flush = ibpb" would boot undefended. */
@@ -103,7 +120,14 @@ static bool apply_word(struct parser *parser, struct config_scenario *scenario)
         return fail(parser, "write key=value with no space around the =");
     if (word[0] == '[')
         return fail(parser,
-                    "%s does not belong here: a file's sections start with [scenario] alone", word);
+                    "%s does not belong here: a file's sections start with [scenario] or [guest]",
+                    word);
+    if (scenario->joins && parser->in_file)
+        return fail(parser, "%s is for the whole scenario: put it before [guest]", word);
+    if (is(word, "trace") || is(word, "trace=window")) {
+        scenario->trace = is(word, "trace") ? BOOT_TRACE_ALL : BOOT_TRACE_WINDOW;
+        return true;
+    }
     return pass_to_policy(parser, scenario);
 }
 
@@ -115,21 +139,30 @@ static bool finish(struct parser *parser)
 static bool parse_file(struct parser *parser, struct config_source file)
 {
     struct config *config = parser->config;
-    struct config_scenario common = {.vmm = CONFIG_DEFAULT_VMM, .ram_mib = CONFIG_DEFAULT_MIB};
+    struct config_scenario common = {
+        .vmm = CONFIG_DEFAULT_VMM, .ram_mib = CONFIG_DEFAULT_MIB, .cpus = 1};
     struct config_scenario *current = &common;
+    const struct config_scenario *scenario = NULL;
 
-    parser->source_name = "airlock.cfg";
+    parser->in_file = true;
     words_open(&parser->words, file);
     while (words_next(&parser->words)) {
-        if (!is(parser->words.word, "[scenario]")) {
+        bool joins = is(parser->words.word, "[guest]");
+
+        if (!joins && !is(parser->words.word, "[scenario]")) {
             if (!apply_word(parser, current))
                 return false;
-        } else if (config->count < BOOT_MAX_SCENARIOS) {
-            current = &config->scenarios[config->count++];
-            *current = common;
-        } else {
-            return fail(parser, "there are more than %u scenarios", BOOT_MAX_SCENARIOS);
+            continue;
         }
+        if (joins && scenario == NULL)
+            return fail(parser, "[guest] adds a guest to a [scenario], and must come after one");
+        if (config->count == BOOT_MAX_SCENARIOS)
+            return fail(parser, "there are more than %u scenarios and [guest] sections",
+                        BOOT_MAX_SCENARIOS);
+        current = &config->scenarios[config->count++];
+        *current = joins ? *scenario : common;
+        current->joins = joins;
+        scenario = joins ? scenario : current;
     }
     if (config->count == 0)
         config->scenarios[config->count++] = common;
@@ -149,7 +182,7 @@ static bool is_program_name(const char *word)
 
 static bool parse_load_options(struct parser *parser, struct config_source options)
 {
-    parser->source_name = "load options";
+    parser->in_file = false;
     words_open(&parser->words, options);
     while (words_next(&parser->words)) {
         if (is_program_name(parser->words.word))
@@ -162,21 +195,42 @@ static bool parse_load_options(struct parser *parser, struct config_source optio
     return finish(parser);
 }
 
+static bool check_guests(struct config *config)
+{
+    uint32_t guests_on[BOOT_MAX_CPUS] = {0};
+    size_t number = 0;
+
+    for (size_t i = 0; i < config->count; i++) {
+        const struct config_scenario *section = &config->scenarios[i];
+        const char *problem = NULL;
+
+        if (!section->joins) {
+            number++;
+            memset(guests_on, 0, sizeof(guests_on));
+        }
+        if (section->guest[0] == '\0')
+            problem = "has no guest: put guest=FILE in airlock.cfg or the load options";
+        if (section->cpu + section->cpus > config->max_cpus)
+            problem = "needs more CPUs than maxcpus= allows (at most 64)";
+        for (uint64_t copy = 0; problem == NULL && copy < section->cpus; copy++) {
+            if (++guests_on[section->cpu + copy] > BOOT_MAX_THREADS)
+                problem = "has more than 8 guests on one CPU";
+        }
+        if (problem != NULL) {
+            format(config->error, CONFIG_ERROR_SIZE, "scenario %lu %s", number, problem);
+            return false;
+        }
+    }
+    return true;
+}
+
 bool config_parse(struct config *config, struct config_source file,
                   struct config_source load_options)
 {
     struct parser parser = {.config = config};
 
     config->count = 0;
-    if (!parse_file(&parser, file) || !parse_load_options(&parser, load_options))
-        return false;
-    for (size_t i = 0; i < config->count; i++) {
-        if (config->scenarios[i].guest[0] == '\0') {
-            format(config->error, CONFIG_ERROR_SIZE,
-                   "scenario %lu has no guest: put guest=FILE in airlock.cfg or the load options",
-                   i + 1);
-            return false;
-        }
-    }
-    return true;
+    config->max_cpus = BOOT_MAX_CPUS;
+    return parse_file(&parser, file) && parse_load_options(&parser, load_options) &&
+           check_guests(config);
 }

@@ -16,17 +16,23 @@
 #define CONFIG_MIN_MIB      2
 #define CONFIG_MAX_MIB      3072
 
+/* A [scenario] section, which describes its first guest too, or a [guest] section after it. */
 struct config_scenario {
+    bool joins; /* it is a [guest] */
     char vmm[CONFIG_PATH_SIZE];
     char guest[CONFIG_PATH_SIZE];
     char initrd[CONFIG_PATH_SIZE];
+    char disk[CONFIG_PATH_SIZE];
     char cmdline[VMM_CMDLINE_SIZE];
     char options[CONFIG_OPTIONS_SIZE]; /* the words that are the policy's */
     uint64_t ram_mib;
-    bool trace;
+    uint64_t cpu, cpus; /* a copy of the guest runs on each of `cpus` CPUs, from `cpu` on */
+    bool control;
+    enum boot_trace trace;
 };
 
 struct config {
+    uint64_t max_cpus;
     size_t count;
     struct config_scenario scenarios[BOOT_MAX_SCENARIOS];
     char error[CONFIG_ERROR_SIZE];

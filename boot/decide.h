@@ -7,7 +7,10 @@
 
 struct boot_cpu decide_cpu(const struct cpu_facts *real);
 
-/* Leaves out the controls that the real CPU lacks, whatever profile= has decided for. */
+/*
+ * Leaves out the controls that the real CPU lacks, whatever profile= has decided for. Legacy IBRS
+ * and IBPB stay, for the hypervisor to try.
+ */
 void decide_scenario(struct boot_decision *to, const struct decision *from,
                      const struct cpu_facts *real);
 

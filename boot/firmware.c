@@ -8,7 +8,8 @@
 
 #define MESSAGE_SIZE       512
 #define TIME_TO_READ_US    (5 * UINT64_C(1000000))
-#define MAX_ALLOCATIONS    (3 * BOOT_MAX_SCENARIOS + 16)
+#define MAX_ALLOCATIONS    (5 * BOOT_MAX_SCENARIOS + 16)
+#define ANYWHERE           0
 #define LEAVE_ATTEMPTS     8
 #define SPARE_MAP_CAPACITY (16 * KIB)
 
@@ -69,20 +70,30 @@ void refuse(const char *pattern, ...)
     __builtin_trap();
 }
 
-void *reserve(uint64_t size, uint64_t alignment, const char *purpose)
+static void *reserve_up_to(EFI_PHYSICAL_ADDRESS address, EFI_MEMORY_TYPE type, uint64_t size,
+                           uint64_t alignment, const char *purpose)
 {
     uint64_t whole = round_up(MAX(size, 1), PAGE_SIZE);
     UINTN pages = (whole + alignment - PAGE_SIZE) / PAGE_SIZE;
-    EFI_PHYSICAL_ADDRESS address = 0;
+    EFI_ALLOCATE_TYPE where = address == ANYWHERE ? AllocateAnyPages : AllocateMaxAddress;
 
     if (allocation_count == MAX_ALLOCATIONS ||
-        EFI_ERROR(
-            firmware.services->AllocatePages(AllocateAnyPages, EfiLoaderData, pages, &address)))
+        EFI_ERROR(firmware.services->AllocatePages(where, type, pages, &address)))
         refuse("this machine has no %lu MiB of memory free in one piece for %s",
                round_up(size, MIB) / MIB, purpose);
     allocations[allocation_count].address = address;
     allocations[allocation_count++].pages = pages;
     return (void *)round_up(address, alignment);
+}
+
+void *reserve(uint64_t size, uint64_t alignment, const char *purpose)
+{
+    return reserve_up_to(ANYWHERE, EfiLoaderData, size, alignment, purpose);
+}
+
+void *allocate_below(uint64_t limit, uint64_t size, const char *purpose)
+{
+    return memset(reserve_up_to(limit - 1, EfiLoaderCode, size, PAGE_SIZE, purpose), 0, size);
 }
 
 void *allocate(uint64_t size, uint64_t alignment, const char *purpose)

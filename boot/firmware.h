@@ -22,9 +22,10 @@ void firmware_show(const char *text);
 /* Shows one sentence, gives back all memory and returns to the firmware. */
 noreturn void refuse(const char *pattern, ...) PRINTF_LIKE(1);
 
-/* Whole pages, or a refusal that names `purpose`. The second also zeroes them. */
+/* Whole pages, or a refusal that names `purpose`. The last two also zero them. */
 void *reserve(uint64_t size, uint64_t alignment, const char *purpose);
 void *allocate(uint64_t size, uint64_t alignment, const char *purpose);
+void *allocate_below(uint64_t limit, uint64_t size, const char *purpose);
 
 /* Ends boot services; afterwards nothing else here may be called. */
 void firmware_leave(void);

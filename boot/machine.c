@@ -37,10 +37,9 @@ const char *machine_problem(void)
     return has_vmx ? vmx_problem() : svm_problem();
 }
 
-/* Only one CPU runs, so no sibling thread is active. */
-struct cpu_facts machine_facts(void)
+struct cpu_facts machine_facts(bool smt_active)
 {
-    struct cpu_facts facts = {.smt_active = false};
+    struct cpu_facts facts = {.smt_active = smt_active};
 
     cpu_facts_read(&facts);
     if (cpu_has_arch_capabilities(&facts))

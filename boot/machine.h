@@ -7,6 +7,6 @@
 /* Returns NULL, or one sentence on why this machine cannot run Airlock. */
 const char *machine_problem(void);
 
-struct cpu_facts machine_facts(void);
+struct cpu_facts machine_facts(bool smt_active);
 
 #endif

@@ -1,9 +1,9 @@
 /* The UEFI loader: reads options and files, builds the boot record, and is gone. */
 #include "boot/arena.h"
+#include "boot/bridge.h"
 #include "boot/files.h"
 #include "boot/firmware.h"
 #include "boot/machine.h"
-#include "lib/string.h"
 #include "lib/x86.h"
 
 #define CONFIG_NAME "airlock.cfg"
@@ -39,25 +39,6 @@ static const struct config *read_config(void)
     return config;
 }
 
-/*
- * Page tables for the jump alone: the firmware's map, so that this code goes on running, and the
- * arena at its final address. The hypervisor's first act is to replace them.
- */
-static uint64_t bridge_tables(const struct arena *arena)
-{
-    uint64_t *top = allocate(3 * PAGE_SIZE, PAGE_SIZE, "page tables");
-    uint64_t *upper = top + PTES_PER_TABLE;
-    uint64_t *directory = upper + PTES_PER_TABLE;
-    const uint64_t flags = PTE_PRESENT | PTE_WRITABLE;
-
-    memcpy(top, (const void *)(READ_REGISTER(cr3) & PTE_ADDRESS), PAGE_SIZE);
-    top[PTES_PER_TABLE - 1] = (uint64_t)upper | flags;
-    upper[BOOT_ARENA / GIB % PTES_PER_TABLE] = (uint64_t)directory | flags;
-    for (uint64_t offset = 0; offset < arena->size; offset += LARGE_PAGE_SIZE)
-        *directory++ = ((uint64_t)arena->bytes + offset) | flags | PTE_LARGE;
-    return (uint64_t)top;
-}
-
 EFI_STATUS efi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
 {
     firmware_open(image, system);
@@ -66,7 +47,7 @@ EFI_STATUS efi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
         refuse("%s", problem);
 
     struct arena arena = arena_build(read_config());
-    uint64_t tables = bridge_tables(&arena);
+    uint64_t tables = bridge_build(&arena);
 
     firmware_leave();
     __asm__ volatile("cli");

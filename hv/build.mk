@@ -1,6 +1,8 @@
-HV_SOURCES := $(filter-out hv/x86/offsets.c,$(shell find hv -name '*.c' -o -name '*.asm' | sort)) \
+HV_SOURCES := $(wildcard hv/*.c) \
+	$(filter-out hv/x86/offsets.c,$(shell find hv/x86 -name '*.c' -o -name '*.asm' | sort)) \
 	lib/format.c lib/string.c
 HV_OBJECTS := $(call objects,hv,$(HV_SOURCES))
+FLAGS_hv += -iquote hv/x86
 
 PRODUCTS += $(BUILD)/hv.elf
 UNIT_SOURCES += hv/x86/vmx/controls.c hv/x86/svm/exit.c hv/x86/svm/state.c

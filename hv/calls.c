@@ -3,23 +3,14 @@
 
 #include "abi/lab.h"
 #include "hv/cpu.h"
-#include "hv/log.h"
+#include "hv/guest.h"
 #include "hv/machine.h"
+#include "hv/run.h"
 #include "hv/scenario.h"
-#include "hv/x86/backend.h"
+#include "hv/scheduler.h"
+#include "hv/thread.h"
+#include "hv/vmm_space.h"
 #include "lib/format.h"
-
-static int64_t set_state(struct vcpu *vcpu)
-{
-    struct x86_state state = vcpu->record->state.x86;
-
-    if (!vcpu_set_state(vcpu, &state))
-        return VMM_ERROR_INVALID;
-    if (!vcpu->has_state)
-        scenario_guest_ready();
-    vcpu->has_state = true;
-    return VMM_OK;
-}
 
 static int64_t stop(const struct vmm_record *record, uint64_t how, uint64_t status)
 {
@@ -28,55 +19,106 @@ static int64_t stop(const struct vmm_record *record, uint64_t how, uint64_t stat
     if (how > VMM_STOP_HALTED || status > UINT8_MAX)
         return VMM_ERROR_INVALID;
     format(reason, sizeof(reason), "%.*s", VMM_TEXT_SIZE - 1, record->text);
-    scenario_stop((enum vmm_stop)how, (uint8_t)status, reason);
+    guest_stop((enum vmm_stop)how, (uint8_t)status, reason);
 }
 
-static int64_t read_console(void)
+/* What is typed goes to the scenario's first guest. */
+static int64_t read_console(const struct guest *guest)
 {
-    int byte = console_get();
+    int byte = guest->index == 0 ? console_get() : CONSOLE_EMPTY;
     return byte == CONSOLE_EMPTY ? VMM_ERROR_EMPTY : byte;
+}
+
+static int64_t set_timer(struct thread *thread, uint64_t deadline)
+{
+    thread->deadline = deadline;
+    thread->holds &= (uint8_t)~HOLD_TIMER;
+    scheduler_yield();
+    return VMM_OK;
+}
+
+static int64_t call_on_cpu(struct guest *guest, uint64_t call, uint64_t number, uint64_t second,
+                           uint64_t third)
+{
+    if (!guest->plan->control)
+        return VMM_ERROR_DENIED;
+    if (number >= machine->cpu_count)
+        return VMM_ERROR_INVALID;
+
+    /* The remainder keeps the index in the table even if the test above is mispredicted. */
+    struct cpu *cpu = &cpus[hide_from_compiler(number) % BOOT_MAX_CPUS];
+    bool done = true;
+
+    if (call == VMM_CALL_SPEC_CTRL)
+        return defence_report(cpu);
+    if (call == VMM_CALL_WAKE)
+        threads_wake(cpu);
+    else if (call == VMM_CALL_THREAD && second < VMM_IMAGE_END && third <= VMM_STACK_TOP)
+        done = thread_start(guest, cpu, second, third) != NULL;
+    else if (call == VMM_CALL_ONLINE && second == false)
+        done = cpu_take_offline(cpu);
+    else if (call == VMM_CALL_ONLINE && second == true)
+        cpu->offline = false;
+    else
+        return VMM_ERROR_INVALID;
+    cpu_interrupt(cpu);
+    return done ? VMM_OK : VMM_ERROR_BUSY;
+}
+
+static int64_t call_on_vcpu(struct thread *thread, uint64_t call, uint64_t first, uint64_t second,
+                            uint64_t third)
+{
+    struct guest *guest = thread->guest;
+
+    if (thread != guest->thread)
+        return VMM_ERROR_DENIED;
+    int64_t result = vcpu_call(&thread->vcpu, call, first, second, third);
+    if (call == VMM_CALL_SET_STATE && result == VMM_OK && !guest->loaded) {
+        thread->holds &= (uint8_t)~HOLD_NO_STATE;
+        guest->loaded = true;
+        scenario_guest_loaded();
+    }
+    return result;
 }
 
 /* Kept out of line, so that its stack frame is no part of a trip to the guest. */
 static OUT_OF_LINE int64_t other_call(uint64_t first, uint64_t second, uint64_t third,
-                                      uint64_t call, struct vcpu *vcpu)
+                                      uint64_t call, struct thread *thread)
 {
+    struct guest *guest = thread->guest;
+
     switch (call) {
-    case VMM_CALL_GET_STATE:
-        backend_get_state(vcpu, &vcpu->record->state.x86);
-        return VMM_OK;
-    case VMM_CALL_SET_STATE:
-        return set_state(vcpu);
-    case VMM_CALL_SKIP:
-        return vcpu_skip(vcpu, first) ? VMM_OK : VMM_ERROR_INVALID;
-    case VMM_CALL_EXCEPTION:
-        return vcpu_raise(vcpu, first, second, third) ? VMM_OK : VMM_ERROR_INVALID;
     case VMM_CALL_CONSOLE_PUT:
-        console_put((uint8_t)first);
+        console_write(&guest->console, (uint8_t)first);
         return VMM_OK;
     case VMM_CALL_CONSOLE_GET:
-        return read_console();
+        return read_console(guest);
     case VMM_CALL_LOG:
-        log_line(LAB_LOG_VMM "%.*s", VMM_TEXT_SIZE - 1, vcpu->record->text);
+        log_line(LAB_LOG_VMM "%.*s", VMM_TEXT_SIZE - 1, guest->record->text);
         return VMM_OK;
     case VMM_CALL_STOP:
-        return stop(vcpu->record, first, second);
-    case VMM_CALL_COLLECT:
-        if (first > VMM_COLLECT_NONE)
-            return VMM_ERROR_INVALID;
-        vcpu->collected_port = (uint32_t)first;
-        return VMM_OK;
+        return stop(guest->record, first, second);
+    case VMM_CALL_TIMER:
+        return set_timer(thread, first);
+    case VMM_CALL_WAIT:
+        console_flush(&guest->console);
+        return thread_wait(thread);
+    case VMM_CALL_TRACE:
+        return scenario_switch_trace(first != 0) ? VMM_OK : VMM_ERROR_DENIED;
+    case VMM_CALL_WAKE:
+    case VMM_CALL_THREAD:
+    case VMM_CALL_ONLINE:
+    case VMM_CALL_SPEC_CTRL:
+        return call_on_cpu(guest, call, first, second, third);
     default:
-        return VMM_ERROR_NO_CALL;
+        return call_on_vcpu(thread, call, first, second, third);
     }
 }
 
-int64_t handle_call(uint64_t first, uint64_t second, uint64_t third, uint64_t call, struct cpu *cpu)
+int64_t handle_call(uint64_t first, uint64_t second, uint64_t third, uint64_t call,
+                    struct thread *thread)
 {
     if (UNLIKELY(call != VMM_CALL_RUN))
-        return other_call(first, second, third, call, &cpu->vcpu);
-    if (UNLIKELY(!cpu->vcpu.has_state))
-        return VMM_ERROR_INVALID;
-    run_guest(cpu);
-    return VMM_OK;
+        return other_call(first, second, third, call, thread);
+    return run_guest(thread);
 }

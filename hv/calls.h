@@ -4,9 +4,9 @@
 
 #include "lib/base.h"
 
-struct cpu;
+struct thread;
 
 int64_t handle_call(uint64_t first, uint64_t second, uint64_t third, uint64_t call,
-                    struct cpu *cpu);
+                    struct thread *thread);
 
 #endif

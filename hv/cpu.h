@@ -1,24 +1,39 @@
-/* Everything that belongs to one physical CPU. */
+/* Everything that belongs to one physical CPU. Other CPUs touch only its atomic members. */
 #ifndef HV_CPU_H
 #define HV_CPU_H
 
-#include "hv/x86/tables.h"
-#include "hv/x86/traps.h"
-#include "hv/x86/vcpu.h"
+#include "hv/arch.h"
 
-#define CPU_STACK_SIZE (16 * KIB)
+#define CPU_STACK_SIZE  (8 * KIB)
+#define CACHE_LINE_SIZE 64
 
-/*
- * Every entry from ring 3 pushes the VMM's registers into `frame`, and goes on down into `stack`.
- * So the entry code finds its struct cpu from RSP alone, and needs neither GS nor an MSR.
- */
 struct cpu {
-    struct vcpu vcpu;   /* first, so that one register can point at both */
     bool flush_pending; /* a guest has run here since the last flush */
-    struct tss tss;
+    _Atomic bool offline;
 
-    _Alignas(16) uint8_t stack[CPU_STACK_SIZE];
-    struct frame frame;
+    _Atomic uint32_t thread_count; /* it only grows during a scenario */
+    struct thread *threads[BOOT_MAX_THREADS];
+    struct thread *loaded; /* the one that runs, or ran last */
+
+    struct arch_cpu arch;
+    uint64_t stack_pointer; /* the scheduler's, while a thread runs */
+    _Alignas(CACHE_LINE_SIZE) uint8_t stack[CPU_STACK_SIZE];
 };
+
+extern struct cpu cpus[BOOT_MAX_CPUS];
+extern const struct boot_machine *machine;
+
+static inline uint32_t cpu_number(const struct cpu *cpu)
+{
+    return (uint32_t)(cpu - cpus);
+}
+
+bool cpu_has_online_sibling(const struct cpu *cpu);
+
+/* Makes every other CPU look again at what it has to do. */
+void cpus_interrupt_others(void);
+
+/* Returns when every CPU has called it. */
+void cpus_meet(void);
 
 #endif

@@ -13,6 +13,13 @@ void log_line(const char *pattern, ...) PRINTF_LIKE(1);
 /* The same for the lab, starting with a LAB_LOG_ word. */
 void log_record(const char *pattern, ...) PRINTF_LIKE(1);
 
+/* Writes each of the lines in `text`. */
+void log_lines(const char *text);
+
+/* The log and the guests' consoles may share a device. Whoever writes to either holds this. */
+void output_lock(void);
+void output_unlock(void);
+
 /* The first 64 KiB of the log, as a file that a scenario can be given. */
 struct boot_file log_as_file(void);
 

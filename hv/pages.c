@@ -5,7 +5,7 @@
 
 static uint64_t arena_physical;
 static uint64_t kept_end;
-static uint64_t next_free;
+static _Atomic uint64_t next_free;
 static uint64_t pool_end;
 
 void pages_init(const struct boot_record *boot)
@@ -17,13 +17,12 @@ void pages_init(const struct boot_record *boot)
 
 void *pages_take(uint64_t size)
 {
-    void *pages = (void *)next_free;
-
     size = round_up(size, PAGE_SIZE);
-    if (!range_fits(next_free, size, pool_end))
+    uint64_t start = (next_free += size) - size;
+
+    if (!range_fits(start, size, pool_end))
         fatal("the hypervisor's page pool is used up");
-    next_free += size;
-    return memset(pages, 0, size);
+    return memset((void *)start, 0, size);
 }
 
 void pages_keep(void)

@@ -10,6 +10,7 @@ enum page_use {
     PAGE_KERNEL_CONSTANTS,
     PAGE_KERNEL_DATA,
     PAGE_KERNEL_SCREEN,
+    PAGE_KERNEL_DEVICE,
     PAGE_USER_CODE,
     PAGE_USER_CONSTANTS,
     PAGE_USER_DATA,
@@ -25,8 +26,8 @@ uint64_t *paging_new_space(void);
 void paging_map(uint64_t *space, uint64_t address, uint64_t physical, uint64_t size,
                 enum page_use use);
 
-/* Maps the frame buffer for ring 0, above the arena. */
-void *paging_map_screen(uint64_t physical, uint64_t size);
+/* Maps a frame buffer or a device's registers for ring 0, above the arena. For start-up only. */
+void *paging_map_device(uint64_t physical, uint64_t size, enum page_use use);
 
 /* NULL selects the hypervisor's own space. */
 void paging_switch(const uint64_t *space);

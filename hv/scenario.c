@@ -2,95 +2,118 @@
 
 #include "abi/lab.h"
 #include "hv/cpu.h"
-#include "hv/log.h"
+#include "hv/guest.h"
+#include "hv/lock.h"
 #include "hv/machine.h"
 #include "hv/pages.h"
-#include "hv/paging.h"
-#include "hv/vmm_space.h"
-#include "hv/x86/backend.h"
-#include "hv/x86/defence.h"
-#include "lib/format.h"
+#include "hv/scheduler.h"
 
-static struct cpu *this_cpu;
-static const struct boot_record *boot_record;
 static const struct boot_scenario *current;
+static struct guest *guests;
+static _Atomic bool tracing;
 
-static void log_lines(const char *text)
+static void set_trace(bool on)
 {
-    for (const char *end = text; *end != '\0'; end++) {
-        if (*end == '\n') {
-            log_line("%.*s", (int)(end - text), text);
-            text = end + 1;
-        }
+    static atomic_flag switching = ATOMIC_FLAG_INIT;
+
+    lock(&switching);
+    if (tracing != on)
+        trace_switch(on);
+    tracing = on;
+    unlock(&switching);
+}
+
+static bool all_loaded(void)
+{
+    for (uint32_t i = 0; i < current->guest_count; i++) {
+        if (!guests[i].loaded && !guests[i].stopped)
+            return false;
+    }
+    return true;
+}
+
+void scenario_guest_loaded(void)
+{
+    if (current->trace != BOOT_TRACE_ALL)
+        return;
+    while (!all_loaded()) {
+        cpu_relax();
+        scheduler_yield();
+    }
+    set_trace(true);
+}
+
+bool scenario_switch_trace(bool on)
+{
+    if (current->trace == BOOT_TRACE_WINDOW)
+        set_trace(on);
+    return current->trace == BOOT_TRACE_WINDOW;
+}
+
+static void begin(const struct boot_record *boot, const struct boot_scenario *scenario)
+{
+    current = scenario;
+    pages_release();
+    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+        cpus[i].thread_count = 0;
+        cpus[i].offline = false;
+    }
+    defence_choose(&scenario->decision, boot->ram_physical,
+                   boot->ram_physical + scenario->ram_size);
+
+    guests = pages_take(scenario->guest_count * sizeof(*guests));
+    for (uint32_t i = 0; i < scenario->guest_count; i++) {
+        const struct boot_guest *plan = &boot->guests[scenario->first_guest + i];
+        guests[i].console.shared = scenario->guest_count > 1;
+        guest_start(&guests[i], plan, i, boot->ram_physical + plan->ram_offset);
     }
 }
 
-static void set_defence(void)
+static bool succeeded(const struct guest *guest)
 {
-    const struct boot_decision *decision = &current->decision;
-    uint64_t ram = boot_record->ram_physical;
-
-    log_lines(decision->notes);
-    bool in_force = defence_apply(decision);
-    log_lines(in_force ? decision->verdict
-                       : "VMSCAPE: Vulnerable\n"
-                         "IBPB was chosen, but this CPU refuses it: the VMM runs unmitigated.\n");
-    log_record(LAB_LOG_SCENARIO "defence=%s profile=%s clear=%lx-%lx ram=%lx-%lx",
-               in_force ? decision->defence_name : "none", decision->profile_name,
-               (uint64_t)clear_bhb, (uint64_t)clear_bhb_end, ram, ram + current->ram_size);
+    return guest->how == VMM_STOP_EXITED && guest->status == 0;
 }
 
-static noreturn void start_current(void)
+/* The scenario's outcome is that of the first guest that failed. */
+static void report(void)
 {
-    paging_switch(NULL);
-    pages_release();
-    set_defence();
+    const struct guest *decisive = &guests[0];
 
-    struct vmm_record *record = vmm_space_enter(current, boot_record->ram_physical);
-    uint64_t *guest_space = pages_take(PAGE_SIZE);
-    paging_map(guest_space, 0, boot_record->ram_physical, current->ram_size, PAGE_GUEST_RAM);
-    vcpu_reset(this_cpu, record, to_physical(guest_space));
-
-    /* The stack is as a call would leave it, with room for a return address. */
-    enter_vmm(this_cpu, current->vmm_entry, VMM_STACK_TOP - sizeof(uint64_t), VMM_START_AT);
-}
-
-void scenarios_run(struct cpu *cpu, const struct boot_record *boot)
-{
-    this_cpu = cpu;
-    boot_record = boot;
-    current = &boot->scenarios[0];
-    pages_keep();
-    start_current();
-}
-
-void scenario_guest_ready(void)
-{
-    if (current->trace)
-        trace_switch(true);
-}
-
-void scenario_stop(enum vmm_stop how, uint8_t status, const char *reason)
-{
     console_drain();
-    if (current->trace)
-        trace_switch(false);
-    log_record(LAB_LOG_STOP "%u %u %s", how, status, reason);
-    backend_destroy(&this_cpu->vcpu);
-    defence_change_guest(this_cpu);
-
-    if (++current < &boot_record->scenarios[boot_record->scenario_count])
-        start_current();
-    log_record(LAB_LOG_DONE);
-    machine_halt();
+    set_trace(false);
+    for (uint32_t i = 0; i < current->guest_count; i++) {
+        if (current->guest_count > 1)
+            log_line("guest %u on CPU %u: %s", i, guests[i].plan->cpu, guests[i].reason);
+        if (succeeded(decisive))
+            decisive = &guests[i];
+    }
+    log_record(LAB_LOG_STOP "%u %u %s", decisive->how, decisive->status,
+               current->guest_count > 1 && succeeded(decisive) ? "every guest exited with status 0"
+                                                               : decisive->reason);
 }
 
-void scenario_fault(const char *pattern, ...)
+/* The first CPU does what is needed only once, while the others wait. */
+void scenarios_run(const struct boot_record *boot)
 {
-    char reason[LOG_LINE_SIZE];
-    va_list arguments;
-    va_start(arguments, pattern);
-    vformat(reason, sizeof(reason), pattern, arguments);
-    va_end(arguments);
-    scenario_stop(VMM_STOP_FAULT, 0, reason);
+    struct cpu *cpu = this_cpu();
+    bool is_first = cpu == &cpus[0];
+
+    if (is_first)
+        pages_keep();
+    for (uint64_t i = 0; i < boot->scenario_count; i++) {
+        if (is_first)
+            begin(boot, &boot->scenarios[i]);
+        cpus_meet();
+        defence_begin();
+        scheduler_run(cpu);
+        cpus_meet();
+        if (is_first)
+            report();
+        cpus_meet();
+        defence_end(cpu);
+        cpus_meet();
+    }
+    if (is_first)
+        log_record(LAB_LOG_DONE);
+    machine_halt();
 }

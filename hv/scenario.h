@@ -1,19 +1,20 @@
-/* A scenario is one VMM and its guest under one decision. A boot runs them one after the other. */
+/* A scenario is some guests under one decision. A boot runs its scenarios one after the other. */
 #ifndef HV_SCENARIO_H
 #define HV_SCENARIO_H
 
 #include "abi/boot.h"
 #include "lib/base.h"
 
-struct cpu;
+/* Every CPU ends its start-up here. */
+noreturn void scenarios_run(const struct boot_record *boot);
 
-noreturn void scenarios_run(struct cpu *cpu, const struct boot_record *boot);
+/*
+ * A trace starts when every VMM has loaded its guest, since the loading would only swell it. Each
+ * waits for that here.
+ */
+void scenario_guest_loaded(void);
 
-/* The VMM has loaded its guest. A trace starts here, since the loading would only swell it. */
-void scenario_guest_ready(void);
-
-/* Both end the running scenario, say why, and go on to the next. */
-noreturn void scenario_stop(enum vmm_stop how, uint8_t status, const char *reason);
-noreturn void scenario_fault(const char *pattern, ...) PRINTF_LIKE(1);
+/* For VMM_CALL_TRACE. False unless the scenario leaves its trace to the VMM. */
+bool scenario_switch_trace(bool on);
 
 #endif

@@ -26,7 +26,7 @@ void screen_init(const struct boot_screen *description)
         MAX(1, MIN(screen->width / (COLUMNS * BOOT_GLYPH_WIDTH), screen->height / LEAST_HEIGHT));
     columns = MIN(COLUMNS, screen->width / (scale * BOOT_GLYPH_WIDTH));
     rows = MIN(ROWS, screen->height / (scale * BOOT_GLYPH_HEIGHT));
-    pixels = memset(paging_map_screen(screen->physical, size), 0, size);
+    pixels = memset(paging_map_device(screen->physical, size, PAGE_KERNEL_SCREEN), 0, size);
 }
 
 static void set_cell(size_t at_row, size_t at_column, uint8_t glyph)

@@ -1,6 +1,7 @@
 #include "hv/vmm_space.h"
 
-#include "hv/log.h"
+#include "hv/cpu.h"
+#include "hv/guest.h"
 #include "hv/pages.h"
 #include "hv/paging.h"
 #include "lib/string.h"
@@ -25,38 +26,46 @@ static void map_segment(uint64_t *space, const struct boot_segment *segment)
 }
 
 static void map_file(uint64_t *space, uint64_t address, const struct boot_file *given,
-                     struct vmm_file *description)
+                     enum page_use use, struct vmm_file *description)
 {
     struct boot_file log = log_as_file();
     const struct boot_file *file = given->is_log ? &log : given;
 
-    paging_map(space, address, file->physical, file->size, PAGE_USER_CONSTANTS);
+    paging_map(space, address, file->physical, file->size, use);
     description->address = address;
     description->size = file->size;
     memcpy(description->name, file->name, sizeof(description->name));
 }
 
-struct vmm_record *vmm_space_enter(const struct boot_scenario *scenario, uint64_t ram_physical)
+void vmm_space_build(struct guest *guest, uint64_t ram_physical)
 {
+    const struct boot_guest *plan = guest->plan;
     uint64_t *space = paging_new_space();
     struct vmm_start *start = map_new(space, VMM_START_AT, sizeof(*start), PAGE_USER_CONSTANTS);
     struct vmm_record *record = map_new(space, VMM_RECORD_AT, sizeof(*record), PAGE_USER_DATA);
 
     paging_map(space, RING0_RECORD_AT, to_physical(record), sizeof(*record), PAGE_KERNEL_DATA);
     map_new(space, VMM_STACK_TOP - VMM_STACK_SIZE, VMM_STACK_SIZE, PAGE_USER_DATA);
-    for (uint64_t i = 0; i < scenario->vmm_segment_count; i++)
-        map_segment(space, &scenario->vmm_segments[i]);
-    map_file(space, VMM_IMAGE_AT, &scenario->image, &start->image);
-    map_file(space, VMM_INITRD_AT, &scenario->initrd, &start->initrd);
-    paging_map(space, VMM_RAM_AT, ram_physical, scenario->ram_size, PAGE_USER_DATA);
+    for (uint64_t i = 0; i < plan->vmm_segment_count; i++)
+        map_segment(space, &plan->vmm_segments[i]);
+    map_file(space, VMM_IMAGE_AT, &plan->image, PAGE_USER_CONSTANTS, &start->image);
+    map_file(space, VMM_INITRD_AT, &plan->initrd, PAGE_USER_CONSTANTS, &start->initrd);
+    map_file(space, VMM_DISK_AT, &plan->disk, PAGE_USER_DATA, &start->disk);
+    paging_map(space, VMM_RAM_AT, ram_physical, plan->ram_size, PAGE_USER_DATA);
 
     start->abi_version = VMM_ABI_VERSION;
+    start->cpu = plan->cpu;
     start->record = VMM_RECORD_AT;
     start->ram = VMM_RAM_AT;
-    start->ram_size = scenario->ram_size;
-    memcpy(start->cmdline, scenario->cmdline, sizeof(start->cmdline));
+    start->ram_size = plan->ram_size;
+    memcpy(start->cmdline, plan->cmdline, sizeof(start->cmdline));
+    start->ticks_per_second = machine->ticks_per_second;
+    start->cpu_count = machine->cpu_count;
+    start->guest_index = guest->index;
 
     paging_switch(space);
-    paging_clear_user(VMM_RAM_AT, scenario->ram_size);
-    return record;
+    paging_clear_user(VMM_RAM_AT, plan->ram_size);
+    paging_switch(NULL);
+    guest->vmm_space = space;
+    guest->record = record;
 }

@@ -11,6 +11,7 @@
  *   RING0_RECORD_AT   the same page for ring 0 alone, which SMAP keeps from the other
  *   VMM_STACK_TOP     the end of its stack
  *   4 GiB, 8 GiB      the guest's image and initrd, read-only
+ *   12 GiB            its disk
  *   16 GiB            the guest's RAM, not executable
  *
  * The gaps between them are unmapped.
@@ -21,9 +22,12 @@
 #define VMM_STACK_TOP   UINT64_C(0x7f100000)
 #define VMM_IMAGE_AT    UINT64_C(0x100000000)
 #define VMM_INITRD_AT   UINT64_C(0x200000000)
+#define VMM_DISK_AT     UINT64_C(0x300000000)
 #define VMM_RAM_AT      UINT64_C(0x400000000)
 
-/* Builds that space afresh from the pool, switches to it, and returns the record. */
-struct vmm_record *vmm_space_enter(const struct boot_scenario *scenario, uint64_t ram_physical);
+struct guest;
+
+/* Builds that space afresh from the pool, and fills in the guest's `vmm_space` and `record`. */
+void vmm_space_build(struct guest *guest, uint64_t ram_physical);
 
 #endif

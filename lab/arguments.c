@@ -20,7 +20,8 @@ static const struct {
     [FLAG_APPEND] = {"append", "\"OPTIONS\"", "boot options, such as vmscape=ibpb"},
     [FLAG_CMDLINE] = {"cmdline", "TEXT", "the guest's command line"},
     [FLAG_CONFIG] = {"config", "FILE", "boot the scenarios of an airlock.cfg instead of GUEST"},
-    [FLAG_CPUS] = {"cpus", "N", "number of CPUs; only 1 is supported"},
+    [FLAG_CONTROL] = {"control", NULL, "let the VMM wake, park and inspect other CPUs"},
+    [FLAG_CPUS] = {"cpus", "N", "CPUs, each with its own copy of guest and VMM (default 1)"},
     [FLAG_ENGINE] = {"engine", "NAME", "auto (default), or one that `airlock doctor` lists"},
     [FLAG_GDB] = {"gdb", NULL, "stop in the hypervisor and wait for gdb; no time limit"},
     [FLAG_HELP] = {"help", NULL, "show this text"},
@@ -82,8 +83,7 @@ static void interpret(struct arguments *arguments)
 {
     const char *const *given = arguments->given;
 
-    if (given[FLAG_CPUS] != NULL && strcmp(given[FLAG_CPUS], "1") != 0)
-        fail(STATUS_BAD_CALL, "--cpus %s: this version of Airlock runs one CPU", given[FLAG_CPUS]);
+    arguments->cpus = number(arguments, FLAG_CPUS, 1, BOOT_MAX_CPUS, 1);
     arguments->engine = given[FLAG_ENGINE] != NULL ? given[FLAG_ENGINE] : "auto";
     arguments->options = boot_options_check(given[FLAG_APPEND] != NULL ? given[FLAG_APPEND] : "");
     arguments->profile = profile_named(given[FLAG_PROFILE]);

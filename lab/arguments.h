@@ -8,6 +8,7 @@ enum flag {
     FLAG_APPEND,
     FLAG_CMDLINE,
     FLAG_CONFIG,
+    FLAG_CONTROL,
     FLAG_CPUS,
     FLAG_ENGINE,
     FLAG_GDB,
@@ -35,6 +36,7 @@ struct arguments {
     const char *engine;
     const char *options;               /* --append, as the policy will get it */
     const struct cpu_profile *profile; /* or NULL */
+    uint64_t cpus;
     uint64_t ram_mib;
     uint64_t rounds;
     unsigned timeout;

@@ -26,6 +26,13 @@
 #define PACKED                    __attribute__((packed))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
+/* The same value, but the compiler can no longer drop what it would have proved needless. */
+static inline uint64_t hide_from_compiler(uint64_t value)
+{
+    __asm__("" : "+r"(value));
+    return value;
+}
+
 /* `unit` is a power of two. */
 static inline uint64_t round_down(uint64_t value, uint64_t unit)
 {

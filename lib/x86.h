@@ -43,21 +43,22 @@
 #define FEATURE_CONTROL_VMX    BIT(2)
 
 /* CPUID bits that code tests, named by leaf and register. X1 is leaf 0x80000001. */
-#define CPUID_EXTENDED         0x80000000U
-#define CPUID_1_ECX_VMX        (1U << 5)
-#define CPUID_1_ECX_PCID       (1U << 17)
-#define CPUID_1_ECX_XSAVE      (1U << 26)
-#define CPUID_1_ECX_OSXSAVE    (1U << 27)
-#define CPUID_1_ECX_HYPERVISOR (1U << 31)
-#define CPUID_7_EBX_FSGSBASE   (1U << 0)
-#define CPUID_7_EBX_SMEP       (1U << 7)
-#define CPUID_7_EBX_INVPCID    (1U << 10)
-#define CPUID_7_EBX_SMAP       (1U << 20)
-#define CPUID_7_ECX_UMIP       (1U << 2)
-#define CPUID_7_ECX_PKU        (1U << 3)
-#define CPUID_X1_ECX_SVM       (1U << 2)
-#define CPUID_X1_EDX_NX        (1U << 20)
-#define CPUID_X1_EDX_RDTSCP    (1U << 27)
+#define CPUID_EXTENDED            0x80000000U
+#define CPUID_1_EBX_APIC_ID_SHIFT 24
+#define CPUID_1_ECX_VMX           (1U << 5)
+#define CPUID_1_ECX_PCID          (1U << 17)
+#define CPUID_1_ECX_XSAVE         (1U << 26)
+#define CPUID_1_ECX_OSXSAVE       (1U << 27)
+#define CPUID_1_ECX_HYPERVISOR    (1U << 31)
+#define CPUID_7_EBX_FSGSBASE      (1U << 0)
+#define CPUID_7_EBX_SMEP          (1U << 7)
+#define CPUID_7_EBX_INVPCID       (1U << 10)
+#define CPUID_7_EBX_SMAP          (1U << 20)
+#define CPUID_7_ECX_UMIP          (1U << 2)
+#define CPUID_7_ECX_PKU           (1U << 3)
+#define CPUID_X1_ECX_SVM          (1U << 2)
+#define CPUID_X1_EDX_NX           (1U << 20)
+#define CPUID_X1_EDX_RDTSCP       (1U << 27)
 
 #define MSR_EFER      0xc0000080
 #define EFER_SCE      BIT(0)
@@ -69,6 +70,7 @@
 
 #define RFLAGS_ALWAYS BIT(1)
 #define RFLAGS_TF     BIT(8)
+#define RFLAGS_IF     BIT(9)
 #define RFLAGS_DF     BIT(10)
 #define RFLAGS_VM     BIT(17)
 #define RFLAGS_AC     BIT(18)
@@ -77,6 +79,7 @@
 #define PTE_WRITABLE    BIT(1)
 #define PTE_USER        BIT(2)
 #define PTE_PAT_ENTRY_1 BIT(3)
+#define PTE_PAT_ENTRY_3 (BIT(3) | BIT(4))
 #define PTE_ACCESSED    BIT(5)
 #define PTE_DIRTY       BIT(6)
 #define PTE_LARGE       BIT(7)

@@ -9,7 +9,11 @@
 #define VENDOR_AMD    "AuthenticAMD"
 #define VENDOR_HYGON  "HygonGenuine"
 
+#define LEAF1_ECX_MWAIT      BIT(3)
 #define LEAF1_ECX_HYPERVISOR BIT(31)
+
+#define LEAF5_ECX_WAKES_WHILE_MASKED (BIT(0) | BIT(1)) /* MWAIT has extensions, and this one */
+#define LEAF6_EAX_TIMER_ALWAYS_RUNS  BIT(2)
 
 #define LEAF7_EDX_IBRS_IBPB         BIT(26)
 #define LEAF7_EDX_STIBP             BIT(27)

@@ -21,6 +21,11 @@ void cpu_facts_read(struct cpu_facts *facts)
     facts->leaf1_eax = leaf1.eax;
     facts->leaf1_ecx = leaf1.ecx;
 
+    struct cpuid leaf5 = leaf_or_zeros(5, 0);
+    facts->leaf5_ecx = leaf5.ecx;
+    facts->leaf5_edx = leaf5.edx;
+    facts->leaf6_eax = leaf_or_zeros(6, 0).eax;
+
     struct cpuid leaf7 = leaf_or_zeros(7, 0);
     uint32_t last_subleaf = leaf7.eax;
     facts->leaf7_edx = leaf7.edx;

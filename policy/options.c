@@ -59,19 +59,100 @@ static int quoted_length(struct span span)
     return (int)MIN(span.length, LONGEST_QUOTE);
 }
 
+static bool find(size_t *index, struct span value, const char *const *names, size_t count)
+{
+    for (*index = 0; *index < count; ++*index) {
+        if (is(value, names[*index]))
+            return true;
+    }
+    return false;
+}
+
 static bool parse_vmscape(enum vmscape_option *option, struct span value)
 {
     static const char *const names[] = {
         [VMSCAPE_AUTO] = "auto", [VMSCAPE_OFF] = "off",     [VMSCAPE_IBPB] = "ibpb",
         [VMSCAPE_ON] = "on",     [VMSCAPE_FORCE] = "force",
     };
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (is(value, names[i])) {
-            *option = (enum vmscape_option)i;
-            return true;
-        }
+    size_t index;
+    bool found = find(&index, value, names, COUNT_OF(names));
+
+    *option = found ? (enum vmscape_option)index : *option;
+    return found;
+}
+
+static bool parse_spectre_v2(enum spectre_v2_option *option, struct span value)
+{
+    static const char *const names[] = {
+        [SPECTRE_V2_AUTO] = "auto",
+        [SPECTRE_V2_OFF] = "off",
+        [SPECTRE_V2_IBRS] = "ibrs",
+        [SPECTRE_V2_EIBRS] = "eibrs",
+    };
+    size_t index;
+    bool found = find(&index, value, names, COUNT_OF(names));
+
+    *option = found ? (enum spectre_v2_option)index : *option;
+    return found;
+}
+
+static bool parse_stibp(enum stibp_option *option, struct span value)
+{
+    static const char *const names[] = {
+        [STIBP_AUTO] = "auto", [STIBP_OFF] = "off", [STIBP_ON] = "on"};
+    size_t index;
+    bool found = find(&index, value, names, COUNT_OF(names));
+
+    *option = found ? (enum stibp_option)index : *option;
+    return found;
+}
+
+/* As Linux reads a module's switch: named alone, it is on. */
+static bool parse_switch(bool *on, struct span value)
+{
+    static const char *const off_and_on[] = {"0", "1", "n", "y", "off", "on"};
+    size_t index = 1;
+    bool found = value.length == 0 || find(&index, value, off_and_on, COUNT_OF(off_and_on));
+
+    *on = found ? index % 2 == 1 : *on;
+    return found;
+}
+
+static bool parse_byte(uint8_t *result, struct span value)
+{
+    unsigned number = 0;
+
+    for (size_t i = 0; i < value.length; i++) {
+        if (value.start[i] < '0' || value.start[i] > '9')
+            return false;
+        number = number * 10 + (unsigned)(value.start[i] - '0');
+        if (number > UINT8_MAX)
+            return false;
     }
+    *result = value.length > 0 ? (uint8_t)number : *result;
+    return value.length > 0;
+}
+
+static bool parse_counts(struct decision *decision, struct span value)
+{
+    struct span inner = value;
+    struct span outer = split(&inner, ',');
+
+    if (parse_byte(&decision->bhb_outer, outer) && parse_byte(&decision->bhb_inner, inner) &&
+        decision->bhb_outer != 0 && decision->bhb_inner != 0)
+        return true;
+    format(decision->error, POLICY_MESSAGE_SIZE,
+           "bhb_counts=%.*s is not two numbers from 1 to 255, such as 12,7", quoted_length(value),
+           value.start);
     return false;
+}
+
+static bool parse_idle(struct idle_options *idle, struct span value)
+{
+    if (!is(value, "halt"))
+        return false;
+    idle->halt = true;
+    return true;
 }
 
 static bool parse_return(enum return_option *option, struct span value, const char *ibpb_name)
@@ -120,10 +201,8 @@ static bool parse_mitigations(struct policy_options *options, struct span value)
 static bool choose(size_t *index, char *error, const char *key, struct span value,
                    const char *const *names, size_t count)
 {
-    for (*index = 0; *index < count; ++*index) {
-        if (is(value, names[*index]))
-            return true;
-    }
+    if (find(index, value, names, count))
+        return true;
     size_t length = format(error, POLICY_MESSAGE_SIZE, "%s=%.*s is not one of", key,
                            quoted_length(value), value.start);
     for (size_t i = 0; i < count; i++)
@@ -194,6 +273,8 @@ static bool parse_word(struct policy_options *options, struct decision *decision
         return true;
     if (is(key, "flush"))
         return parse_flush(options, decision->error, value);
+    if (is(key, "bhb_counts"))
+        return parse_counts(decision, value);
 
     bool key_is_known = true;
     bool understood = false;
@@ -203,6 +284,16 @@ static bool parse_word(struct policy_options *options, struct decision *decision
         understood = key_is_known = parse_arm64_switch(options, word);
     else if (is(key, "vmscape"))
         understood = parse_vmscape(&options->vmscape, value);
+    else if (is(key, "spectre_v2"))
+        understood = parse_spectre_v2(&options->spectre_v2, value);
+    else if (is(key, "spectre_v2_user"))
+        understood = parse_stibp(&options->stibp, value);
+    else if (is(key, "intel_idle.ibrs_off") || is(key, "intel_idle.no_ibrs"))
+        understood = parse_switch(&decision->idle.ibrs_off, value);
+    else if (is(key, "intel_idle.max_cstate"))
+        understood = parse_byte(&decision->idle.max_cstate, value);
+    else if (is(key, "idle"))
+        understood = parse_idle(&decision->idle, value);
     else if (is(key, "retbleed"))
         understood = parse_return(&options->retbleed, value, "ibpb");
     else if (is(key, "spec_rstack_overflow"))
@@ -233,6 +324,7 @@ bool policy_options_parse(struct policy_options *options, struct decision *decis
     struct span word;
 
     *options = (struct policy_options){.vectors = ATTACK_ALL, .architecture = architecture};
+    decision->idle.max_cstate = ANY_CSTATE;
 
     /* The profile comes first, since its architecture says which other words there are. */
     for (const char *rest = text; (word = next_word(&rest)).length != 0;) {

@@ -12,6 +12,20 @@ enum vmscape_option {
     VMSCAPE_FORCE, /* on, even if the CPU is not known to be affected */
 };
 
+enum spectre_v2_option {
+    SPECTRE_V2_AUTO,
+    SPECTRE_V2_OFF,
+    SPECTRE_V2_IBRS,
+    SPECTRE_V2_EIBRS,
+};
+
+/* For spectre_v2_user=, which here decides STIBP. */
+enum stibp_option {
+    STIBP_AUTO,
+    STIBP_OFF,
+    STIBP_ON,
+};
+
 /* For retbleed= and spec_rstack_overflow=, the two flaws of return prediction. */
 enum return_option {
     RETURN_DEFAULT,
@@ -30,6 +44,8 @@ enum attack_vector {
 
 struct policy_options {
     enum vmscape_option vmscape;
+    enum spectre_v2_option spectre_v2;
+    enum stibp_option stibp;
     enum return_option retbleed, srso;
     uint32_t vectors;                  /* the attack vectors that are on */
     const struct cpu_profile *profile; /* or NULL */
@@ -41,7 +57,8 @@ struct policy_options {
     bool mitigations_off, nospectre_bhb, spectre_bse;
 };
 
-/* Adds to `decision->ignored`. On failure, `decision->error` says why. */
+/* Sets what needs no deciding, and adds to `decision->ignored`. On failure, `decision->error` says
+ * why. */
 bool policy_options_parse(struct policy_options *options, struct decision *decision,
                           enum architecture architecture, const char *text);
 

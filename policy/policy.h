@@ -30,6 +30,7 @@ struct cpu_facts {
     /* x86: what CPUID and ARCH_CAPABILITIES say, unread. A leaf or MSR that the CPU lacks is 0. */
     char vendor[13];
     uint32_t leaf1_eax, leaf1_ecx;
+    uint32_t leaf5_ecx, leaf5_edx, leaf6_eax;
     uint32_t leaf7_edx, leaf7_2_edx;
     uint32_t leaf80000008_ebx, leaf80000021_eax;
     uint64_t arch_capabilities;
@@ -68,21 +69,39 @@ static inline bool defence_exists_on(enum defence defence, enum architecture arc
 
 #define POLICY_MESSAGE_SIZE 256
 
+#define ANY_CSTATE UINT8_MAX
+
+struct idle_options {
+    bool ibrs_off;      /* drop legacy IBRS in every state */
+    bool halt;          /* do not use MWAIT */
+    uint8_t max_cstate; /* 0 for plain MWAIT, with no choice of state */
+};
+
+/* How this very CPU sleeps, whatever profile= says. */
+void policy_idle(struct idle_state states[IDLE_DEPTH_COUNT], const struct idle_options *options,
+                 const struct cpu_facts *real);
+
 struct decision {
     enum architecture architecture; /* of the CPU decided for, which profile= may have changed */
     enum defence defence;
     uint32_t loops;         /* arm64: the turns of DEFENCE_LOOP */
     uint32_t firmware_call; /* arm64: the function that DEFENCE_FIRMWARE calls */
     enum rsb_step rsb_step;
-    bool eibrs;      /* keep SPEC_CTRL.IBRS set while the host runs */
-    bool auto_ibrs;  /* set EFER.AUTOIBRS */
-    bool stibp;      /* keep SPEC_CTRL.STIBP set while the host runs */
-    bool sbpb;       /* the barrier is SBPB rather than IBPB */
-    bool ibpb_fill;  /* the barrier leaves return predictions alone, so an RSB fill follows it */
-    bool overridden; /* flush= chose the defence */
+    bool legacy_ibrs;   /* set SPEC_CTRL.IBRS on every entry to ring 0, and drop it for ring 3 */
+    bool eibrs;         /* keep SPEC_CTRL.IBRS set while the host runs */
+    bool auto_ibrs;     /* set EFER.AUTOIBRS */
+    bool stibp;         /* keep SPEC_CTRL.STIBP set while the host runs */
+    bool sbpb;          /* the barrier is SBPB rather than IBPB */
+    bool ibpb_fill;     /* the barrier leaves return predictions alone, so an RSB fill follows it */
+    bool guest_barrier; /* issue the barrier when a CPU turns to another guest */
+    bool overridden;    /* flush= chose the defence */
+    uint8_t bhb_outer, bhb_inner; /* from bhb_counts=, or 0 */
+    struct idle_options idle;
     const struct cpu_profile *profile; /* the CPU that profile= named, or NULL */
     const char *status;                /* Linux's status string */
     const char *reason;                /* one sentence */
+    const char *ring0;                 /* what protects ring 0 from Spectre v2 */
+    const char *ring0_note;            /* why spectre_v2= was not followed, or NULL */
     const char *smt_warning;           /* or NULL */
     char ignored[POLICY_MESSAGE_SIZE]; /* a line for each unknown option, or "" */
     char error[POLICY_MESSAGE_SIZE];   /* why policy_decide failed */
@@ -90,8 +109,8 @@ struct decision {
 
 /*
  * `options` holds words separated by white space; of two with the same key the later one wins.
- * An unknown word is reported and ignored, as Linux does. A bad profile= or flush= is an error,
- * because going on would run another experiment than the one that was asked for.
+ * An unknown word is reported and ignored, as Linux does. A bad profile=, flush= or bhb_counts=
+ * is an error, because going on would run another experiment than the one that was asked for.
  */
 bool policy_decide(struct decision *decision, const struct cpu_facts *facts, const char *options);
 

@@ -2,6 +2,7 @@
  * The decision itself. It follows Linux with version 6 of the patch series "VMSCAPE optimization
  * for BHI variant", which adds the BHB clear as a cheaper alternative to IBPB.
  */
+#include "lib/speculation.h"
 #include "policy/arm64.h"
 #include "policy/cpu.h"
 #include "policy/options.h"
@@ -66,13 +67,45 @@ static bool wants_ibpb_on_vm_exit(const struct cpu_facts *cpu, const struct poli
     return (for_retbleed || for_srso) && cpu_has_ibpb(cpu);
 }
 
-/* What protects ring 0 itself, from Spectre v2 and its relatives. */
+static bool offers_legacy_ibrs(const struct cpu_facts *cpu)
+{
+    return cpu_vendor_is(cpu, VENDOR_INTEL) && (cpu_spec_ctrl_bits(cpu) & SPEC_CTRL_IBRS);
+}
+
+/* As in Linux, a mode that the CPU lacks becomes auto. */
+static enum spectre_v2_option possible_mode(struct decision *decision, const struct cpu_facts *cpu,
+                                            enum spectre_v2_option asked)
+{
+    if (asked == SPECTRE_V2_IBRS && !offers_legacy_ibrs(cpu))
+        decision->ring0_note = "spectre_v2=ibrs needs an Intel CPU with IBRS, so auto decides.";
+    if (asked == SPECTRE_V2_EIBRS && !cpu_has_eibrs(cpu) && !cpu_has_auto_ibrs(cpu))
+        decision->ring0_note = "spectre_v2=eibrs needs eIBRS or AutoIBRS, so auto decides.";
+    return decision->ring0_note != NULL ? SPECTRE_V2_AUTO : asked;
+}
+
+/*
+ * What protects ring 0 itself, from Spectre v2 and its relatives. Where Linux would use retpolines,
+ * having no indirect branch does as well. That is not enough where returns can be steered too.
+ */
 static void protect_kernel(struct decision *decision, const struct cpu_facts *cpu,
                            const struct policy_options *options)
 {
-    bool wanted = options->vectors & (ATTACK_USER_KERNEL | ATTACK_GUEST_HOST);
-    decision->auto_ibrs = wanted && cpu_has_auto_ibrs(cpu);
-    decision->eibrs = wanted && cpu_has_eibrs(cpu) && !decision->auto_ibrs;
+    enum spectre_v2_option mode = possible_mode(decision, cpu, options->spectre_v2);
+    bool wanted = mode == SPECTRE_V2_AUTO
+                      ? (options->vectors & (ATTACK_USER_KERNEL | ATTACK_GUEST_HOST)) != 0
+                      : mode != SPECTRE_V2_OFF;
+    bool enhanced = wanted && mode != SPECTRE_V2_IBRS;
+    bool for_retbleed = options->retbleed != RETURN_OFF && cpu_affected_by_retbleed(cpu);
+
+    decision->auto_ibrs = enhanced && cpu_has_auto_ibrs(cpu);
+    decision->eibrs = enhanced && cpu_has_eibrs(cpu) && !decision->auto_ibrs;
+    decision->legacy_ibrs = wanted && !decision->eibrs && offers_legacy_ibrs(cpu) &&
+                            (mode == SPECTRE_V2_IBRS || for_retbleed);
+    decision->ring0 = decision->auto_ibrs     ? "AutoIBRS"
+                      : decision->eibrs       ? "eIBRS"
+                      : decision->legacy_ibrs ? "legacy IBRS"
+                      : wanted                ? "no indirect branches"
+                                              : "off";
 
     if (wants_ibpb_on_vm_exit(cpu, options))
         decision->rsb_step = RSB_STEP_IBPB;
@@ -91,6 +124,8 @@ static void choose_barrier(struct decision *decision, const struct cpu_facts *cp
     bool srso_off =
         options->srso == RETURN_OFF || (options->srso == RETURN_DEFAULT && options->vectors == 0);
     decision->sbpb = cpu_has_sbpb(cpu) && (srso_off || !cpu_affected_by_srso(cpu));
+    decision->guest_barrier =
+        options->spectre_v2 != SPECTRE_V2_OFF && (options->vectors & ATTACK_GUEST_GUEST);
     decision->ibpb_fill = cpu_ibpb_keeps_returns(cpu);
 }
 
@@ -98,8 +133,12 @@ static void choose_barrier(struct decision *decision, const struct cpu_facts *cp
 static void protect_from_sibling(struct decision *decision, const struct cpu_facts *cpu,
                                  const struct policy_options *options, bool mitigated)
 {
-    bool wanted = options->vectors & (ATTACK_USER_USER | ATTACK_GUEST_GUEST);
-    decision->stibp = wanted && cpu->smt_active && cpu_prefers_stibp_on(cpu) && !decision->eibrs;
+    bool by_default = options->stibp == STIBP_AUTO && options->spectre_v2 != SPECTRE_V2_OFF &&
+                      (options->vectors & (ATTACK_USER_USER | ATTACK_GUEST_GUEST)) &&
+                      cpu_prefers_stibp_on(cpu);
+    bool asked = options->stibp == STIBP_ON && (cpu_spec_ctrl_bits(cpu) & SPEC_CTRL_STIBP);
+
+    decision->stibp = (by_default || asked) && cpu->smt_active && !decision->eibrs;
     if (mitigated && cpu->smt_active && !decision->stibp && !decision->eibrs)
         decision->smt_warning = "VMSCAPE: SMT on, STIBP is required for full protection.";
 }

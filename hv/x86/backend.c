@@ -14,9 +14,14 @@ struct backend_features backend_enable(void)
     return VENDOR(enable);
 }
 
-void backend_create(struct cpu *cpu, uint64_t ram_tables)
+void backend_create(struct vcpu *vcpu, uint64_t ram_tables)
 {
-    VENDOR(create, cpu, ram_tables);
+    VENDOR(create, vcpu, ram_tables);
+}
+
+void backend_load(struct vcpu *vcpu)
+{
+    VENDOR(load, vcpu);
 }
 
 void backend_destroy(struct vcpu *vcpu)
@@ -42,6 +47,11 @@ void backend_skip(struct vcpu *vcpu, uint64_t length)
 void backend_raise(struct vcpu *vcpu, uint8_t vector, uint32_t error_code, uint64_t address)
 {
     VENDOR(raise, vcpu, vector, error_code, address);
+}
+
+bool backend_interrupt(struct vcpu *vcpu, uint8_t vector)
+{
+    return VENDOR(interrupt, vcpu, vector);
 }
 
 void backend_get_state(const struct vcpu *vcpu, struct x86_state *state)

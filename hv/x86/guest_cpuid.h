@@ -6,6 +6,7 @@
 
 /* Instructions that work in a guest only if the backend can enable them. */
 struct backend_features {
+    const char *description;
     bool rdtscp;
     bool invpcid;
 };

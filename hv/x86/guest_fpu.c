@@ -3,42 +3,62 @@
 #include "hv/x86/backend.h"
 #include "lib/x86.h"
 
-#define MXCSR_AT_RESET 0x1f80
-
-/* An XSAVE area whose header is zero restores every register but MXCSR to its initial value. */
-static const _Alignas(64) struct {
-    uint8_t x87_control[24];
-    uint32_t mxcsr;
-    uint8_t rest[996];
-} initial_state = {.mxcsr = MXCSR_AT_RESET};
-
 static void set_xcr0(uint64_t value)
 {
     __asm__ volatile("xsetbv" : : "a"((uint32_t)value), "d"((uint32_t)(value >> 32)), "c"(0));
 }
 
-/* CPUID hides protection keys, but SVM cannot always keep a guest from turning them on. */
-static void reset_protection_keys(void)
+static uint64_t get_xcr0(void)
 {
-    uint64_t cr4 = READ_REGISTER(cr4);
-
-    if (!(cpuid(7, 0).ecx & CPUID_7_ECX_PKU))
-        return;
-    WRITE_REGISTER(cr4, cr4 | CR4_PKE);
-    __asm__ volatile("wrpkru" : : "a"(0), "c"(0), "d"(0) : "memory");
-    WRITE_REGISTER(cr4, cr4);
+    uint32_t low;
+    uint32_t high;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return (uint64_t)high << 32 | low;
 }
 
-void guest_fpu_reset(void)
+/* CPUID hides protection keys, but SVM cannot always keep a guest from turning them on. */
+static uint32_t exchange_protection_keys(uint32_t keys)
 {
-    uint64_t cr0 = READ_REGISTER(cr0);
+    uint64_t cr4 = READ_REGISTER(cr4);
+    uint32_t old = 0;
 
-    WRITE_REGISTER(cr0, cr0 & ~CR0_TS);
+    if (!(cpuid(7, 0).ecx & CPUID_7_ECX_PKU))
+        return old;
+    WRITE_REGISTER(cr4, cr4 | CR4_PKE);
+    __asm__ volatile("rdpkru" : "=a"(old) : "c"(0) : "rdx");
+    __asm__ volatile("wrpkru" : : "a"(keys), "c"(0), "d"(0) : "memory");
+    WRITE_REGISTER(cr4, cr4);
+    return old;
+}
+
+/* Gives ring 0 every register that a guest may have used, whatever it has enabled just now. */
+static void open_fpu(void)
+{
+    WRITE_REGISTER(cr0, READ_REGISTER(cr0) & ~CR0_TS);
     set_xcr0(guest_features.xcr0);
-    __asm__ volatile("xrstor64 %0" : : "m"(initial_state), "a"(UINT32_MAX), "d"(UINT32_MAX));
-    set_xcr0(XCR0_X87);
-    WRITE_REGISTER(cr0, cr0);
-    reset_protection_keys();
+}
+
+static void close_fpu(uint64_t xcr0)
+{
+    set_xcr0(xcr0);
+    WRITE_REGISTER(cr0, READ_REGISTER(cr0) | CR0_TS);
+}
+
+void guest_fpu_save(struct guest_fpu *fpu)
+{
+    fpu->xcr0 = get_xcr0();
+    open_fpu();
+    __asm__ volatile("xsave64 %0" : "+m"(*fpu) : "a"(UINT32_MAX), "d"(UINT32_MAX));
+    close_fpu(XCR0_X87);
+    fpu->pkru = exchange_protection_keys(0);
+}
+
+void guest_fpu_load(const struct guest_fpu *fpu)
+{
+    open_fpu();
+    __asm__ volatile("xrstor64 %0" : : "m"(*fpu), "a"(UINT32_MAX), "d"(UINT32_MAX));
+    close_fpu(fpu->xcr0);
+    exchange_protection_keys(fpu->pkru);
 }
 
 /* The host executes this with the guest's value, so whatever would fault is refused first. */

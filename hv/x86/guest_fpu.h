@@ -1,4 +1,5 @@
-/* The floating-point and vector registers, and XCR0. They are never saved: only guests use them. */
+/* The floating-point and vector registers, and XCR0. Only guests use them, so no exit saves them.
+ */
 #ifndef HV_X86_GUEST_FPU_H
 #define HV_X86_GUEST_FPU_H
 
@@ -8,7 +9,8 @@
 #define XCR0_SSE BIT(1)
 #define XCR0_AVX BIT(2)
 
-void guest_fpu_reset(void);
+void guest_fpu_save(struct guest_fpu *fpu);
+void guest_fpu_load(const struct guest_fpu *fpu);
 
 /* Returns false if the guest is owed a #GP. */
 bool guest_xsetbv(struct vcpu *vcpu);

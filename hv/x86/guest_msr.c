@@ -10,7 +10,7 @@
 
 /* The host uses none of these, or the hardware swaps them; it also checks the values.
  * TSC_AUX comes last, since the list ends before it on a CPU without RDTSCP. */
-static const uint32_t owned[] = {
+static const uint32_t owned[GUEST_MSR_COUNT] = {
     MSR_SYSENTER_CS, MSR_SYSENTER_ESP, MSR_SYSENTER_EIP, MSR_STAR,           MSR_LSTAR,   MSR_CSTAR,
     MSR_FMASK,       MSR_FS_BASE,      MSR_GS_BASE,      MSR_KERNEL_GS_BASE, MSR_TSC_AUX,
 };
@@ -20,11 +20,11 @@ static const struct {
     uint32_t msr;
     uint32_t value;
 } fixed[] = {
-    {0x01b, 0xfee00100}, /* APIC_BASE: the boot CPU, with its APIC off */
-    {0x08b, 0},          /* the microcode's version */
-    {0x0fe, 0},          /* MTRRCAP: no ranges */
-    {0x1a0, 1},          /* MISC_ENABLE: fast strings */
-    {0x2ff, 0x806},      /* MTRR_DEF_TYPE: all memory is write-back */
+    {MSR_APIC_BASE, 0xfee00100}, /* the boot CPU, with its APIC off */
+    {0x08b, 0},                  /* the microcode's version */
+    {0x0fe, 0},                  /* MTRRCAP: no ranges */
+    {0x1a0, 1},                  /* MISC_ENABLE: fast strings */
+    {0x2ff, 0x806},              /* MTRR_DEF_TYPE: all memory is write-back */
 };
 
 static bool read_fixed(uint32_t msr, uint64_t *value)
@@ -50,11 +50,18 @@ size_t guest_msr_place(uint32_t msr)
     return msr >= FIRST_HIGH_MSR ? MSRS_PER_RANGE + (msr - FIRST_HIGH_MSR) : msr;
 }
 
-void guest_msr_reset(void)
+void guest_msr_save(uint64_t values[GUEST_MSR_COUNT])
 {
     uint32_t msr;
     for (size_t i = 0; guest_msr_owned(i, &msr); i++)
-        wrmsr(msr, 0);
+        values[i] = rdmsr(msr);
+}
+
+void guest_msr_load(const uint64_t values[GUEST_MSR_COUNT])
+{
+    uint32_t msr;
+    for (size_t i = 0; guest_msr_owned(i, &msr); i++)
+        wrmsr(msr, values[i]);
 }
 
 static uint64_t read_efer(const struct vcpu *vcpu)
@@ -88,18 +95,12 @@ static bool write_pat(struct vcpu *vcpu, uint64_t value)
     return true;
 }
 
-/*
- * Entry writes this value where a fault would be fatal, so it is tried here first. Every write
- * exits, which spares each exit from reading the MSR back.
- */
+/* Every write exits, which spares each exit from reading the MSR back. */
 static bool write_spec_ctrl(struct vcpu *vcpu, uint64_t value)
 {
-    uint64_t valid = host_cpu.spec_ctrl_bits;
-
-    if (valid == 0 || (value & ~valid) || !wrmsr_checked(MSR_SPEC_CTRL, value))
+    if (defences.guest_spec_ctrl_bits == 0 || (value & ~defences.guest_spec_ctrl_bits))
         return false;
-    wrmsr(MSR_SPEC_CTRL, defences.spec_ctrl);
-    vcpu_set_spec_ctrl(vcpu, value);
+    vcpu_set_spec_ctrl(vcpu, (uint32_t)value);
     return true;
 }
 
@@ -122,10 +123,12 @@ OUT_OF_LINE bool guest_rdmsr(struct vcpu *vcpu)
         value = read_efer(vcpu);
     else if (msr == MSR_PAT)
         value = vcpu->pat;
-    else if (msr == MSR_SPEC_CTRL && host_cpu.spec_ctrl_bits != 0)
+    else if (msr == MSR_SPEC_CTRL && defences.guest_spec_ctrl_bits != 0)
         value = vcpu->spec_ctrl;
     else if (!read_fixed(msr, &value))
         return false;
+    if (msr == MSR_APIC_BASE && vcpu->has_apic)
+        value |= APIC_BASE_ENABLED;
     gpr[X86_RAX] = (uint32_t)value;
     gpr[X86_RDX] = value >> 32;
     return true;

@@ -13,7 +13,8 @@ bool guest_msr_owned(size_t index, uint32_t *msr);
 /* An owned MSR's position in either vendor's map: the low range first, then the high one. */
 size_t guest_msr_place(uint32_t msr);
 
-void guest_msr_reset(void);
+void guest_msr_save(uint64_t values[GUEST_MSR_COUNT]);
+void guest_msr_load(const uint64_t values[GUEST_MSR_COUNT]);
 
 /* Both return false if the guest is owed a #GP. */
 bool guest_rdmsr(struct vcpu *vcpu);

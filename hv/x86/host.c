@@ -13,12 +13,11 @@ void wrmsr(uint32_t msr, uint64_t value)
         fatal("this CPU refuses the value 0x%lx for MSR 0x%x", value, msr);
 }
 
-void host_init(const struct boot_cpu *cpu)
+void host_init(void)
 {
     struct cpuid leaf7 = cpuid(7, 0); /* a CPU with XSAVE has every leaf up to 0xd */
     uint64_t cr4 = CR4_PAE | CR4_MCE | CR4_OSFXSR | CR4_OSXSAVE;
 
-    host_cpu = *cpu;
     if (leaf7.ebx & CPUID_7_EBX_SMEP)
         cr4 |= CR4_SMEP;
     if (leaf7.ebx & CPUID_7_EBX_SMAP)

@@ -1,4 +1,4 @@
-/* The PC's serial port and interrupt controllers, and the emulators' debug ports. */
+/* The PC's serial port and old interrupt controllers, and the emulators' debug ports. */
 #include "hv/machine.h"
 
 #include "abi/lab.h"
@@ -30,7 +30,6 @@ enum {
     PIC_MASTER_MASK = 0x21,
     PIC_SLAVE_MASK = 0xa1,
     PIC_MASK_ALL = 0xff,
-    HIGHEST_TASK_PRIORITY = 15,
 };
 
 enum {
@@ -81,7 +80,6 @@ void machine_init(void)
 {
     outb(PIC_MASTER_MASK, PIC_MASK_ALL);
     outb(PIC_SLAVE_MASK, PIC_MASK_ALL);
-    WRITE_REGISTER(cr8, HIGHEST_TASK_PRIORITY);
 
     has_log_port = inb(LAB_PORT_LOG) == LAB_PORT_LOG;
     uart_init();

@@ -1,5 +1,6 @@
 /* Gives the assembly files their offsets and constants. It is compiled only to make offsets.inc. */
 #include "hv/cpu.h"
+#include "hv/thread.h"
 #include "hv/vmm_space.h"
 #include "hv/x86/defence.h"
 #include "hv/x86/vmx/vmcs.h"
@@ -11,7 +12,12 @@ void export_offsets(void);
 
 void export_offsets(void)
 {
-    EXPORT_AS(CPU_FRAME, offsetof(struct cpu, frame));
+    EXPORT_AS(THREAD_FRAME, offsetof(struct thread, frame));
+    EXPORT_AS(THREAD_CPU, offsetof(struct thread, cpu));
+    EXPORT_AS(CPU_SIZE, sizeof(struct cpu));
+    EXPORT_AS(CPU_STACK_END, offsetof(struct cpu, stack) + CPU_STACK_SIZE);
+    EXPORT_AS(CPU_SPEC_CTRL, offsetof(struct cpu, arch.spec_ctrl));
+    EXPORT_AS(FRAME_RDX, offsetof(struct frame, rdx));
     EXPORT_AS(CPU_FLUSH_PENDING, offsetof(struct cpu, flush_pending));
     EXPORT_AS(FRAME_RAX, offsetof(struct frame, rax));
     EXPORT_AS(FRAME_CS, offsetof(struct frame, cs));
@@ -27,18 +33,22 @@ void export_offsets(void)
     EXPORT_AS(DEFENCES_IBPB_COMMAND, offsetof(struct defences, ibpb_command));
     EXPORT_AS(DEFENCES_IBPB_FILL, offsetof(struct defences, ibpb_fill));
     EXPORT_AS(DEFENCES_SPEC_CTRL, offsetof(struct defences, spec_ctrl));
+    EXPORT_AS(DEFENCES_LEGACY_IBRS, offsetof(struct defences, legacy_ibrs));
 
     EXPORT(RING0_RECORD_AT);
     EXPORT(VMCS_HOST_RSP);
     EXPORT(VMCS_INSTRUCTION_ERROR);
     EXPORT(VMX_ERROR_NOT_LAUNCHED);
     EXPORT(DEFENCE_IBPB);
-    EXPORT(RSB_STEP_NONE);
+    EXPORT(RSB_STEP_IBPB);
     EXPORT(RSB_STEP_ONE_CALL);
     EXPORT(RSB_STEP_FILL);
     EXPORT(MSR_SPEC_CTRL);
+    EXPORT(SPEC_CTRL_IBRS);
     EXPORT(MSR_PRED_CMD);
     EXPORT(SELECTOR_KERNEL_CODE);
+    EXPORT(SELECTOR_FIRST_TSS);
+    EXPORT(TSS_DESCRIPTOR_SIZE);
     EXPORT(TRAP_STUB_SIZE);
     EXPORT(VECTOR_EXCEPTION_COUNT);
     EXPORT(VECTORS_WITH_ERROR_CODE);

@@ -6,7 +6,7 @@
 #include "lib/string.h"
 #include "lib/x86.h"
 
-#define SCREEN_AT      (BOOT_ARENA + GIB)
+#define DEVICES_AT     (BOOT_ARENA + GIB)
 #define TOP_LEVEL_SPAN (512 * GIB)
 
 /* In EPT the same three bits mean read, write and execute. Leaves decide what is allowed. */
@@ -25,6 +25,7 @@ static uint64_t leaf_flags(enum page_use use)
         [PAGE_KERNEL_CONSTANTS] = PTE_PRESENT | PTE_NO_EXECUTE,
         [PAGE_KERNEL_DATA] = PTE_PRESENT | PTE_NO_EXECUTE | PTE_WRITABLE,
         [PAGE_KERNEL_SCREEN] = PTE_PRESENT | PTE_NO_EXECUTE | PTE_WRITABLE | PTE_PAT_ENTRY_1,
+        [PAGE_KERNEL_DEVICE] = PTE_PRESENT | PTE_NO_EXECUTE | PTE_WRITABLE | PTE_PAT_ENTRY_3,
         [PAGE_USER_CODE] = PTE_PRESENT | PTE_USER,
         [PAGE_USER_CONSTANTS] = PTE_PRESENT | PTE_USER | PTE_NO_EXECUTE,
         [PAGE_USER_DATA] = PTE_PRESENT | PTE_USER | PTE_NO_EXECUTE | PTE_WRITABLE,
@@ -77,12 +78,15 @@ uint64_t *paging_new_space(void)
     return memcpy(pages_take(PAGE_SIZE), kernel_space, PAGE_SIZE);
 }
 
-void *paging_map_screen(uint64_t physical, uint64_t size)
+void *paging_map_device(uint64_t physical, uint64_t size, enum page_use use)
 {
+    static uint64_t next = DEVICES_AT;
+    uint64_t at = next;
     uint64_t lead = physical % PAGE_SIZE;
 
-    paging_map(kernel_space, SCREEN_AT, physical - lead, lead + size, PAGE_KERNEL_SCREEN);
-    return (void *)(SCREEN_AT + lead);
+    next += round_up(lead + size, LARGE_PAGE_SIZE);
+    paging_map(kernel_space, at, physical - lead, lead + size, use);
+    return (void *)(at + lead);
 }
 
 void paging_switch(const uint64_t *space)

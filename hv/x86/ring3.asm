@@ -1,9 +1,9 @@
 ; The airlock itself: the ways in from ring 3, and the one way out.
 
-%include "offsets.inc"
+%include "hv/x86/spec_ctrl.inc"
 
-extern defences, clear_bhb, write_ibpb, handle_call, handle_trap
-global call_entry, trap_stubs, start_ring3
+extern clear_bhb, write_ibpb, handle_call, handle_trap
+global call_entry, trap_stubs, to_ring3
 
 default rel
 section .text
@@ -27,18 +27,22 @@ section .text
 call_entry:
         push    rax
         finish_frame
+        test_legacy_ibrs
+        je      raise_ibrs
+serve_call:
         mov     rcx, rax
-        lea     r8, [rsp - CPU_FRAME]
+        lea     r8, [rsp - THREAD_FRAME]
         call    handle_call
         mov     [rsp + FRAME_RAX], rax
 
-; The one way out to ring 3: after a call, after an NMI, and when a VMM starts. RSP points at
-; cpu->frame. If a guest has run on this CPU, its traces in the branch predictor are dealt with
-; here, once, however many exits came first. No indirect branch follows the flush, and IRETQ
-; serialises, so the BHB sequence needs no LFENCE.
+; The one way out to ring 3: after a call, an interrupt or an NMI, and when a thread starts. RSP
+; points at thread->frame. If a guest has run on this CPU, its traces in the branch predictor are
+; dealt with here, once, however many exits came first. No indirect branch follows the flush, and
+; IRETQ serialises, so the BHB sequence needs no LFENCE.
 to_ring3:
-        cmp     byte [rsp - CPU_FRAME + CPU_FLUSH_PENDING], 0
-        je      restore_frame
+        mov     rsi, [rsp - THREAD_FRAME + THREAD_CPU]
+        cmp     byte [rsi + CPU_FLUSH_PENDING], 0
+        je      .clean
         cmp     byte [defences + DEFENCES_FLUSH], DEFENCE_IBPB
         je      .barrier
         call    clear_bhb
@@ -46,7 +50,10 @@ to_ring3:
 .barrier:
         call    write_ibpb
 .flushed:
-        mov     byte [rsp - CPU_FRAME + CPU_FLUSH_PENDING], 0
+        mov     byte [rsi + CPU_FLUSH_PENDING], 0
+.clean:
+        test_legacy_ibrs
+        je      drop_ibrs
 restore_frame:
         pop     r11
         pop     r10
@@ -59,23 +66,27 @@ restore_frame:
         pop     rax
         iretq
 
-; void start_ring3(struct frame *frame)
-start_ring3:
-        mov     rsp, rdi
-        xor     ebx, ebx
-        xor     ebp, ebp
-        xor     r12d, r12d
-        xor     r13d, r13d
-        xor     r14d, r14d
-        xor     r15d, r15d
-        jmp     to_ring3
+; Legacy IBRS shields ring 0 only from what ran before it was written, so every entry writes it.
+raise_ibrs:
+        set_ring0_spec_ctrl
+        mov     rax, [rsp + FRAME_RAX]
+        mov     rdx, [rsp + FRAME_RDX]
+        jmp     serve_call
 
-; One stub for each exception. It leaves RAX on the stack, in the error code's place if the CPU
-; pushed one, and carries the error code and the vector together in RAX.
+; Ring 3 runs without it, being much faster so. Both flushes contain returns, and must come first.
+drop_ibrs:
+        mov     eax, [defences + DEFENCES_SPEC_CTRL]
+        and     eax, ~SPEC_CTRL_IBRS
+leave_with_spec_ctrl:
+        set_spec_ctrl
+        jmp     restore_frame
+
+; One stub for each exception, and a last one for all interrupts. It leaves RAX on the stack, in the
+; error code's place if the CPU pushed one, and carries the error code and the vector together in RAX.
 align TRAP_STUB_SIZE
 trap_stubs:
 %assign vector 0
-%rep VECTOR_EXCEPTION_COUNT
+%rep VECTOR_EXCEPTION_COUNT + 1
   %if (VECTORS_WITH_ERROR_CODE >> vector) & 1
         xchg    rax, [rsp]
         shl     rax, 8
@@ -89,13 +100,28 @@ trap_stubs:
   %assign vector vector + 1
 %endrep
 
+; Ring 0 too may be interrupted with IBRS dropped: asleep, or on its way to ring 3 or a guest. It
+; gets back the value that it had.
 trap_entry:
         finish_frame
         mov     rdi, rsp
-        movzx   esi, al
-        shr     rax, 8
-        mov     rdx, rax
+        mov     rsi, rax
+        find_cpu
+        mov     eax, [rdx + CPU_SPEC_CTRL]
+        push    rax
+        push    rax                             ; keeps the stack aligned
+        test_legacy_ibrs
+        jne     .handle
+        set_ring0_spec_ctrl
+.handle:
+        mov     rdx, rsi
+        shr     rdx, 8
+        movzx   esi, sil
         call    handle_trap
+        pop     rax
+        pop     rax
         cmp     word [rsp + FRAME_CS], SELECTOR_KERNEL_CODE
         jne     to_ring3
+        test_legacy_ibrs
+        je      leave_with_spec_ctrl
         jmp     restore_frame                   ; back into ring 0, which flushes when it leaves

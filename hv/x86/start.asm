@@ -1,18 +1,22 @@
-; The entry point. RDI holds the boot record.
+; The entry point of every CPU. RDI holds the boot record on the first, and 0 on the others.
 
 %include "offsets.inc"
 
-extern boot_cpu, hv_main
+extern starting_cpu, start_first_cpu, start_other_cpu
 global start, load_segments
 
 section .text
 
 start:
-        lea     rsp, [rel boot_cpu + CPU_FRAME]
-        call    hv_main
-        ud2
+        mov     rsp, [rel starting_cpu]
+        add     rsp, CPU_STACK_END
+        test    rdi, rdi
+        jz      .other
+        call    start_first_cpu
+.other:
+        call    start_other_cpu
 
-; Drops the firmware's selectors. In 64-bit ring 0 every one but CS may be null.
+; In 64-bit ring 0 every selector but CS may be null.
 load_segments:
         xor     eax, eax
         mov     ss, eax

@@ -2,10 +2,10 @@
 
 %use altreg                                     ; r0 to r7 name RAX to RDI
 
-%include "offsets.inc"
 %include "hv/x86/rsb.inc"
+%include "hv/x86/spec_ctrl.inc"
 
-extern defences, write_ibpb
+extern write_ibpb
 
 ; Each VMM's address space has its record at this address, so an exit needs no register to find it.
 %define saved(number) [abs RING0_RECORD_AT + RECORD_GPR + 8 * number]
@@ -36,47 +36,44 @@ extern defences, write_ibpb
   %endif
 %endmacro
 
-; Writes %1 to SPEC_CTRL if guest and host differ there. Only its low half is ever set.
-%macro switch_spec_ctrl 1
-        mov     eax, [rbx + VCPU_SPEC_CTRL]
-        cmp     eax, [rel defences + DEFENCES_SPEC_CTRL]
-        je      %%same
-        mov     eax, %1
-        mov     ecx, MSR_SPEC_CTRL
-        xor     edx, edx
-        wrmsr
-%%same:
-%endmacro
-
 ; After this, no return or indirect branch may come before the guest.
 %macro before_entry 0
         cmp     byte [rbx + VCPU_GUARDED], 0
         je      %%done
-        switch_spec_ctrl [rbx + VCPU_SPEC_CTRL]
+        mov     eax, [rbx + VCPU_SPEC_CTRL]
+        cmp     eax, [rel defences + DEFENCES_SPEC_CTRL]
+        je      %%done
+        set_spec_ctrl
 %%done:
 %endmacro
 
 ; What must come between an exit and the first return, which the guest could otherwise steer: the
-; RSB step, then the host's SPEC_CTRL.
+; RSB step, then the host's SPEC_CTRL. Legacy IBRS must be written even if the guest had it set.
+; An IBPB in place of the RSB step comes last, because it ends in a return.
 %macro after_exit 0
         cmp     byte [rbx + VCPU_GUARDED], 0
         je      %%done
         movzx   eax, byte [rel defences + DEFENCES_RSB_STEP]
-        cmp     eax, RSB_STEP_NONE
-        je      %%rsb_done
         cmp     eax, RSB_STEP_ONE_CALL
         je      %%one_call
         cmp     eax, RSB_STEP_FILL
-        je      %%fill
-        call    write_ibpb
-        jmp     %%rsb_done
-%%fill:
+        jne     %%rsb_done
         fill_rsb
         jmp     %%rsb_done
 %%one_call:
         plant_one_rsb_entry
 %%rsb_done:
-        switch_spec_ctrl [rel defences + DEFENCES_SPEC_CTRL]
+        mov     eax, [rbx + VCPU_SPEC_CTRL]
+        cmp     eax, [rel defences + DEFENCES_SPEC_CTRL]
+        jne     %%write
+        test_legacy_ibrs
+        jne     %%written
+%%write:
+        set_ring0_spec_ctrl
+%%written:
+        cmp     byte [rel defences + DEFENCES_RSB_STEP], RSB_STEP_IBPB
+        jne     %%done
+        call    write_ibpb
 %%done:
         lfence                                  ; a mispredicted branch above must not skip a step
 %endmacro

@@ -32,27 +32,20 @@ struct table_pointer {
  */
 static uint64_t gdt[(UINT16_MAX + 1) / sizeof(uint64_t)];
 static struct gate idt[VECTOR_COUNT];
-static _Alignas(16) uint8_t double_fault_stack[PAGE_SIZE];
-
-/* In start.asm. */
-void load_segments(void);
 
 static uint64_t *descriptor(uint16_t selector)
 {
     return &gdt[selector / sizeof(uint64_t)];
 }
 
-static void build_gdt(const struct tss *tss)
+static void set_tss(uint16_t selector, const struct tss *tss)
 {
     uint64_t base = (uint64_t)tss;
 
-    *descriptor(SELECTOR_KERNEL_CODE) = CODE << DESCRIPTOR_TYPE_SHIFT;
-    *descriptor(SELECTOR_USER_DATA) = (DATA | DPL_3) << DESCRIPTOR_TYPE_SHIFT;
-    *descriptor(SELECTOR_USER_CODE) = (CODE | DPL_3) << DESCRIPTOR_TYPE_SHIFT;
-    descriptor(SELECTOR_TSS)[0] = (sizeof(*tss) - 1) | (base & 0xffffff) << 16 |
-                                  (SEGMENT_PRESENT | SEGMENT_TYPE_TSS) << DESCRIPTOR_TYPE_SHIFT |
-                                  (base >> 24 & 0xff) << 56;
-    descriptor(SELECTOR_TSS)[1] = base >> 32;
+    descriptor(selector)[0] = (sizeof(*tss) - 1) | (base & 0xffffff) << 16 |
+                              (SEGMENT_PRESENT | SEGMENT_TYPE_TSS) << DESCRIPTOR_TYPE_SHIFT |
+                              (base >> 24 & 0xff) << 56;
+    descriptor(selector)[1] = base >> 32;
 }
 
 static void set_gate(size_t vector, const uint8_t *handler, uint8_t privilege)
@@ -66,28 +59,42 @@ static void set_gate(size_t vector, const uint8_t *handler, uint8_t privilege)
     };
 }
 
-/* Interrupts are never enabled, so exceptions, NMI and the VMM's calls are all there is. */
-static void build_idt(void)
+void tables_build(void)
 {
-    for (size_t vector = 0; vector < VECTOR_EXCEPTION_COUNT; vector++)
-        set_gate(vector, trap_stubs + vector * TRAP_STUB_SIZE, 0);
+    *descriptor(SELECTOR_KERNEL_CODE) = CODE << DESCRIPTOR_TYPE_SHIFT;
+    *descriptor(SELECTOR_USER_DATA) = (DATA | DPL_3) << DESCRIPTOR_TYPE_SHIFT;
+    *descriptor(SELECTOR_USER_CODE) = (CODE | DPL_3) << DESCRIPTOR_TYPE_SHIFT;
+    for (size_t vector = 0; vector < VECTOR_COUNT; vector++)
+        set_gate(vector, trap_stubs + MIN(vector, TRAP_INTERRUPT) * TRAP_STUB_SIZE, 0);
     set_gate(VMM_CALL_VECTOR, call_entry, DPL_3);
 }
 
-void tables_init(struct cpu *cpu)
+void tables_load(struct cpu *cpu)
 {
     struct table_pointer gdt_pointer = {sizeof(gdt) - 1, gdt};
     struct table_pointer idt_pointer = {sizeof(idt) - 1, idt};
+    struct tss *tss = &cpu->arch.tss;
+    uint16_t selector = (uint16_t)(SELECTOR_FIRST_TSS + cpu_number(cpu) * TSS_DESCRIPTOR_SIZE);
 
-    cpu->tss.rsp[0] = (uint64_t)(&cpu->frame + 1);
-    cpu->tss.interrupt_stack[DOUBLE_FAULT_STACK - 1] = (uint64_t)(&double_fault_stack + 1);
-    cpu->tss.io_map_offset = sizeof(cpu->tss); /* past the limit: ring 3 has no ports */
-    build_gdt(&cpu->tss);
-    build_idt();
+    tss->interrupt_stack[DOUBLE_FAULT_STACK - 1] = (uint64_t)(&cpu->arch.double_fault_stack + 1);
+    tss->io_map_offset = sizeof(*tss); /* past the limit: ring 3 has no ports */
+    set_tss(selector, tss);
 
-    __asm__ volatile("lgdt %0; lidt %1" : : "m"(gdt_pointer), "m"(idt_pointer) : "memory");
+    __asm__ volatile("lgdt %0" : : "m"(gdt_pointer) : "memory");
     load_segments();
-    __asm__ volatile("ltr %w0" : : "r"(SELECTOR_TSS) : "memory");
+    __asm__ volatile("ltr %w0; lidt %1" : : "r"(selector), "m"(idt_pointer) : "memory");
+}
+
+uint16_t tables_tss_selector(void)
+{
+    uint16_t selector;
+    __asm__ volatile("str %0" : "=r"(selector));
+    return selector;
+}
+
+struct cpu *this_cpu(void)
+{
+    return &cpus[(tables_tss_selector() - SELECTOR_FIRST_TSS) / TSS_DESCRIPTOR_SIZE];
 }
 
 uint64_t tables_gdt(void)

@@ -8,7 +8,8 @@
 #define SELECTOR_KERNEL_CODE 0x08
 #define SELECTOR_USER_DATA   (0x10 | RING_3)
 #define SELECTOR_USER_CODE   (0x18 | RING_3)
-#define SELECTOR_TSS         0x20
+#define SELECTOR_FIRST_TSS   0x20 /* then one for each further CPU */
+#define TSS_DESCRIPTOR_SIZE  16
 
 struct tss {
     uint32_t reserved0;
@@ -21,7 +22,14 @@ struct tss {
 
 struct cpu;
 
-void tables_init(struct cpu *cpu);
+/* The GDT and IDT are built once, and then every CPU loads them. */
+void tables_build(void);
+void tables_load(struct cpu *cpu);
+
+/* Nulls every selector that ring 3 or the firmware may have loaded. */
+void load_segments(void);
+
+uint16_t tables_tss_selector(void);
 uint64_t tables_gdt(void);
 uint64_t tables_idt(void);
 

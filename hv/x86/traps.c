@@ -1,14 +1,12 @@
 #include "hv/x86/traps.h"
 
-#include "hv/cpu.h"
-#include "hv/log.h"
-#include "hv/scenario.h"
+#include "hv/guest.h"
+#include "hv/scheduler.h"
+#include "hv/x86/apic.h"
 #include "hv/x86/host.h"
+#include "hv/x86/tables.h"
 #include "lib/format.h"
 #include "lib/x86.h"
-
-/* In ring3.asm. */
-noreturn void start_ring3(struct frame *frame);
 
 static const char *const trap_names[VECTOR_EXCEPTION_COUNT] = {
     [VECTOR_DE] = "a divide error",
@@ -23,17 +21,30 @@ static const char *const trap_names[VECTOR_EXCEPTION_COUNT] = {
     [VECTOR_MC] = "a machine check",
 };
 
+static bool may_fault(uint64_t rip)
+{
+    const uint8_t *next = (const uint8_t *)rip + WRMSR_LENGTH;
+    return next == wrmsr_accepted || next == spec_ctrl_accepted;
+}
+
 void handle_trap(struct frame *frame, uint64_t vector, uint64_t error_code)
 {
     char text[LOG_LINE_SIZE];
 
+    /* An interrupt only makes the scheduler look again. Ring 0 goes there by itself. */
+    if (vector == TRAP_INTERRUPT) {
+        apic_end_interrupt();
+        if (frame->cs == SELECTOR_USER_CODE)
+            scheduler_yield();
+        return;
+    }
     /* Nothing here raises NMIs, so there is nothing to do for one. */
     if (vector == VECTOR_NMI)
         return;
     /* Ring 0 sets no debug trap, so this one was held over from a guest or the VMM. */
     if (vector == VECTOR_DB && frame->cs == SELECTOR_KERNEL_CODE)
         return;
-    if (vector == VECTOR_GP && frame->rip == (uint64_t)wrmsr_attempt) {
+    if (vector == VECTOR_GP && frame->cs == SELECTOR_KERNEL_CODE && may_fault(frame->rip)) {
         frame->rip = (uint64_t)wrmsr_refused;
         return;
     }
@@ -45,19 +56,6 @@ void handle_trap(struct frame *frame, uint64_t vector, uint64_t error_code)
         format(text + length, sizeof(text) - length, ", touching 0x%lx", READ_REGISTER(cr2));
 
     if (frame->cs == SELECTOR_USER_CODE && vector != VECTOR_MC && vector != VECTOR_DF)
-        scenario_fault("the VMM took %s", text);
+        guest_fault("the VMM took %s", text);
     fatal("the hypervisor took %s", text);
-}
-
-void enter_vmm(struct cpu *cpu, uint64_t entry, uint64_t stack, uint64_t argument)
-{
-    cpu->frame = (struct frame){
-        .rdi = argument,
-        .rip = entry,
-        .cs = SELECTOR_USER_CODE,
-        .rflags = RFLAGS_ALWAYS,
-        .rsp = stack,
-        .ss = SELECTOR_USER_DATA,
-    };
-    start_ring3(&cpu->frame);
 }

@@ -12,13 +12,11 @@ struct frame {
     uint64_t rip, cs, rflags, rsp, ss;
 };
 
-struct cpu;
+/* All of the host's interrupts arrive as this one. */
+#define TRAP_INTERRUPT VECTOR_EXCEPTION_COUNT
 
-extern const uint8_t trap_stubs[], call_entry[];
+extern const uint8_t trap_stubs[], call_entry[], to_ring3[];
 
 void handle_trap(struct frame *frame, uint64_t vector, uint64_t error_code);
-
-/* Starts a VMM as entry(argument), abandoning the ring-0 stack. */
-noreturn void enter_vmm(struct cpu *cpu, uint64_t entry, uint64_t stack, uint64_t argument);
 
 #endif

@@ -1,7 +1,7 @@
 #include "hv/x86/vcpu.h"
 
-#include "hv/cpu.h"
-#include "hv/scenario.h"
+#include "hv/arch.h"
+#include "hv/guest.h"
 #include "hv/x86/backend.h"
 #include "hv/x86/defence.h"
 #include "hv/x86/guest_fpu.h"
@@ -13,61 +13,72 @@
 
 #define EVENT_EXCEPTION      (3U << 8)
 #define EVENT_HAS_ERROR_CODE (1U << 11)
-#define EVENT_VALID          (1U << 31)
 
-/* The host has no use for these, so they stay the guest's even while the VMM runs. */
-static void reset_live_registers(void)
+#define MXCSR_AT_RESET 0x1f80
+
+void vcpu_reset(struct vcpu *vcpu)
 {
-    guest_fpu_reset();
-    guest_msr_reset();
-    WRITE_REGISTER(cr2, 0);
-    WRITE_REGISTER(dr0, 0);
-    WRITE_REGISTER(dr1, 0);
-    WRITE_REGISTER(dr2, 0);
-    WRITE_REGISTER(dr3, 0);
-    WRITE_REGISTER(dr6, DR6_AT_RESET);
+    vcpu->pat = PAT_AT_RESET;
+    vcpu->collected_port = VMM_COLLECT_NONE;
+    vcpu->live.fpu.mxcsr = MXCSR_AT_RESET;
+    vcpu->live.fpu.xcr0 = XCR0_X87;
+    vcpu->live.dr6 = DR6_AT_RESET;
+    vcpu_set_spec_ctrl(vcpu, 0);
 }
 
-void vcpu_reset(struct cpu *cpu, struct vmm_record *record, uint64_t ram_tables)
-{
-    cpu->vcpu =
-        (struct vcpu){.record = record, .pat = PAT_AT_RESET, .collected_port = VMM_COLLECT_NONE};
-    vcpu_set_spec_ctrl(&cpu->vcpu, 0);
-    reset_live_registers();
-    backend_create(cpu, ram_tables);
-    backend_load_msrs(&cpu->vcpu);
-}
-
-void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint64_t value)
+void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint32_t value)
 {
     vcpu->spec_ctrl = value;
-    vcpu->guarded = value != defences.spec_ctrl || defences.rsb_step != RSB_STEP_NONE;
+    vcpu->guarded =
+        value != defences.spec_ctrl || defences.legacy_ibrs || defences.rsb_step != RSB_STEP_NONE;
 }
 
 /* Only features that the guest must not have are refused. Entry checks the rest, and says why. */
-bool vcpu_set_state(struct vcpu *vcpu, const struct x86_state *state)
+static int64_t set_state(struct vcpu *vcpu)
 {
-    if ((state->cr0 & ~CR0_DEFINED) || (state->cr4 & ~guest_features.cr4) ||
-        (state->efer & ~GUEST_EFER))
-        return false;
-    backend_set_state(vcpu, state);
-    return true;
+    struct x86_state state = vcpu->record->state.x86;
+
+    __asm__ volatile("" : "+m"(state)); /* the copy is what counts, not the record */
+    if ((state.cr0 & ~CR0_DEFINED) || (state.cr4 & ~guest_features.cr4) ||
+        (state.efer & ~GUEST_EFER))
+        return VMM_ERROR_INVALID;
+    backend_set_state(vcpu, &state);
+    return VMM_OK;
 }
 
-bool vcpu_skip(struct vcpu *vcpu, uint64_t length)
+int64_t vcpu_call(struct vcpu *vcpu, uint64_t call, uint64_t first, uint64_t second, uint64_t third)
 {
-    if (length == 0 || length > LONGEST_INSTRUCTION)
-        return false;
-    backend_skip(vcpu, length);
-    return true;
-}
-
-bool vcpu_raise(struct vcpu *vcpu, uint64_t vector, uint64_t error_code, uint64_t address)
-{
-    if (vector >= VECTOR_EXCEPTION_COUNT || vector == VECTOR_NMI || error_code > UINT16_MAX)
-        return false;
-    backend_raise(vcpu, (uint8_t)vector, (uint32_t)error_code, address);
-    return true;
+    switch (call) {
+    case VMM_CALL_GET_STATE:
+        backend_get_state(vcpu, &vcpu->record->state.x86);
+        return VMM_OK;
+    case VMM_CALL_SET_STATE:
+        return set_state(vcpu);
+    case VMM_CALL_SKIP:
+        if (first == 0 || first > LONGEST_INSTRUCTION)
+            return VMM_ERROR_INVALID;
+        backend_skip(vcpu, first);
+        return VMM_OK;
+    case VMM_CALL_EXCEPTION:
+        if (first >= VECTOR_EXCEPTION_COUNT || first == VECTOR_NMI || second > UINT16_MAX)
+            return VMM_ERROR_INVALID;
+        backend_raise(vcpu, (uint8_t)first, (uint32_t)second, third);
+        return VMM_OK;
+    case VMM_CALL_INTERRUPT:
+        if (first > UINT8_MAX)
+            return VMM_ERROR_INVALID;
+        return backend_interrupt(vcpu, (uint8_t)first) ? VMM_OK : VMM_ERROR_BUSY;
+    case VMM_CALL_SHOW_APIC:
+        vcpu->has_apic = true;
+        return VMM_OK;
+    case VMM_CALL_COLLECT:
+        if (first > VMM_COLLECT_NONE)
+            return VMM_ERROR_INVALID;
+        vcpu->collected_port = (uint32_t)first;
+        return VMM_OK;
+    default:
+        return VMM_ERROR_NO_CALL;
+    }
 }
 
 /* Real mode has no error codes. */
@@ -82,7 +93,7 @@ void vcpu_state_rejected(const struct vcpu *vcpu)
     struct x86_state state;
 
     backend_get_state(vcpu, &state);
-    scenario_fault("VM entry failed: the CPU rejected the guest's state "
-                   "(RIP 0x%lx, RFLAGS 0x%lx, CR0 0x%lx, CR4 0x%lx, EFER 0x%lx)",
-                   state.rip, state.rflags, state.cr0, state.cr4, state.efer);
+    guest_fault("VM entry failed: the CPU rejected the guest's state "
+                "(RIP 0x%lx, RFLAGS 0x%lx, CR0 0x%lx, CR4 0x%lx, EFER 0x%lx)",
+                state.rip, state.rflags, state.cr0, state.cr4, state.efer);
 }

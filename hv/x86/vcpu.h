@@ -5,12 +5,30 @@
 #include "abi/vmm.h"
 #include "lib/base.h"
 
+#define GUEST_MSR_COUNT 11
+
+/* An XSAVE area with room for x87, SSE and AVX. With a zero header it holds their first values. */
+struct guest_fpu {
+    _Alignas(64) uint8_t x87_control[24];
+    uint32_t mxcsr;
+    uint8_t rest[996];
+    uint64_t xcr0;
+    uint32_t pkru;
+};
+
+/* The host has no use for these, so they stay in the CPU until another thread needs it. */
+struct live_registers {
+    struct guest_fpu fpu;
+    uint64_t msrs[GUEST_MSR_COUNT];
+    uint64_t cr2, dr0, dr1, dr2, dr3, dr6;
+};
+
 struct vcpu {
     struct vmm_record *record; /* holds the general registers whenever the guest is not running */
-    bool has_state;
-    bool guarded; /* entry and exit have an RSB step or a change of SPEC_CTRL to make */
+    bool guarded;  /* entry and exit have an RSB step or a change of SPEC_CTRL to make */
+    bool has_apic; /* the VMM emulates one */
     uint32_t collected_port;
-    uint64_t spec_ctrl;
+    uint32_t spec_ctrl;
     uint64_t pat;
     uint64_t tsc_offset;
     struct {
@@ -22,23 +40,15 @@ struct vcpu {
         uint64_t vmcb_physical;
         uint64_t host_state; /* physical: what VMLOAD restores after an exit */
     } svm;
+    struct live_registers live;
 };
 
-struct cpu;
+/* Gives a zeroed vcpu its first values. */
+void vcpu_reset(struct vcpu *vcpu);
+void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint32_t value);
 
-/* Gives the CPU a new guest, with nothing left of the last. `ram_tables` is physical. */
-void vcpu_reset(struct cpu *cpu, struct vmm_record *record, uint64_t ram_tables);
-void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint64_t value);
-
-/* Returns when record->exit holds something for the VMM. */
-void run_guest(struct cpu *cpu);
-
-/* On behalf of the VMM. Each returns false if its arguments are bad. */
-bool vcpu_set_state(struct vcpu *vcpu, const struct x86_state *state);
-bool vcpu_skip(struct vcpu *vcpu, uint64_t length);
-bool vcpu_raise(struct vcpu *vcpu, uint64_t vector, uint64_t error_code, uint64_t address);
-
-/* For the backends. Both vendors describe an exception to inject in the same 32 bits. */
+/* For the backends. Both vendors describe an event to inject in the same 32 bits. */
+#define EVENT_VALID (1U << 31) /* with a vector and no more, it is an interrupt */
 uint32_t exception_event(uint8_t vector, uint64_t cr0);
 noreturn void vcpu_state_rejected(const struct vcpu *vcpu);
 

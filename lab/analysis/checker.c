@@ -1,6 +1,7 @@
 #include "lab/analysis/checker.h"
 
 #include "lab/analysis/entry_rule.h"
+#include "lab/analysis/host_rules.h"
 #include "lib/speculation.h"
 
 #include <inttypes.h>
@@ -17,6 +18,16 @@ static const struct clear_counts needed_for[DEFENCE_COUNT] = {
     [DEFENCE_BHB_LONG] = {.branches = 194, .calls = 13, .returns = 13},
 };
 
+static struct clear_counts needed_in(const struct scenario *scenario)
+{
+    uint64_t outer = scenario->bhb_outer;
+
+    if (outer == 0)
+        return needed_for[scenario->defence];
+    return (struct clear_counts){2 * (outer * scenario->bhb_inner + outer + 1), outer + 1,
+                                 outer + 1};
+}
+
 static bool selected_clear(const struct checker *checker)
 {
     enum defence defence = checker->scenario.defence;
@@ -32,7 +43,7 @@ static void explain_missing_flush(const struct checker *checker, const struct ch
                                   char cause[CAUSE_SIZE])
 {
     const char *defence = defence_names[checker->scenario.defence];
-    const struct clear_counts *needed = &needed_for[checker->scenario.defence];
+    const struct clear_counts *needed = &checker->needed;
 
     if (!selected_clear(checker))
         snprintf(cause, CAUSE_SIZE, "no IBPB was issued");
@@ -53,7 +64,8 @@ static void explain_missing_flush(const struct checker *checker, const struct ch
 static void record_violation(struct checker *checker, const struct checker_cpu *cpu)
 {
     struct check *check = &checker->check;
-    if (check->violations++ > 0)
+    check->violations++;
+    if (check->first_violation[0] != '\0')
         return;
     char cause[CAUSE_SIZE];
     explain_missing_flush(checker, cpu, cause);
@@ -100,7 +112,7 @@ static void change_mode(struct checker *checker, struct checker_cpu *cpu, enum m
 
 static void finish_clear(struct checker *checker, struct checker_cpu *cpu)
 {
-    const struct clear_counts *needed = &needed_for[checker->scenario.defence];
+    const struct clear_counts *needed = &checker->needed;
     cpu->progress = CLEAR_FINISHED;
     range_add(&checker->check.clear_branches, cpu->clear.branches);
 
@@ -149,7 +161,7 @@ static void follow_msr_write(struct checker *checker, struct checker_cpu *cpu,
 
 void checker_start(struct checker *checker, const struct scenario *scenario)
 {
-    *checker = (struct checker){.scenario = *scenario};
+    *checker = (struct checker){.scenario = *scenario, .needed = needed_in(scenario)};
 }
 
 void checker_add(struct checker *checker, const struct event *event)
@@ -158,6 +170,7 @@ void checker_add(struct checker *checker, const struct event *event)
     if (mode_is_guest(cpu->mode))
         checker->check.guest_instructions += event->instructions;
 
+    host_rules_add(checker, event);
     if (checker->scenario.architecture == ARCHITECTURE_ARM64)
         entry_rule_add(checker, cpu, event);
     else if (event->kind == EVENT_MODE)
@@ -170,7 +183,7 @@ void checker_add(struct checker *checker, const struct event *event)
 
 enum check_outcome check_outcome(const struct check *check)
 {
-    if (check->violations > 0)
+    if (check->violations > 0 || check->other_violations > 0)
         return CHECK_VIOLATED;
     if (check->guest_instructions == 0)
         return CHECK_NO_GUEST;

@@ -18,6 +18,8 @@ struct check {
     uint64_t ring3_entries_after_guest; /* flushes + violations, unless the defence is none */
     uint64_t flushes;                   /* entries for which the selected flush had been run */
     uint64_t violations;                /* entries for which it was still owed */
+    uint64_t guest_changes;             /* times that a CPU turned to another guest */
+    uint64_t other_violations;          /* of the rules in host_rules.h */
 
     /* Spare: run when none of its kind was owed, or followed by guest code and not by ring 3. */
     uint64_t spare_clears;
@@ -29,7 +31,7 @@ struct check {
 
 /* The first that applies. */
 enum check_outcome {
-    CHECK_VIOLATED, /* ring 3 followed guest code without the selected flush */
+    CHECK_VIOLATED, /* ring 3 followed guest code without the flush, or another rule broke */
     CHECK_NO_GUEST, /* no guest instruction ran, so the scenario proves nothing */
     CHECK_WASTEFUL, /* safe, but there were spare BHB clears */
     CHECK_PASSED,
@@ -56,8 +58,18 @@ struct checker_cpu {
     struct clear_counts clear;
 };
 
+/* For the rules in host_rules.h. */
+struct host_state {
+    bool unguarded; /* IBRS has not been written since less privileged code ran, or is dropped */
+    bool trained;   /* a guest or its VMM has run since the last IBPB */
+    bool has_left;  /* one has run at all */
+    bool changing;  /* the address space has changed since the last one ran */
+};
+
 struct checker {
     struct scenario scenario;
+    struct clear_counts needed;
+    struct host_state hosts[TRACE_MAX_CPUS];
     struct check check;
     struct checker_cpu cpus[TRACE_MAX_CPUS];
 };

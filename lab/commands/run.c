@@ -35,10 +35,10 @@ static void add_configured(struct job *job, const struct arguments *arguments)
     const char *path = given[FLAG_CONFIG];
 
     if (arguments->operand || given[FLAG_VMM] || given[FLAG_INITRD] || given[FLAG_CMDLINE] ||
-        given[FLAG_MEM])
+        given[FLAG_MEM] || given[FLAG_CONTROL])
         fail(STATUS_BAD_CALL,
              "--config names the guests itself, so it cannot be combined with GUEST, "
-             "--vmm, --initrd, --cmdline or --mem");
+             "--vmm, --initrd, --cmdline, --control or --mem");
     struct bytes text = read_file(path, CONFIG_MAX_SIZE);
     if (!config_parse(&config, (struct config_source){text.data, text.size},
                       (struct config_source){NULL, 0}))
@@ -57,6 +57,10 @@ static void add_configured(struct job *job, const struct arguments *arguments)
                          .cmdline = scenario->cmdline,
                          .options = must_format("%s %s", scenario->options, arguments->options),
                          .ram_mib = scenario->ram_mib,
+                         .joins = scenario->joins,
+                         .cpu = scenario->cpu,
+                         .cpus = scenario->cpus,
+                         .control = scenario->control,
                      });
     }
 }
@@ -72,6 +76,8 @@ static void add_single(struct job *job, const struct arguments *arguments)
                      .cmdline = arguments->given[FLAG_CMDLINE],
                      .options = arguments->options,
                      .ram_mib = arguments->ram_mib,
+                     .cpus = arguments->cpus,
+                     .control = arguments->given[FLAG_CONTROL] != NULL,
                  });
 }
 
@@ -115,7 +121,8 @@ static int run(const struct arguments *arguments)
     if (arguments->given[FLAG_GDB] != NULL)
         debugger_open(&session, arguments);
     else
-        session.engine = engine_choose(arguments->engine, job.traced);
+        job.cpu_count = MAX(job.cpu_count, arguments->cpus);
+    session.engine = engine_choose(arguments->engine, job.traced);
     if (job.traced)
         session.trace = output_open(arguments->given[FLAG_TRACE]);
 
@@ -133,9 +140,9 @@ const struct command run_command = {
     .name = "run",
     .usage = "GUEST [OPTIONS]",
     .summary = "Boot a Multiboot guest, with its serial port on standard input and output",
-    .flags = BIT(FLAG_APPEND) | BIT(FLAG_CMDLINE) | BIT(FLAG_CONFIG) | BIT(FLAG_CPUS) |
-             BIT(FLAG_ENGINE) | BIT(FLAG_INITRD) | BIT(FLAG_MEM) | BIT(FLAG_TIMEOUT) |
-             BIT(FLAG_TRACE) | BIT(FLAG_VMM) | BIT(FLAG_GDB),
+    .flags = BIT(FLAG_APPEND) | BIT(FLAG_CMDLINE) | BIT(FLAG_CONFIG) | BIT(FLAG_CONTROL) |
+             BIT(FLAG_CPUS) | BIT(FLAG_ENGINE) | BIT(FLAG_INITRD) | BIT(FLAG_MEM) |
+             BIT(FLAG_TIMEOUT) | BIT(FLAG_TRACE) | BIT(FLAG_VMM) | BIT(FLAG_GDB),
     .takes_operand = true,
     .run = run,
 };

@@ -44,6 +44,7 @@ static void launch(struct session *session, int commands,
     const char *other_model =
         session->bochs_cpu != NULL ? session->bochs_cpu : getenv("AIRLOCK_BOCHS_CPU");
     const char *folder = session->folder.text;
+    uint64_t threads = job_threads_per_core(session->job);
     struct path msr_file = path_of("%s/msrs", folder);
     struct bochs_machine machine = {.memory_mib = job_machine_mib(session->job), .rom = OVMF_NAME};
 
@@ -51,10 +52,11 @@ static void launch(struct session *session, int commands,
     machine.rom_size = ovmf_copy(folder, largest_rom());
     machine.disk_cylinders = disk_build(folder, session->job);
     write_file(msr_file.text, msrs, strlen(msrs));
-    char *more = must_format(
-        "cpu: model=%s, ips=4000000, reset_on_triple_fault=0, ignore_bad_msrs=%d, msrs=msrs\n"
-        "plugin_ctrl: iodebug=1\n",
-        other_model != NULL ? other_model : "tigerlake", other_model != NULL);
+    char *more = must_format("cpu: model=%s, count=1:%lu:%lu, ips=4000000, "
+                             "reset_on_triple_fault=0, ignore_bad_msrs=%d, msrs=msrs\n"
+                             "plugin_ctrl: iodebug=1\n",
+                             other_model != NULL ? other_model : "tigerlake",
+                             session->job->cpu_count / threads, threads, other_model != NULL);
     machine.more = more;
     bochs_launch(session, &machine, commands, on_line);
     free(more);

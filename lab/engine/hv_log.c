@@ -59,6 +59,10 @@ static void scenario_started(struct session *session, const char *record)
             scenario.profile = &cpu_profiles[i];
     }
     read_range(record, "clear=", &scenario.clear_start, &scenario.clear_end);
+    scenario.bhb_outer = (uint8_t)strtoul(value_of(record, "counts="), NULL, 10);
+    scenario.bhb_inner = (uint8_t)strtoul(value_of(value_of(record, "counts="), ","), NULL, 10);
+    scenario.legacy_ibrs = value_is(record, "legacy-ibrs=", "1");
+    scenario.guest_barrier = value_is(record, "guest-barrier=", "1");
     read_range(record, "ram=", &session->ram_start, &session->ram_end);
     snprintf(scenario.engine, sizeof(scenario.engine), "%s", session->engine->name);
     session->defences[session->started++] = scenario.defence;

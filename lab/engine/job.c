@@ -10,6 +10,7 @@
 
 #define NAME_LIMIT   100
 #define FIRMWARE_MIB 128
+#define MIB_PER_CPU  1
 
 static struct config parsed;
 
@@ -29,10 +30,12 @@ char *boot_options_check(const char *append)
                       (struct config_source){(const uint8_t *)append, strlen(append)}))
         fail(STATUS_BAD_CALL, "--append: %s", strchr(parsed.error, ':') + 2);
     if (strcmp(result->guest, "?") != 0 || strcmp(result->vmm, CONFIG_DEFAULT_VMM) != 0 ||
-        result->initrd[0] != '\0' || result->cmdline[0] != '\0' || result->trace ||
+        result->initrd[0] != '\0' || result->cmdline[0] != '\0' ||
+        result->trace != BOOT_TRACE_NONE || result->disk[0] != '\0' || result->cpu != 0 ||
+        result->cpus != 1 || result->control || parsed.max_cpus != BOOT_MAX_CPUS ||
         result->ram_mib != CONFIG_DEFAULT_MIB)
-        fail(STATUS_BAD_CALL, "--append cannot set guest=, vmm=, initrd=, cmdline=, mem= or trace: "
-                              "each has a flag of its own");
+        fail(STATUS_BAD_CALL, "--append cannot set guest=, vmm=, initrd=, disk=, cmdline=, mem=, "
+                              "trace, control or the CPUs: use their flags, or --config");
     check_policy(result->options);
     return must_format("%s", result->options);
 }
@@ -134,6 +137,7 @@ void job_add(struct job *job, const struct request *request)
 {
     struct path own_vmm = built_file(CONFIG_DEFAULT_VMM);
     const char *cmdline = request->cmdline != NULL ? request->cmdline : "";
+    uint64_t cpus = MAX(request->cpus, 1);
     const struct job_file *guest = add_file(job, request->guest);
     const struct job_file *vmm = add_vmm(job, request->vmm != NULL ? request->vmm : own_vmm.text);
     const struct job_file *initrd = request->initrd ? add_file(job, request->initrd) : NULL;
@@ -151,24 +155,35 @@ void job_add(struct job *job, const struct request *request)
     FILE *out = open_memstream(&text, &size);
     if (out == NULL)
         fail(STATUS_BAD_CALL, "out of memory");
-    fprintf(out, "%s[scenario]\nguest=%s vmm=%s initrd=%s mem=%lu%s\n",
-            job->config != NULL ? job->config : "format=1\n", guest->name, vmm->name,
+    fprintf(out, "%s[%s]\nguest=%s vmm=%s initrd=%s mem=%lu cpu=%lu cpus=%lu control%s\n",
+            job->config != NULL ? job->config : "format=1\n", request->joins ? "guest" : "scenario",
+            guest->name, vmm->name,
             initrd != NULL           ? initrd->name
             : request->initrd_is_log ? CONFIG_LOG_FILE
                                      : "",
-            request->ram_mib, job->traced ? " trace" : "");
+            request->ram_mib, request->cpu, cpus, request->control ? "" : "=off");
     write_quoted(out, "cmdline=", cmdline);
-    write_quoted(out, "", request->options);
+    if (!request->joins)
+        write_quoted(out, job->traced ? "trace " : "", request->options);
     fclose(out);
 
     free(job->config);
     job->config = text;
-    job->scenario_count++;
-    job->ram_mib = MAX(job->ram_mib, request->ram_mib);
+    job->scenario_count += !request->joins;
+    job->guest_count += cpus;
+    job->cpu_count = MAX(job->cpu_count, request->cpu + cpus);
+    job->latest_ram_mib = (request->joins ? job->latest_ram_mib : 0) +
+                          cpus * round_up(request->ram_mib, LARGE_PAGE_SIZE / MIB);
+    job->ram_mib = MAX(job->ram_mib, job->latest_ram_mib);
 }
 
 uint64_t job_machine_mib(const struct job *job)
 {
-    uint64_t bytes = job->file_bytes + 2 * job->vmm_memory;
-    return FIRMWARE_MIB + job->ram_mib + round_up(bytes, MIB) / MIB;
+    uint64_t bytes = job->file_bytes + (1 + job->guest_count) * job->vmm_memory;
+    return FIRMWARE_MIB + job->cpu_count * MIB_PER_CPU + job->ram_mib + round_up(bytes, MIB) / MIB;
+}
+
+uint64_t job_threads_per_core(const struct job *job)
+{
+    return job->cpu_count % 2 == 0 ? 2 : 1;
 }

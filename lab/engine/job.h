@@ -6,9 +6,10 @@
 #include "lab/system/files.h"
 #include "policy/policy.h"
 
-#define JOB_MAX_FILES (3 * BOOT_MAX_SCENARIOS)
+#define JOB_MAX_FILES (4 * BOOT_MAX_SCENARIOS)
 
-/* A scenario as the user gives it, with paths on this machine. */
+/* A scenario, or a further guest in the one before, as the user gives it, with paths on this
+ * machine. */
 struct request {
     const char *guest;
     const char *vmm;    /* NULL for Airlock's own */
@@ -17,13 +18,18 @@ struct request {
     const char *cmdline; /* or NULL */
     const char *options;
     uint64_t ram_mib;
+    bool joins;         /* the scenario before, whose options hold */
+    uint64_t cpu, cpus; /* as in airlock.cfg; 0 CPUs means 1 */
+    bool control;
 };
 
 struct job {
     bool traced;
     size_t scenario_count;
-    char *config;     /* the text of airlock.cfg */
-    uint64_t ram_mib; /* of the largest guest */
+    char *config;                         /* the text of airlock.cfg */
+    uint64_t cpu_count;                   /* of the machine; a caller may raise it */
+    uint64_t ram_mib;                     /* of the largest scenario */
+    uint64_t latest_ram_mib, guest_count; /* the latest scenario's; the whole job's */
     uint64_t vmm_memory;
     uint64_t file_bytes;
     size_t file_count;
@@ -38,6 +44,9 @@ void job_add(struct job *job, const struct request *request);
 
 /* The memory that a machine needs for this job, firmware included. */
 uint64_t job_machine_mib(const struct job *job);
+
+/* The machine has pairs of SMT siblings, unless its count of CPUs is odd. */
+uint64_t job_threads_per_core(const struct job *job);
 
 /*
  * Checks --append as the loader will, and returns its words as the policy

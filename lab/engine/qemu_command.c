@@ -34,11 +34,15 @@ void qemu_prepare(struct qemu_command *command, enum accelerator accelerator, co
     disk_build(folder, job);
     snprintf(command->memory, sizeof(command->memory), "%luM",
              memory > LOW_MEMORY_MIB ? memory + LOW_MEMORY_MIB : memory);
+    snprintf(command->cpus, sizeof(command->cpus), "%lu,threads=%lu", job->cpu_count,
+             job_threads_per_core(job));
 
     /* clang-format off */
     const char *const arguments[] = {
         QEMU_PROGRAM, "-nodefaults", "-no-user-config", "-no-reboot",
-        "-accel", kvm ? "kvm" : "tcg",
+        /* One thread for all CPUs keeps their trace in one order. */
+        "-accel", kvm ? "kvm" : job->traced ? "tcg,thread=single" : "tcg",
+        "-smp", command->cpus,
         "-cpu", kvm ? "host" : "max",
         "-machine", "q35,smm=off",
         "-m", command->memory,

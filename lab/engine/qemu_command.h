@@ -17,6 +17,7 @@ struct qemu_command {
     size_t count;
     const char *arguments[QEMU_MAX_ARGUMENTS]; /* ends with NULL */
     char memory[24];
+    char cpus[56];
 };
 
 /* NULL, or what is missing and how to get it. */

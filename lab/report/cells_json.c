@@ -63,6 +63,8 @@ static json_t *check_json(const struct report_scenario *scenario, size_t number)
     json_put(object, "ring3_entries_after_guest", json_count(check->ring3_entries_after_guest));
     json_put(object, "flushes", json_count(check->flushes));
     json_put(object, "violations", json_count(check->violations));
+    json_put(object, "guest_changes", json_count(check->guest_changes));
+    json_put(object, "other_violations", json_count(check->other_violations));
     json_put(object, "spare_clears", json_count(check->spare_clears));
     json_put(object, "spare_ibpbs", json_count(check->spare_ibpbs));
     json_put(object, "clear_branches", range("observed", check->clear_branches));

@@ -13,9 +13,13 @@ static void print_check(const struct report_scenario *scenario)
     printf("  observed  %lu flushes, %lu missed", check->flushes, check->violations);
     if (check->clear_branches.samples > 0)
         printf("; %s taken branches in each BHB clear", clear.text);
+    if (scenario->scenario.bhb_outer != 0)
+        printf(" (bhb_counts=%u,%u)", scenario->scenario.bhb_outer, scenario->scenario.bhb_inner);
+    if (check->guest_changes > 0)
+        printf("\n  observed  %lu changes of guest", check->guest_changes);
     if (objection != NULL)
         printf("\n  checker   FAILED: %s\n", objection);
-    else if (scenario->scenario.defence == DEFENCE_NONE)
+    else if (scenario->scenario.defence == DEFENCE_NONE && !scenario->scenario.legacy_ibrs)
         puts("\n  checker   passed, but only because no flush was selected");
     else
         puts("\n  checker   passed");

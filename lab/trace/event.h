@@ -82,6 +82,9 @@ struct scenario {
     uint64_t clear_start, clear_end;   /* where its BHB sequence lies; the end is exclusive */
     char engine[TRACE_ENGINE_SIZE];    /* what it ran on; "" for the engine that the file names */
     enum architecture architecture;
+    uint8_t bhb_outer, bhb_inner; /* the counts that bhb_counts= gave, or 0 */
+    bool legacy_ibrs;
+    bool guest_barrier; /* an IBPB is owed when a CPU turns to another guest */
 };
 
 /* The victim's addresses, for the rounds that follow. */

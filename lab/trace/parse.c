@@ -178,6 +178,30 @@ static bool parse_architecture(struct parser *parser, struct scenario *scenario)
     return true;
 }
 
+static bool parse_flag(struct parser *parser, const char *key, bool *flag)
+{
+    struct text word = value_of(parser, key);
+    uint64_t value = 0;
+    bool good = length_of(word) == 0 || to_number(parser, word, key, 10, 1, &value);
+
+    *flag = value == 1;
+    return good;
+}
+
+static bool parse_counts(struct parser *parser, struct scenario *scenario)
+{
+    struct text rest = value_of(parser, "counts");
+    uint64_t outer = 0;
+    uint64_t inner = 0;
+    bool good = length_of(rest) == 0 ||
+                (to_number(parser, split(&rest, ','), "outer count", 10, UINT8_MAX, &outer) &&
+                 to_number(parser, rest, "inner count", 10, UINT8_MAX, &inner));
+
+    scenario->bhb_outer = (uint8_t)outer;
+    scenario->bhb_inner = (uint8_t)inner;
+    return good;
+}
+
 static bool parse_scenario(struct parser *parser, struct scenario *scenario)
 {
     *scenario = (struct scenario){0};
@@ -210,7 +234,9 @@ static bool parse_scenario(struct parser *parser, struct scenario *scenario)
         if (scenario->clear_end < scenario->clear_start)
             return refuse(parser, "backward", "range", clear);
     }
-    return parse_architecture(parser, scenario) && parse_pairs(parser);
+    return parse_architecture(parser, scenario) && parse_counts(parser, scenario) &&
+           parse_flag(parser, "legacy-ibrs", &scenario->legacy_ibrs) &&
+           parse_flag(parser, "guest-barrier", &scenario->guest_barrier) && parse_pairs(parser);
 }
 
 static bool parse_experiment(struct parser *parser, struct experiment *experiment)

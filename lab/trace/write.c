@@ -18,6 +18,12 @@ static void write_scenario(FILE *file, const struct scenario *scenario)
         fprintf(file, " engine=%s", scenario->engine);
     if (scenario->architecture != ARCHITECTURE_X86)
         fprintf(file, " architecture=%s", architecture_names[scenario->architecture]);
+    if (scenario->bhb_outer != 0)
+        fprintf(file, " counts=%u,%u", scenario->bhb_outer, scenario->bhb_inner);
+    if (scenario->legacy_ibrs)
+        fputs(" legacy-ibrs=1", file);
+    if (scenario->guest_barrier)
+        fputs(" guest-barrier=1", file);
     fprintf(file, " clear=%" PRIx64 "-%" PRIx64 "\n", scenario->clear_start, scenario->clear_end);
 }
 

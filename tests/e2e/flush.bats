@@ -189,7 +189,7 @@ trace_without() {
 }
 
 @test "SPEC_CTRL is not written while guest and host agree on it" {
-    assert_line "$(msr_story skylake 48)" '(guest )+'
+    assert_line "$(msr_story all-off 48)" '(guest )+'
 }
 
 @test "replay objects to a trace without its IBPBs" {

@@ -244,7 +244,7 @@ TEST(their_neighbours_are_none)
 
 TEST(operations_are_the_hosts_alone)
 {
-    for (enum mode mode = MODE_HOST_KERNEL; mode < MODE_COUNT; mode++) {
+    for (enum mode mode = MODE_HOST_KERNEL; mode <= MODE_GUEST_USER; mode++) {
         reset();
         next.mode = mode;
         execute(HERE, CODE("\x0f\xae\x07"));

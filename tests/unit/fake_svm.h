@@ -2,8 +2,8 @@
 #ifndef TESTS_UNIT_FAKE_SVM_H
 #define TESTS_UNIT_FAKE_SVM_H
 
+#include "hv/guest.h"
 #include "hv/log.h"
-#include "hv/scenario.h"
 #include "hv/x86/svm/vmcb.h"
 #include "hv/x86/switch.h"
 #include "hv/x86/vendors.h"
@@ -11,8 +11,7 @@
 
 #include <stdio.h>
 
-#define RIP         0x7000
-#define EVENT_VALID 0x80000000U
+#define RIP 0x7000
 
 bool svm_saves_next_rip;
 struct guest_features guest_features;
@@ -51,7 +50,7 @@ static noreturn void end(void)
     longjmp(fake.ended, 1);
 }
 
-void scenario_fault(const char *pattern, ...)
+void guest_fault(const char *pattern, ...)
 {
     va_list arguments;
 
@@ -69,7 +68,7 @@ void fatal(const char *pattern, ...)
 
 void vcpu_state_rejected(const struct vcpu *vcpu)
 {
-    scenario_fault("rejected at 0x%lx", vcpu->svm.vmcb->rip);
+    guest_fault("rejected at 0x%lx", vcpu->svm.vmcb->rip);
 }
 
 static inline void fake_reset(void)

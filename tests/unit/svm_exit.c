@@ -152,7 +152,7 @@ TEST(an_event_that_a_host_interrupt_cut_short_is_delivered_again)
     for (int32_t code = 0x60; code <= 0x61; code++) {
         fake_reset();
         vmcb.interrupted_event = 0x280000b0e;
-        assert_int_equal(exit_with(code, 0, 0), EXIT_RESUME);
+        assert_int_equal(exit_with(code, 0, 0), EXIT_INTERRUPT);
         assert_int_equal(vmcb.event, 0x280000b0e);
         assert_int_equal(vmcb.rip, RIP);
     }

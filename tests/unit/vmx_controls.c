@@ -12,6 +12,7 @@ static const struct {
 } used[] = {
     {VMX_PIN, 0, "interrupts"},
     {VMX_PIN, 3, "NMI"},
+    {VMX_PRIMARY, 2, "can take an interrupt"},
     {VMX_PRIMARY, 3, "TSC offset"},
     {VMX_PRIMARY, 7, "HLT"},
     {VMX_PRIMARY, 10, "MWAIT"},
@@ -30,7 +31,6 @@ static const struct {
     {VMX_SECONDARY, 12, NULL}, /* INVPCID */
     {VMX_EXIT, 2, "debug controls"},
     {VMX_EXIT, 9, "64-bit host"},
-    {VMX_EXIT, 15, "acknowledging interrupts"},
     {VMX_EXIT, 19, "host's PAT"},
     {VMX_EXIT, 20, "EFER"},
     {VMX_EXIT, 21, "EFER"},

@@ -2,7 +2,7 @@
 ;
 ; VMRUN itself swaps RAX, RSP and the control registers; VMLOAD and VMSAVE swap TR, LDTR, FS, GS and
 ; the system-call MSRs. From CLGI to STGI even NMIs wait, so no handler runs on the guest's TR or
-; with its predictions.
+; with its predictions. An interrupt ends the guest's run only if the host's IF is set.
 
 %include "hv/x86/switch.inc"
 
@@ -13,6 +13,7 @@ section .text
 svm_enter:
         push    rbx
         clgi
+        sti
         before_entry
         mov     rax, [rbx + VCPU_VMCB]
         for_guest_registers load_register
@@ -25,5 +26,6 @@ svm_enter:
         mov     rax, [rbx + VCPU_HOST_STATE]
         vmload
         after_exit
+        cli
         stgi
         ret

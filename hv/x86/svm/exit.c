@@ -1,6 +1,6 @@
 /* Decodes VM exits. AMD APM volume 2, "Intercept Operation" and "Decode Assists". */
+#include "hv/guest.h"
 #include "hv/log.h"
-#include "hv/scenario.h"
 #include "hv/x86/svm/vmcb.h"
 #include "hv/x86/switch.h"
 #include "hv/x86/vendors.h"
@@ -15,6 +15,10 @@
 #define FAULT_WRITE       BIT(1)
 #define FAULT_FETCH       BIT(4)
 #define DR6_SINGLE_STEP   BIT(14)
+
+/* Pending, whatever the guest's task priority. It is intercepted, and so never delivered. */
+#define VIRTUAL_INTERRUPT (BIT(8) | BIT(20))
+#define IN_SHADOW         BIT(0)
 
 static void continue_at(struct vcpu *vcpu, uint64_t rip)
 {
@@ -44,6 +48,20 @@ void svm_retire(struct vcpu *vcpu)
     const struct vmcb *vmcb = vcpu->svm.vmcb;
     continue_at(vcpu,
                 svm_saves_next_rip ? vmcb->next_rip : vmcb->rip + usual_length(vmcb->exit_code));
+}
+
+bool svm_interrupt(struct vcpu *vcpu, uint8_t vector)
+{
+    struct vmcb *vmcb = vcpu->svm.vmcb;
+    bool open = (vmcb->rflags & RFLAGS_IF) && !(vmcb->interrupt_shadow & IN_SHADOW) &&
+                !(vmcb->event & EVENT_VALID);
+
+    vmcb->interrupt_control &= ~VIRTUAL_INTERRUPT;
+    if (open)
+        vmcb->event = EVENT_VALID | vector;
+    else
+        vmcb->interrupt_control |= VIRTUAL_INTERRUPT;
+    return open;
 }
 
 static enum exit_kind port_access(struct vcpu *vcpu)
@@ -105,13 +123,13 @@ static noreturn void cannot_serve(const struct vcpu *vcpu)
     if (vmcb->exit_code == SVM_MACHINE_CHECK)
         fatal("the CPU reported a machine check");
     if (vmcb->exit_code == SVM_SHUTDOWN)
-        scenario_fault("the guest triple-faulted, probably at 0x%lx",
-                       vmcb->rip); /* AMD leaves it undefined */
+        guest_fault("the guest triple-faulted, probably at 0x%lx",
+                    vmcb->rip); /* AMD leaves it undefined */
     if (vmcb->exit_code == SVM_INVALID_STATE)
         vcpu_state_rejected(vcpu);
-    scenario_fault("the guest caused a VM exit that Airlock does not know: "
-                   "code 0x%x, information 0x%lx, at 0x%lx",
-                   (uint32_t)vmcb->exit_code, vmcb->exit_info[0], vmcb->rip);
+    guest_fault("the guest caused a VM exit that Airlock does not know: "
+                "code 0x%x, information 0x%lx, at 0x%lx",
+                (uint32_t)vmcb->exit_code, vmcb->exit_info[0], vmcb->rip);
 }
 
 static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu)
@@ -134,7 +152,11 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu)
     case SVM_NMI: /* the host has taken it by now, at STGI */
     case SVM_INTERRUPT:
         vmcb->event = vmcb->interrupted_event;
-        return EXIT_RESUME;
+        return EXIT_INTERRUPT;
+    case SVM_WINDOW:
+        vmcb->interrupt_control &= ~VIRTUAL_INTERRUPT;
+        vcpu->record->exit.kind = VMM_EXIT_WINDOW;
+        return EXIT_TO_VMM;
     case SVM_INVD:
     case SVM_WBINVD:
         return EXIT_NO_EFFECT;

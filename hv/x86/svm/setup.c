@@ -1,5 +1,4 @@
 /* Turns SVM on, and builds each guest's VMCB. */
-#include "hv/cpu.h"
 #include "hv/log.h"
 #include "hv/pages.h"
 #include "hv/x86/guest_msr.h"
@@ -31,7 +30,7 @@ static const uint8_t intercepted[] = {
     SVM_MACHINE_CHECK, SVM_INTERRUPT, SVM_NMI,     SVM_SHUTDOWN, SVM_PORT,    SVM_MSR,
     SVM_CPUID,         SVM_XSETBV,    SVM_HLT,     SVM_INVD,     SVM_WBINVD,  SVM_RDPMC,
     SVM_MONITOR,       SVM_MWAIT,     SVM_INVLPGA, SVM_VMRUN,    SVM_VMMCALL, SVM_VMLOAD,
-    SVM_VMSAVE,        SVM_STGI,      SVM_CLGI,    SVM_SKINIT,
+    SVM_VMSAVE,        SVM_STGI,      SVM_CLGI,    SVM_SKINIT,   SVM_WINDOW,
 };
 
 bool svm_saves_next_rip;
@@ -60,9 +59,13 @@ struct backend_features svm_enable(void)
     wrmsr(MSR_EFER, rdmsr(MSR_EFER) | EFER_SVME);
     wrmsr(MSR_HOST_SAVE_AREA, to_physical(pages_take(PAGE_SIZE)));
     backend_ram_flags = PTE_PRESENT | PTE_WRITABLE | PTE_USER; /* nested walks count as a user's */
-    log_line("SVM is on, with nested paging%s%s", svm_saves_next_rip ? ", next-RIP save" : "",
-             checks_cr4 ? ", decode assists" : "");
-    return (struct backend_features){.rdtscp = true, .invpcid = true};
+    return (struct backend_features){
+        .description = checks_cr4 ? "SVM is on, with nested paging, next-RIP save, decode assists"
+                       : svm_saves_next_rip ? "SVM is on, with nested paging, next-RIP save"
+                                            : "SVM is on, with nested paging",
+        .rdtscp = true,
+        .invpcid = true,
+    };
 }
 
 static uint64_t new_msr_map(void)
@@ -87,7 +90,7 @@ static void intercept(struct vmcb *vmcb, uint8_t code)
  * intercepted only to refuse the features that CPUID hides, and only where the CPU decodes the
  * instruction for us.
  */
-void svm_create(struct cpu *cpu, uint64_t ram_tables)
+void svm_create(struct vcpu *vcpu, uint64_t ram_tables)
 {
     struct vmcb *vmcb = pages_take(sizeof(*vmcb));
 
@@ -104,10 +107,16 @@ void svm_create(struct cpu *cpu, uint64_t ram_tables)
     vmcb->dr6 = DR6_AT_RESET;
     vmcb->dr7 = DR7_AT_RESET;
 
-    cpu->vcpu.svm.vmcb = vmcb;
-    cpu->vcpu.svm.vmcb_physical = to_physical(vmcb);
-    cpu->vcpu.svm.host_state = to_physical(pages_take(PAGE_SIZE));
-    __asm__ volatile("vmsave" : : "a"(cpu->vcpu.svm.host_state) : "memory");
+    vcpu->svm.vmcb = vmcb;
+    vcpu->svm.vmcb_physical = to_physical(vmcb);
+    vcpu->svm.host_state = to_physical(pages_take(PAGE_SIZE));
+    __asm__ volatile("vmsave" : : "a"(vcpu->svm.host_state) : "memory");
+}
+
+/* Guests on one CPU share an ASID. */
+void svm_load(struct vcpu *vcpu)
+{
+    vcpu->svm.vmcb->tlb_control = TLB_FLUSH_ALL;
 }
 
 /* No clean bit is ever set, so the CPU keeps nothing of a VMCB. */

@@ -11,6 +11,7 @@ enum svm_exit_code {
     SVM_MACHINE_CHECK = 0x52,
     SVM_INTERRUPT = 0x60,
     SVM_NMI = 0x61,
+    SVM_WINDOW = 0x64,
     SVM_RDPMC = 0x6f,
     SVM_CPUID = 0x72,
     SVM_INVD = 0x76,

@@ -10,6 +10,7 @@ static const struct {
 } wanted[] = {
     {VMX_PIN, BIT(0), "exits on interrupts"},
     {VMX_PIN, BIT(3), "exits on NMIs"},
+    {VMX_PRIMARY, VMX_PRIMARY_WINDOW, "exits when the guest can take an interrupt"},
     {VMX_PRIMARY, BIT(3), "a TSC offset"},
     {VMX_PRIMARY, BIT(7), "exits on HLT"},
     {VMX_PRIMARY, BIT(10) | BIT(29), "exits on MWAIT and MONITOR"},
@@ -26,7 +27,6 @@ static const struct {
     {VMX_SECONDARY, VMX_SECONDARY_INVPCID, OPTIONAL},
     {VMX_EXIT, BIT(2), "saving the debug controls"},
     {VMX_EXIT, BIT(9), "a 64-bit host"},
-    {VMX_EXIT, BIT(15), "acknowledging interrupts on exit"},
     {VMX_EXIT, BIT(19), "loading the host's PAT"},
     {VMX_EXIT, BIT(20) | BIT(21), "switching EFER on exit"},
     {VMX_ENTRY, BIT(2), "loading the debug controls"},

@@ -14,6 +14,7 @@ enum vmx_control_word {
     VMX_WORD_COUNT,
 };
 
+#define VMX_PRIMARY_WINDOW    BIT(2)
 #define VMX_PRIMARY_SECONDARY BIT(31)
 #define VMX_SECONDARY_EPT     BIT(1)
 #define VMX_SECONDARY_RDTSCP  BIT(3)

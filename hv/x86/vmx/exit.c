@@ -1,14 +1,16 @@
 /* Decodes VM exits. Intel SDM volume 3, "VMX Basic Exit Reasons" and "VM-Exit Information". */
+#include "hv/guest.h"
 #include "hv/log.h"
-#include "hv/scenario.h"
 #include "hv/x86/switch.h"
 #include "hv/x86/vendors.h"
+#include "hv/x86/vmx/controls.h"
 #include "hv/x86/vmx/vmcs.h"
 
 enum exit_reason {
     REASON_EXCEPTION_OR_NMI = 0,
     REASON_INTERRUPT = 1,
     REASON_TRIPLE_FAULT = 2,
+    REASON_WINDOW = 7,
     REASON_TASK_SWITCH = 9,
     REASON_CPUID = 10,
     REASON_HLT = 12,
@@ -62,6 +64,25 @@ void vmx_skip(struct vcpu *vcpu, uint64_t length)
 void vmx_retire(struct vcpu *vcpu)
 {
     vmx_skip(vcpu, vmread(VMCS_INSTRUCTION_LENGTH));
+}
+
+static void await_window(bool wanted)
+{
+    uint64_t others = vmread(VMCS_PRIMARY_CONTROLS) & ~VMX_PRIMARY_WINDOW;
+    vmwrite(VMCS_PRIMARY_CONTROLS, others | (wanted ? VMX_PRIMARY_WINDOW : 0));
+}
+
+bool vmx_interrupt(struct vcpu *vcpu, uint8_t vector)
+{
+    bool open = (vmread(VMCS_GUEST_RFLAGS) & RFLAGS_IF) &&
+                !(vmread(VMCS_GUEST_BLOCKING) & BLOCKED_FOR_ONE_INSTRUCTION) &&
+                !(vmread(VMCS_ENTRY_EVENT) & EVENT_VALID);
+
+    (void)vcpu;
+    if (open)
+        vmwrite(VMCS_ENTRY_EVENT, EVENT_VALID | vector);
+    await_window(!open);
+    return open;
 }
 
 static enum exit_kind port_access(struct vcpu *vcpu)
@@ -143,10 +164,10 @@ void vmx_entry_refused(void)
 {
     uint64_t error = vmread(VMCS_INSTRUCTION_ERROR);
 
-    scenario_fault("VM entry failed: the CPU refused the instruction with error %lu%s", error,
-                   error == VMX_ERROR_BAD_CONTROLS     ? ", an invalid control field"
-                   : error == VMX_ERROR_BAD_HOST_STATE ? ", invalid host state"
-                                                       : "");
+    guest_fault("VM entry failed: the CPU refused the instruction with error %lu%s", error,
+                error == VMX_ERROR_BAD_CONTROLS     ? ", an invalid control field"
+                : error == VMX_ERROR_BAD_HOST_STATE ? ", invalid host state"
+                                                    : "");
 }
 
 static noreturn void cannot_serve(const struct vcpu *vcpu, uint64_t reason)
@@ -154,15 +175,14 @@ static noreturn void cannot_serve(const struct vcpu *vcpu, uint64_t reason)
     uint64_t rip = vmread(VMCS_GUEST_RIP);
 
     if (reason == REASON_TRIPLE_FAULT)
-        scenario_fault("the guest triple-faulted at 0x%lx", rip);
+        guest_fault("the guest triple-faulted at 0x%lx", rip);
     if (reason == REASON_TASK_SWITCH)
-        scenario_fault("the guest tried a hardware task switch at 0x%lx, which VMX does not do",
-                       rip);
+        guest_fault("the guest tried a hardware task switch at 0x%lx, which VMX does not do", rip);
     if (reason == REASON_BAD_GUEST_STATE)
         vcpu_state_rejected(vcpu);
-    scenario_fault("the guest caused a VM exit that Airlock does not know: "
-                   "reason 0x%lx, qualification 0x%lx, at 0x%lx",
-                   reason, vmread(VMCS_QUALIFICATION), rip);
+    guest_fault("the guest caused a VM exit that Airlock does not know: "
+                "reason 0x%lx, qualification 0x%lx, at 0x%lx",
+                reason, vmread(VMCS_QUALIFICATION), rip);
 }
 
 static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu, uint64_t reason)
@@ -187,7 +207,11 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu, uint64_t reason)
             fatal("the CPU reported a machine check");
         return EXIT_RESUME;
     case REASON_INTERRUPT:
-        return EXIT_RESUME;
+        return EXIT_INTERRUPT;
+    case REASON_WINDOW:
+        await_window(false);
+        vcpu->record->exit.kind = VMM_EXIT_WINDOW;
+        return EXIT_TO_VMM;
     case REASON_INVD:
     case REASON_WBINVD:
         return EXIT_NO_EFFECT;

@@ -98,8 +98,8 @@ struct backend_features vmx_enable(void)
     ON_REGION("vmxon", region);
 
     backend_ram_flags = EPT_READ_WRITE_EXECUTE | EPT_LEAF_WRITE_BACK;
-    log_line("VMX is on, with EPT and unrestricted guests");
     return (struct backend_features){
+        .description = "VMX is on, with EPT and unrestricted guests",
         .rdtscp = controls[VMX_SECONDARY] & VMX_SECONDARY_RDTSCP,
         .invpcid = controls[VMX_SECONDARY] & VMX_SECONDARY_INVPCID,
     };
@@ -135,7 +135,7 @@ static uint64_t new_msr_bitmap(void)
 static void write_controls(uint64_t ram_tables)
 {
     vmwrite(VMCS_PIN_CONTROLS, controls[VMX_PIN]);
-    vmwrite(VMCS_PRIMARY_CONTROLS, controls[VMX_PRIMARY]);
+    vmwrite(VMCS_PRIMARY_CONTROLS, controls[VMX_PRIMARY] & ~VMX_PRIMARY_WINDOW);
     vmwrite(VMCS_SECONDARY_CONTROLS, controls[VMX_SECONDARY]);
     vmwrite(VMCS_EXIT_CONTROLS, controls[VMX_EXIT]);
     vmwrite(VMCS_ENTRY_CONTROLS, controls[VMX_ENTRY]);
@@ -150,7 +150,7 @@ static void write_controls(uint64_t ram_tables)
 }
 
 /* An exit lands directly in the VMM's address space, so no trip to ring 3 writes CR3. */
-static void write_host_state(const struct cpu *cpu)
+static void write_host_state(void)
 {
     vmwrite(VMCS_HOST_CR0, READ_REGISTER(cr0));
     vmwrite(VMCS_HOST_CR3, READ_REGISTER(cr3));
@@ -158,23 +158,30 @@ static void write_host_state(const struct cpu *cpu)
     vmwrite(VMCS_HOST_EFER, rdmsr(MSR_EFER));
     vmwrite(VMCS_HOST_PAT, rdmsr(MSR_PAT));
     vmwrite(VMCS_HOST_CS, SELECTOR_KERNEL_CODE);
-    vmwrite(VMCS_HOST_TR, SELECTOR_TSS);
-    vmwrite(VMCS_HOST_TR_BASE, (uint64_t)&cpu->tss);
+    vmwrite(VMCS_HOST_TR, tables_tss_selector());
+    vmwrite(VMCS_HOST_TR_BASE, (uint64_t)&this_cpu()->arch.tss);
     vmwrite(VMCS_HOST_GDT_BASE, tables_gdt());
     vmwrite(VMCS_HOST_IDT_BASE, tables_idt());
     vmwrite(VMCS_HOST_RIP, (uint64_t)vmx_exit);
 }
 
-void vmx_create(struct cpu *cpu, uint64_t ram_tables)
+/* Guests on one CPU share a VPID. */
+void vmx_load(struct vcpu *vcpu)
 {
-    cpu->vcpu.vmx.vmcs = new_region();
-    ON_REGION("vmclear", cpu->vcpu.vmx.vmcs);
-    ON_REGION("vmptrld", cpu->vcpu.vmx.vmcs);
+    ON_REGION("vmptrld", vcpu->vmx.vmcs);
+    vmx_flush_tlb();
+}
+
+void vmx_create(struct vcpu *vcpu, uint64_t ram_tables)
+{
+    vcpu->vmx.vmcs = new_region();
+    ON_REGION("vmclear", vcpu->vmx.vmcs);
+    vmx_load(vcpu);
 
     for (size_t i = 0; i < COUNT_OF(zero_fields); i++)
         vmwrite(zero_fields[i], 0);
     write_controls(ram_tables);
-    write_host_state(cpu);
+    write_host_state();
     vmwrite(VMCS_ENTRY_EVENT, 0);
     vmwrite(VMCS_GUEST_BLOCKING, 0);
     vmwrite(VMCS_GUEST_PENDING_DEBUG, 0);

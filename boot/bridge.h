@@ -1,0 +1,10 @@
+/* Page tables for the jump to the hypervisor, whose first act is to replace them. */
+#ifndef BOOT_BRIDGE_H
+#define BOOT_BRIDGE_H
+
+#include "boot/arena.h"
+
+/* Returns the boot CPU's tables, and gives the others their start page. */
+uint64_t bridge_build(const struct arena *arena);
+
+#endif

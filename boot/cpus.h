@@ -1,0 +1,12 @@
+/* Finds the machine's CPUs, and the rate of their clock. */
+#ifndef BOOT_CPUS_H
+#define BOOT_CPUS_H
+
+#include "abi/boot.h"
+
+/* The boot CPU comes first, and its SMT siblings next. */
+void cpus_describe(struct boot_machine *machine, uint64_t most);
+
+bool cpus_have_siblings(const struct boot_machine *machine);
+
+#endif

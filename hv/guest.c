@@ -1,0 +1,58 @@
+#include "hv/guest.h"
+
+#include "hv/cpu.h"
+#include "hv/pages.h"
+#include "hv/paging.h"
+#include "hv/scheduler.h"
+#include "hv/thread.h"
+#include "hv/vmm_space.h"
+#include "lib/format.h"
+
+#include <stdatomic.h>
+
+static _Atomic uint32_t running;
+
+void guest_start(struct guest *guest, const struct boot_guest *plan, uint32_t index,
+                 uint64_t ram_physical)
+{
+    uint64_t *ram_tables = pages_take(PAGE_SIZE);
+
+    guest->plan = plan;
+    guest->index = index;
+    paging_map(ram_tables, 0, ram_physical, plan->ram_size, PAGE_GUEST_RAM);
+    guest->ram_tables = to_physical(ram_tables);
+    vmm_space_build(guest, ram_physical);
+    guest->thread = thread_start(guest, &cpus[plan->cpu], plan->vmm_entry, VMM_STACK_TOP);
+    running++;
+}
+
+bool guests_running(void)
+{
+    return running > 0;
+}
+
+void guest_stop(enum vmm_stop how, uint8_t status, const char *reason)
+{
+    struct guest *guest = this_cpu()->loaded->guest;
+
+    if (!atomic_exchange(&guest->stopped, true)) {
+        guest->how = how;
+        guest->status = status;
+        format(guest->reason, sizeof(guest->reason), "%s", reason);
+        console_flush(&guest->console);
+        running--;
+        cpus_interrupt_others();
+    }
+    scheduler_yield();
+    fatal("a stopped guest was run again");
+}
+
+void guest_fault(const char *pattern, ...)
+{
+    char reason[LOG_LINE_SIZE];
+    va_list arguments;
+    va_start(arguments, pattern);
+    vformat(reason, sizeof(reason), pattern, arguments);
+    va_end(arguments);
+    guest_stop(VMM_STOP_FAULT, 0, reason);
+}

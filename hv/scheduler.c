@@ -1,0 +1,130 @@
+#include "hv/scheduler.h"
+
+#include "hv/cpu.h"
+#include "hv/guest.h"
+#include "hv/paging.h"
+#include "hv/thread.h"
+
+#define TURNS_PER_SECOND 100
+
+/* A deep state is slow to leave, so it is kept for sleeps of a millisecond or more. */
+#define DEEP_SLEEPS_PER_SECOND 1000
+
+static bool can_run(const struct thread *thread)
+{
+    return !thread->guest->stopped &&
+           (!thread->waiting || thread->woken || (thread->holds & HOLD_TIMER));
+}
+
+/* Notes the timers that have gone off, and returns when the next one will. */
+static uint64_t check_timers(struct cpu *cpu, uint64_t now)
+{
+    uint64_t next = VMM_TIMER_NEVER;
+
+    for (uint32_t i = 0; i < cpu->thread_count; i++) {
+        struct thread *thread = cpu->threads[i];
+        if (thread->deadline <= now) {
+            thread->deadline = VMM_TIMER_NEVER;
+            thread->holds |= HOLD_TIMER;
+        }
+        next = MIN(next, thread->deadline);
+    }
+    return next;
+}
+
+/* The first that can run, from `*turn` on, which it updates. */
+static struct thread *pick(const struct cpu *cpu, uint32_t *turn)
+{
+    uint32_t count = cpu->thread_count;
+
+    for (uint32_t tried = 0; tried < count; tried++, ++*turn) {
+        *turn %= count;
+        if (can_run(cpu->threads[*turn]))
+            return cpu->threads[*turn];
+    }
+    return NULL;
+}
+
+static bool has_rival(const struct cpu *cpu, const struct thread *thread)
+{
+    for (uint32_t i = 0; i < cpu->thread_count; i++) {
+        if (cpu->threads[i] != thread && can_run(cpu->threads[i]))
+            return true;
+    }
+    return false;
+}
+
+/* The pending flag stays as it is: it belongs to the CPU, whichever VMM runs next. */
+static void load(struct cpu *cpu, struct thread *thread)
+{
+    struct thread *last = cpu->loaded;
+
+    if (last != NULL)
+        thread_save_state(last);
+    if (last == NULL || last->guest != thread->guest) {
+        paging_switch(thread->guest->vmm_space);
+        if (last != NULL)
+            defence_change_guest();
+    }
+    if (thread->has_run)
+        thread_load_state(thread);
+    else
+        thread_create_state(thread);
+    thread->has_run = true;
+    cpu->loaded = thread;
+}
+
+static void idle(const struct cpu *cpu, uint64_t ticks)
+{
+    bool is_long = ticks >= machine->ticks_per_second / DEEP_SLEEPS_PER_SECOND;
+    enum idle_depth depth = cpu->offline ? IDLE_OFFLINE : is_long ? IDLE_DEEP : IDLE_SHALLOW;
+
+    cpu_sleep(depth, cpu_has_online_sibling(cpu));
+}
+
+static void forget_threads(struct cpu *cpu)
+{
+    for (uint32_t i = 0; i < cpu->thread_count; i++) {
+        if (cpu->threads[i]->has_run)
+            thread_destroy_state(cpu->threads[i]);
+    }
+    cpu->loaded = NULL;
+    paging_switch(NULL);
+}
+
+/* Whatever changes the answer also interrupts this CPU, so nothing is missed while it sleeps. */
+void scheduler_run(struct cpu *cpu)
+{
+    uint32_t turn = 0;
+    uint64_t turn_ends = 0;
+
+    while (guests_running()) {
+        uint64_t now = clock_now();
+        uint64_t deadline = check_timers(cpu, now);
+        bool turn_is_over = now >= turn_ends;
+
+        turn += turn_is_over;
+        struct thread *thread = pick(cpu, &turn);
+        if (thread == NULL) {
+            timer_set(deadline);
+            idle(cpu, deadline - now);
+            continue;
+        }
+        if (thread != cpu->loaded) {
+            load(cpu, thread);
+            turn_is_over = true;
+        }
+        if (turn_is_over)
+            turn_ends = clock_now() + machine->ticks_per_second / TURNS_PER_SECOND;
+        timer_set(has_rival(cpu, thread) ? MIN(deadline, turn_ends) : deadline);
+        stack_switch(&cpu->stack_pointer, thread->stack_pointer);
+    }
+    timer_set(VMM_TIMER_NEVER);
+    forget_threads(cpu);
+}
+
+void scheduler_yield(void)
+{
+    struct cpu *cpu = this_cpu();
+    stack_switch(&cpu->loaded->stack_pointer, cpu->stack_pointer);
+}

@@ -1,0 +1,143 @@
+/* Intel SDM volume 3, "Advanced Programmable Interrupt Controller" and "MP Initialization". */
+#include "hv/x86/apic.h"
+
+#include "hv/cpu.h"
+#include "hv/paging.h"
+#include "hv/x86/host.h"
+
+#define MSR_X2APIC 0x800
+
+/* In memory, the registers are 16 bytes apart. */
+enum apic_register {
+    APIC_END_OF_INTERRUPT = 0x0b,
+    APIC_SPURIOUS = 0x0f,
+    APIC_COMMAND = 0x30,
+    APIC_DESTINATION = 0x31,
+    APIC_TIMER = 0x32,
+    APIC_LEGACY_INTERRUPT = 0x35,
+    APIC_TIMER_START = 0x38,
+    APIC_TIMER_COUNT = 0x39,
+    APIC_TIMER_DIVIDER = 0x3e,
+};
+
+#define WORDS_PER_REGISTER 4
+#define SOFTWARE_ENABLED   (1U << 8)
+#define MASKED             (1U << 16)
+#define DIVIDE_BY_1        0xb
+#define COMMAND_INIT       0x4500U
+#define COMMAND_START      0x4600U
+#define COMMAND_INTERRUPT  0x4000U
+#define COMMAND_PENDING    (1U << 12)
+#define DESTINATION_SHIFT  24
+
+/* Timers and other CPUs share a vector. The task priority blocks what the firmware left on. */
+#define OUR_VECTOR      0xf0
+#define SPURIOUS_VECTOR 0xff
+#define TASK_PRIORITY   14
+
+#define PAUSES_PER_SECOND 100 /* 10 ms: for calibration, and after INIT */
+#define RATE_SHIFT        24
+
+static volatile uint32_t *registers; /* NULL if the firmware chose x2APIC, which uses MSRs */
+static uint64_t base_flags;
+static uint64_t counts_per_tick; /* times 1 << RATE_SHIFT */
+
+static uint32_t read(enum apic_register number)
+{
+    return registers != NULL ? registers[(size_t)number * WORDS_PER_REGISTER]
+                             : (uint32_t)rdmsr(MSR_X2APIC + number);
+}
+
+static void write(enum apic_register number, uint32_t value)
+{
+    if (registers != NULL)
+        registers[(size_t)number * WORDS_PER_REGISTER] = value;
+    else
+        wrmsr(MSR_X2APIC + number, value);
+}
+
+static void send(const struct cpu *cpu, uint32_t command)
+{
+    uint32_t id = machine->cpus[cpu_number(cpu)].id;
+
+    /* An x2APIC write may overtake the stores that it is meant to announce. */
+    __asm__ volatile("mfence; lfence" : : : "memory");
+    if (registers == NULL) {
+        wrmsr(MSR_X2APIC + APIC_COMMAND, (uint64_t)id << 32 | command);
+        return;
+    }
+    while (read(APIC_COMMAND) & COMMAND_PENDING)
+        cpu_relax();
+    write(APIC_DESTINATION, id << DESTINATION_SHIFT);
+    write(APIC_COMMAND, command);
+}
+
+static void pause_briefly(void)
+{
+    uint64_t end = clock_now() + machine->ticks_per_second / PAUSES_PER_SECOND;
+    while (clock_now() < end)
+        cpu_relax();
+}
+
+void apic_enable(void)
+{
+    wrmsr(MSR_APIC_BASE, rdmsr(MSR_APIC_BASE) | base_flags);
+    WRITE_REGISTER(cr8, TASK_PRIORITY);
+    write(APIC_SPURIOUS, SOFTWARE_ENABLED | SPURIOUS_VECTOR);
+    write(APIC_LEGACY_INTERRUPT, MASKED);
+    write(APIC_TIMER_START, 0);
+    write(APIC_TIMER_DIVIDER, DIVIDE_BY_1);
+    write(APIC_TIMER, OUR_VECTOR);
+}
+
+/* The clock is read outside the count, so any error makes timers early, which does no harm. */
+void apic_init(void)
+{
+    uint64_t base = rdmsr(MSR_APIC_BASE);
+
+    base_flags = APIC_BASE_ENABLED | (base & APIC_BASE_X2APIC);
+    if (!(base & APIC_BASE_X2APIC))
+        registers = paging_map_device(base & PTE_ADDRESS, PAGE_SIZE, PAGE_KERNEL_DEVICE);
+    apic_enable();
+
+    uint64_t start = clock_now();
+    write(APIC_TIMER_START, UINT32_MAX);
+    pause_briefly();
+    uint64_t counts = UINT32_MAX - read(APIC_TIMER_COUNT);
+    counts_per_tick = (counts << RATE_SHIFT) / (clock_now() - start);
+    write(APIC_TIMER_START, 0);
+}
+
+/* A CPU that has already started ignores the second start message. */
+void apic_start_cpu(const struct cpu *cpu)
+{
+    send(cpu, COMMAND_INIT);
+    for (unsigned i = 0; i < 2; i++) {
+        pause_briefly();
+        send(cpu, COMMAND_START | (uint32_t)(machine->start_page / PAGE_SIZE));
+    }
+}
+
+void apic_end_interrupt(void)
+{
+    write(APIC_END_OF_INTERRUPT, 0);
+}
+
+void cpu_interrupt(const struct cpu *cpu)
+{
+    send(cpu, COMMAND_INTERRUPT | OUR_VECTOR);
+}
+
+uint64_t clock_now(void)
+{
+    return rdtsc();
+}
+
+void timer_set(uint64_t deadline)
+{
+    uint64_t now = clock_now();
+    uint64_t ticks = MIN(deadline - MIN(deadline, now), UINT32_MAX);
+    uint64_t counts = MIN((ticks * counts_per_tick >> RATE_SHIFT) + 1, UINT32_MAX);
+
+    write(APIC_TIMER_START, deadline == VMM_TIMER_NEVER ? 0 : (uint32_t)counts);
+}

@@ -1,0 +1,67 @@
+/* Enters the guest, sees why it came back, and serves what needs ring 0. */
+#include "hv/arch.h"
+#include "hv/x86/backend.h"
+#include "hv/x86/guest_fpu.h"
+#include "hv/x86/guest_msr.h"
+
+static OUT_OF_LINE void retire_or_fault(struct vcpu *vcpu, bool allowed)
+{
+    if (allowed)
+        backend_retire(vcpu);
+    else
+        backend_raise(vcpu, VECTOR_GP, 0, 0);
+}
+
+/* Keeps a write to the collected port for later. Returns false if the VMM must run now. */
+static bool collect(struct vcpu *vcpu)
+{
+    struct vmm_exit *exit = &vcpu->record->exit;
+    struct vmm_collected *collected = &vcpu->record->collected;
+
+    if (LIKELY(exit->port != vcpu->collected_port) || exit->access != VMM_ACCESS_WRITE ||
+        exit->size != sizeof(uint32_t))
+        return false;
+
+    /* The VMM could have written any count. */
+    uint32_t count = collected->count % VMM_COLLECT_CAPACITY;
+    collected->values[count++] = (uint32_t)vcpu->record->gpr[X86_RAX];
+    collected->count = count;
+    exit->kind = VMM_EXIT_COLLECTED;
+    return count < VMM_COLLECT_CAPACITY;
+}
+
+enum exit_outcome vcpu_run(struct vcpu *vcpu)
+{
+    switch (backend_run(vcpu)) {
+    case EXIT_TO_VMM:
+        return OUTCOME_FOR_VMM;
+    case EXIT_PORT:
+        return UNLIKELY(collect(vcpu)) ? OUTCOME_SERVED : OUTCOME_FOR_VMM;
+    case EXIT_INTERRUPT:
+        return OUTCOME_INTERRUPTED;
+    case EXIT_CPUID:
+        guest_cpuid(vcpu);
+        break;
+    case EXIT_RDMSR:
+        retire_or_fault(vcpu, guest_rdmsr(vcpu));
+        break;
+    case EXIT_WRMSR:
+        retire_or_fault(vcpu, guest_wrmsr(vcpu));
+        break;
+    case EXIT_XSETBV:
+        retire_or_fault(vcpu, guest_xsetbv(vcpu));
+        break;
+    case EXIT_NO_EFFECT:
+        backend_retire(vcpu);
+        break;
+    case EXIT_UNDEFINED:
+        backend_raise(vcpu, VECTOR_UD, 0, 0);
+        break;
+    case EXIT_FORBIDDEN:
+        backend_raise(vcpu, VECTOR_GP, 0, 0);
+        break;
+    case EXIT_RESUME:
+        break;
+    }
+    return OUTCOME_SERVED;
+}

@@ -1,0 +1,50 @@
+; Sleeping. Under legacy IBRS, a thread that sleeps with the bit set slows its SMT sibling as if it
+; were still running in ring 0.
+
+%include "hv/x86/spec_ctrl.inc"
+
+global sleep_until_interrupt, interrupts_take
+
+section .text
+
+MWAIT_WAKES_WHILE_MASKED equ 1
+
+; void sleep_until_interrupt(uint32_t hint, bool mwait, bool drop)
+;
+; With `drop`, SPEC_CTRL is 0 for the sleep. No return or indirect branch lies between the writes.
+sleep_until_interrupt:
+        mov     r8b, dl
+        test    r8b, r8b
+        jz      .sleep
+        xor     eax, eax
+        set_spec_ctrl
+.sleep:
+        test    sil, sil
+        jz      .halt
+
+        ; Interrupts stay off, so the handler runs only when IBRS is back. MWAIT needs an address
+        ; to watch; nothing writes to this one.
+        mov     rax, rsp
+        xor     ecx, ecx
+        xor     edx, edx
+        monitor
+        mov     eax, edi
+        mov     ecx, MWAIT_WAKES_WHILE_MASKED
+        mwait
+        jmp     .awake
+
+        ; HLT wakes only into a handler, whose entry code sets IBRS for itself.
+.halt:
+        sti
+        hlt
+        cli
+.awake:
+        test    r8b, r8b
+        jz      interrupts_take
+        set_ring0_spec_ctrl
+
+interrupts_take:
+        sti
+        nop                                     ; STI lets them in after the next instruction
+        cli
+        ret
