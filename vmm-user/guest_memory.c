@@ -1,5 +1,6 @@
 #include "vmm-user/guest_memory.h"
 
+#include "lib/string.h"
 #include "vmm-user/calls.h"
 #include "vmm-user/guest_pc.h"
 
@@ -22,6 +23,12 @@ void *guest_memory_at(uint64_t address, uint64_t size, enum vmm_access access)
     if (!range_fits(address, size, ram_size))
         guest_memory_fault(MAX(address, ram_size), access);
     return ram_start + address;
+}
+
+void guest_memory_write(uint64_t address, const void *bytes, uint64_t size)
+{
+    if (size != 0)
+        memcpy(guest_memory_at(address, size, VMM_ACCESS_WRITE), bytes, size);
 }
 
 noreturn void guest_memory_fault(uint64_t address, enum vmm_access access)

@@ -13,6 +13,9 @@ void *guest_memory_find(uint64_t address, uint64_t size);
 /* Stops the guest unless all `size` bytes are RAM. `access` only serves to explain that. */
 void *guest_memory_at(uint64_t address, uint64_t size, enum vmm_access access);
 
+/* For loaders. */
+void guest_memory_write(uint64_t address, const void *bytes, uint64_t size);
+
 /* Stops the guest for an access outside its RAM. */
 noreturn void guest_memory_fault(uint64_t address, enum vmm_access access);
 

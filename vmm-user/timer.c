@@ -2,6 +2,8 @@
 
 #include "vmm-user/calls.h"
 
+#define HIGHEST_RATE 20000 /* of a periodic timer, in Hz */
+
 static uint64_t tick_rate;
 static struct timer *queue; /* earliest first */
 static uint64_t requested;  /* what the hypervisor's timer is set to */
@@ -56,6 +58,15 @@ void timer_set(struct timer *timer, uint64_t deadline)
     request_earliest();
 }
 
+void timer_set_periodic(struct timer *timer, uint64_t start, uint64_t period, uint32_t hertz)
+{
+    uint64_t passed = ticks_to_periods(vmm_ticks() - start, hertz);
+
+    if (period < hertz / HIGHEST_RATE)
+        passed += hertz / HIGHEST_RATE;
+    timer_set(timer, start + periods_to_ticks((passed / period + 1) * period, hertz));
+}
+
 void timer_cancel(struct timer *timer)
 {
     dequeue(timer);
@@ -65,6 +76,11 @@ void timer_cancel(struct timer *timer)
 bool timer_is_set(const struct timer *timer)
 {
     return *link_to(timer) != NULL;
+}
+
+bool timers_pending(void)
+{
+    return queue != NULL;
 }
 
 /* The clock is read once, so that a timer with a short period cannot keep the guest from running.

@@ -19,6 +19,15 @@ void timer_set(struct timer *timer, uint64_t deadline);
 void timer_cancel(struct timer *timer);
 bool timer_is_set(const struct timer *timer);
 
+/*
+ * For a counter of `hertz` that started at the tick `start`: sets the timer to the next multiple of
+ * `period`. Multiples that would leave the guest no time to run are passed over.
+ */
+void timer_set_periodic(struct timer *timer, uint64_t start, uint64_t period, uint32_t hertz);
+
+/* Whether any timer is set. */
+bool timers_pending(void);
+
 /* Runs the timers that are due, once the hypervisor has reported its own. */
 void timers_expire(void);
 

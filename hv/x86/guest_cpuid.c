@@ -11,6 +11,7 @@
 enum {
     LEAF_FEATURES = 1,
     LEAF_CACHES = 4,
+    LEAF_POWER = 6,
     LEAF_MORE_FEATURES = 7,
     LEAF_XSAVE = 0xd,
     LEAF_HYPERVISOR = 0x40000000,
@@ -67,11 +68,13 @@ static const struct cpuid extended_shown[] = {
         },
 };
 
-#define LINEAR_ADDRESS_BITS (48U << 8)
-#define CACHE_SHAPE         SPAN(0, 13) /* without the counts of cores and threads */
-#define XSAVE_VARIANTS      SPAN(0, 2)  /* XSAVEOPT, XSAVEC, XGETBV 1; not XSAVES */
-#define XSAVE_BASE_SIZE     576
-#define XSAVE_AVX_SUBLEAF   2
+#define LINEAR_ADDRESS_BITS    (48U << 8)
+#define CACHE_SHAPE            SPAN(0, 13) /* without the counts of cores and threads */
+#define XSAVE_VARIANTS         SPAN(0, 2)  /* XSAVEOPT, XSAVEC, XGETBV 1; not XSAVES */
+#define LOCAL_APIC             ONE(9)
+#define APIC_TIMER_NEVER_STOPS ONE(2)
+#define XSAVE_BASE_SIZE        576
+#define XSAVE_AVX_SUBLEAF      2
 
 /* "AirlockAirlk" */
 static const struct cpuid signature = {LEAF_HYPERVISOR, 0x6c726941, 0x416b636f, 0x6b6c7269};
@@ -84,10 +87,8 @@ struct leaf {
 } __attribute__((aligned(32))); /* a power of two, so that indexing is one shift */
 
 static struct leaf basic[TABLE_SIZE] = {
-    [LEAF_FEATURES].varies = true,
-    [LEAF_CACHES].varies = true,
-    [LEAF_MORE_FEATURES].varies = true,
-    [LEAF_XSAVE].varies = true,
+    [LEAF_FEATURES].varies = true,      [LEAF_CACHES].varies = true, [LEAF_POWER].varies = true,
+    [LEAF_MORE_FEATURES].varies = true, [LEAF_XSAVE].varies = true,
 };
 static struct leaf extended[TABLE_SIZE];
 
@@ -168,6 +169,9 @@ static OUT_OF_LINE struct cpuid work_out(const struct vcpu *vcpu)
     if (leaf == LEAF_FEATURES) {
         result = basic[leaf].value;
         result.ecx |= backend_cr4(vcpu) & CR4_OSXSAVE ? CPUID_1_ECX_OSXSAVE : 0;
+        result.edx |= vcpu->has_apic ? LOCAL_APIC : 0;
+    } else if (leaf == LEAF_POWER) {
+        result.eax = vcpu->has_apic ? APIC_TIMER_NEVER_STOPS : 0;
     } else if (leaf == LEAF_CACHES) {
         result = cpuid(leaf, subleaf);
         result.eax &= CACHE_SHAPE;

@@ -27,6 +27,17 @@ static uint8_t address_size(const struct x86_state *state, bool prefixed)
     return prefixed ? 4 : 2;
 }
 
+static uint8_t operand_size(const struct x86_state *state, bool prefixed)
+{
+    bool big = in_64_bit_mode(state) || (state->segment[X86_CS].attributes & SEGMENT_BIG);
+    return big != prefixed ? 4 : 2;
+}
+
+static bool is_rex(const struct x86_state *state, uint8_t byte)
+{
+    return in_64_bit_mode(state) && byte >= PREFIX_REX_FIRST && byte <= PREFIX_REX_LAST;
+}
+
 /* Returns false if the byte is not a prefix. */
 static bool apply_prefix(struct instruction *instruction, const struct x86_state *state,
                          uint8_t byte)
@@ -47,32 +58,64 @@ static bool apply_prefix(struct instruction *instruction, const struct x86_state
     case PREFIX_ADDRESS_SIZE:
         instruction->address_size = address_size(state, true);
         return true;
-    case PREFIX_OPERAND_SIZE: /* the exit has already told us the size */
+    case PREFIX_OPERAND_SIZE:
+        instruction->operand_size = operand_size(state, true);
         return true;
     default:
-        return in_64_bit_mode(state) && byte >= PREFIX_REX_FIRST && byte <= PREFIX_REX_LAST;
+        return is_rex(state, byte);
     }
 }
 
-/* One byte at a time: the page after the instruction's last byte may not be mapped. */
+/*
+ * One byte at a time: the page after the instruction's last byte may not be mapped. In 64-bit mode
+ * no segment limit applies, so the tables are walked only once for each page.
+ */
+static bool fetch_byte(struct instruction *instruction, const struct x86_state *state)
+{
+    uint64_t offset = state->rip + instruction->length;
+    struct operand code;
+
+    if (instruction->length == LONGEST_INSTRUCTION) {
+        vmm_raise(VECTOR_GP, 0, 0);
+        return false;
+    }
+    if (instruction->length > 0 && in_64_bit_mode(state) && offset % PAGE_SIZE != 0)
+        instruction->last_byte++;
+    else if (operand_locate(&code, state, X86_CS, offset, 1, VMM_ACCESS_FETCH))
+        instruction->last_byte = code.bytes[0];
+    else
+        return false;
+    instruction->length++;
+    return true;
+}
+
+bool instruction_fetch(struct instruction *instruction, const struct x86_state *state, uint8_t size,
+                       uint64_t *value)
+{
+    *value = 0;
+    for (uint8_t i = 0; i < size; i++) {
+        if (!fetch_byte(instruction, state))
+            return false;
+        *value |= (uint64_t)*instruction->last_byte << (8 * i);
+    }
+    return true;
+}
+
 bool instruction_decode(struct instruction *instruction, const struct x86_state *state)
 {
-    *instruction =
-        (struct instruction){.address_size = address_size(state, false), .segment = X86_DS};
+    *instruction = (struct instruction){.address_size = address_size(state, false),
+                                        .operand_size = operand_size(state, false),
+                                        .segment = X86_DS};
 
-    while (instruction->length < LONGEST_INSTRUCTION) {
-        struct operand code;
-        if (!operand_locate(&code, state, X86_CS, state->rip + instruction->length, 1,
-                            VMM_ACCESS_FETCH))
-            return false;
-        instruction->length++;
-
-        uint8_t byte = (uint8_t)operand_read(&code);
+    while (fetch_byte(instruction, state)) {
+        uint8_t byte = *instruction->last_byte;
         if (!apply_prefix(instruction, state, byte)) {
             instruction->opcode = byte;
+            if (instruction->rex & REX_WIDE)
+                instruction->operand_size = sizeof(uint64_t);
             return true;
         }
+        instruction->rex = is_rex(state, byte) ? byte : 0; /* it counts only as the last prefix */
     }
-    vmm_raise(VECTOR_GP, 0, 0);
     return false;
 }

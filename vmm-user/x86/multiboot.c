@@ -2,10 +2,10 @@
 #include "vmm-user/x86/multiboot.h"
 
 #include "lib/format.h"
-#include "lib/string.h"
+#include "vmm-user/calls.h"
 #include "vmm-user/guest_memory.h"
+#include "vmm-user/x86/flat_mode.h"
 #include "vmm-user/x86/multiboot_image.h"
-#include "vmm-user/x86/state.h"
 
 #define LOADER_MAGIC 0x2badb002
 #define LOADER_NAME  "Airlock"
@@ -14,15 +14,6 @@
 #define LOWER_MEMORY_END (639 * KIB)
 
 #define CODE_SELECTOR 0x08
-#define DATA_SELECTOR 0x10
-#define FLAT_DATA                                                                                  \
-    (SEGMENT_PRESENT | SEGMENT_NOT_SYSTEM | SEGMENT_READ_WRITE | SEGMENT_ACCESSED | SEGMENT_BIG |  \
-     SEGMENT_GRANULAR)
-#define FLAT_CODE (FLAT_DATA | SEGMENT_CODE)
-/* Base 0 and the highest limit. */
-#define FLAT_DESCRIPTOR(attributes) (UINT64_C(0x000f00000000ffff) | (attributes) << 40)
-
-#define REAL_MODE_IDT_LIMIT 0x3ff
 
 enum {
     INFO_HAS_MEMORY_SIZES = 1 << 0,
@@ -77,12 +68,6 @@ _Static_assert(sizeof(struct boot_area) <= PAGE_SIZE, "the other pages are the f
 #define GUEST_ADDRESS(image, field)                                                                \
     ((uint32_t)((image)->boot_area + offsetof(struct boot_area, field)))
 
-static void copy_to_guest(uint64_t address, const uint8_t *bytes, uint64_t size)
-{
-    if (size != 0)
-        memcpy(guest_memory_at(address, size, VMM_ACCESS_WRITE), bytes, size);
-}
-
 static struct region region(uint64_t start, uint64_t end, enum region_type type)
 {
     return (struct region){sizeof(struct region) - sizeof(uint32_t), start, end - start, type};
@@ -112,42 +97,18 @@ static void write_boot_area(const struct multiboot_image *image, const struct vm
         .end = (uint32_t)(image->initrd_address + start->initrd.size),
         .name = GUEST_ADDRESS(image, initrd_name),
     };
-    area->gdt[CODE_SELECTOR / sizeof(uint64_t)] = FLAT_DESCRIPTOR(FLAT_CODE);
-    area->gdt[DATA_SELECTOR / sizeof(uint64_t)] = FLAT_DESCRIPTOR(FLAT_DATA);
     format(area->loader_name, sizeof(area->loader_name), LOADER_NAME);
     format(area->initrd_name, sizeof(area->initrd_name), "%s", start->initrd.name);
     format(area->cmdline, sizeof(area->cmdline), "%s %s", start->image.name, start->cmdline);
 }
 
-/*
- * Multiboot promises no stack, GDT or IDT, but guests come to rely on those that QEMU happens to
- * leave. VM entry demands a busy TSS, though the guest must load its own before it uses one.
- */
+/* Multiboot promises no stack, GDT or IDT, but guests come to rely on those that QEMU leaves. */
 static void set_registers(const struct multiboot_image *image)
 {
-    const struct x86_segment code = {0, UINT32_MAX, CODE_SELECTOR, FLAT_CODE};
-    const struct x86_segment data = {0, UINT32_MAX, DATA_SELECTOR, FLAT_DATA};
-    const struct x86_segment task = {0, UINT16_MAX, 0,
-                                     SEGMENT_PRESENT | SEGMENT_TYPE_TSS | SEGMENT_TSS_BUSY};
-    const struct x86_state state = {
-        .rip = image->entry,
-        .rsp = image->boot_area + MULTIBOOT_BOOT_AREA_SIZE,
-        .rflags = RFLAGS_ALWAYS,
-        .cr0 = CR0_PE | CR0_ET,
-        .segment = {[X86_CS] = code,
-                    [X86_SS] = data,
-                    [X86_DS] = data,
-                    [X86_ES] = data,
-                    [X86_FS] = data,
-                    [X86_GS] = data,
-                    [X86_TR] = task},
-        .gdt = {GUEST_ADDRESS(image, gdt), DATA_SELECTOR + sizeof(uint64_t) - 1},
-        .idt = {0, REAL_MODE_IDT_LIMIT},
-    };
-
     vmm_record->gpr[X86_RAX] = LOADER_MAGIC;
     vmm_record->gpr[X86_RBX] = GUEST_ADDRESS(image, info);
-    vmm_set_state(&state);
+    flat_mode_enter(image->entry, image->boot_area + MULTIBOOT_BOOT_AREA_SIZE,
+                    GUEST_ADDRESS(image, gdt), CODE_SELECTOR);
 }
 
 void multiboot_load(const struct vmm_start *start)
@@ -163,9 +124,10 @@ void multiboot_load(const struct vmm_start *start)
     /* RAM starts out zeroed, which takes care of the bss. */
     for (size_t i = 0; i < image.segment_count; i++) {
         const struct multiboot_segment *segment = &image.segments[i];
-        copy_to_guest(segment->address, file + segment->file_offset, segment->file_size);
+        guest_memory_write(segment->address, file + segment->file_offset, segment->file_size);
     }
-    copy_to_guest(image.initrd_address, (const uint8_t *)start->initrd.address, start->initrd.size);
+    guest_memory_write(image.initrd_address, (const uint8_t *)start->initrd.address,
+                       start->initrd.size);
     write_boot_area(&image, start);
     set_registers(&image);
 }

@@ -1,6 +1,6 @@
 /*
  * The line is infinitely fast: a byte has left as soon as it is written, and the divisor and the
- * frame format are only remembered. IIR names the pending interrupt, but no interrupt is raised.
+ * frame format are only remembered. Whoever wires the interrupt asks uart_interrupts().
  */
 #include "vmm-user/x86/uart.h"
 
@@ -60,7 +60,7 @@ enum {
     DIVISOR_9600_BAUD = 12,
 };
 
-static struct {
+static struct uart {
     uint8_t ier, fcr, lcr, mcr, scratch;
     uint8_t divisor_low, divisor_high;
     bool sent_interrupt;
@@ -77,16 +77,41 @@ static struct {
      */
     bool input_waits;
     uint8_t input;
+
+    bool flow_control;
+    bool muted;
+    uint64_t muted_bytes;
 } uart = {.mcr = MCR_OUT2, .divisor_low = DIVISOR_9600_BAUD};
+
+void uart_reset_with_flow_control(void)
+{
+    uart = (struct uart){.mcr = MCR_OUT2 | MCR_RTS | MCR_DTR,
+                         .divisor_low = DIVISOR_9600_BAUD,
+                         .flow_control = true};
+}
+
+uint64_t uart_mute(bool muted)
+{
+    uint64_t dropped = uart.muted_bytes;
+
+    uart.muted = muted;
+    uart.muted_bytes = 0;
+    return dropped;
+}
 
 static bool fifos_on(void)
 {
     return uart.fcr & FCR_FIFOS_ON;
 }
 
+static bool console_may_send(void)
+{
+    return !(uart.mcr & MCR_LOOPBACK) && (!uart.flow_control || (uart.mcr & MCR_RTS));
+}
+
 static bool console_has_input(void)
 {
-    if (uart.mcr & MCR_LOOPBACK)
+    if (!console_may_send())
         return false;
     if (!uart.input_waits)
         uart.input_waits = vmm_console_get(&uart.input);
@@ -130,6 +155,8 @@ static void transmit(uint8_t byte)
 {
     if (uart.mcr & MCR_LOOPBACK)
         loop_back(byte);
+    else if (uart.muted)
+        uart.muted_bytes++;
     else
         vmm_console_put(byte);
     uart.sent_interrupt = true;
@@ -155,6 +182,26 @@ static uint8_t identify_interrupt(void)
         return IIR_SENT;
     }
     return IIR_NONE;
+}
+
+bool uart_awaits_input(void)
+{
+    return (uart.ier & IER_RECEIVED) && console_may_send();
+}
+
+void uart_poll(void)
+{
+    console_has_input();
+}
+
+/* On a PC, OUT2 connects the chip to the interrupt controller. Loopback holds OUT2 inactive. */
+bool uart_interrupts(void)
+{
+    bool received = uart.fifo_count > 0 || (uart.input_waits && console_may_send());
+    uint8_t causes = (uart.overrun ? IER_LINE_ERROR : 0) | (received ? IER_RECEIVED : 0) |
+                     (uart.sent_interrupt ? IER_SENT : 0);
+
+    return (uart.mcr & (MCR_OUT2 | MCR_LOOPBACK)) == MCR_OUT2 && (uart.ier & causes);
 }
 
 static void enable_interrupts(uint8_t ier)

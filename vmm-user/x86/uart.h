@@ -6,4 +6,18 @@
 
 extern const struct device uart_device;
 
+/*
+ * From now on the console sends only while RTS is set, as it is at first. Linux clears it until the
+ * port is open, and until then throws away what it reads.
+ */
+void uart_reset_with_flow_control(void);
+
+/* The interrupt line. It shows console input only after uart_poll() or the guest has looked. */
+bool uart_interrupts(void);
+bool uart_awaits_input(void);
+void uart_poll(void);
+
+/* While muted, output is dropped. Returns how many bytes were, since the last call. */
+uint64_t uart_mute(bool muted);
+
 #endif
