@@ -2,6 +2,7 @@
 # make demo     install what is missing, then run the attack/defence demo
 # make test     install what is missing, then run every test, or the files in TESTS="..."
 # make nested   install what is missing, then fetch the Linux that the nested engines boot
+# make linux    the same for Debian's stock kernel, and boot it as the guest; RUN="..." adds flags
 # make lint     install what is missing, then check formatting, C and shell code
 # make image    write build/airlock.img, which runs the measured demo from a USB stick
 # make install  install under PREFIX (/usr/local), staged in DESTDIR if set; also make uninstall
@@ -12,12 +13,12 @@
 # Each folder lists its own sources in a build.mk.
 
 BUILD ?= build
-PARTS := $(wildcard hv boot vmm-user guest lab peer packaging exercises tests/unit tests/guests tests/vmms)
+PARTS := $(wildcard hv boot vmm-user guest guest/linux lab peer packaging exercises tests/unit tests/guests tests/vmms)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all demo nested test lint image size bench-replay clean products nested-products test-products
+.PHONY: all demo linux nested test lint image size bench-replay clean products nested-products test-products
 MAKEFLAGS += --no-print-directory
 
 include scripts/rules.mk
@@ -26,7 +27,7 @@ include scripts/lint.mk
 
 # Each of these goals sees to its packages and then starts a second make, which does the work in
 # parallel. So nothing is compiled before its tools are there, and no two goals build at once.
-ifneq ($(filter all demo nested test lint image size bench-replay clean,$(MAKECMDGOALS)),)
+ifneq ($(filter all demo linux nested test lint image size bench-replay clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 NEED = CC='$(CC)' NASM='$(NASM)' scripts/need-packages.sh
@@ -45,9 +46,14 @@ nested:
 	@$(NEED) build run nested
 	@$(MAKE) $(JOBS) products nested-products
 
+linux:
+	@$(NEED) build run nested
+	@$(MAKE) $(JOBS) products linux-products
+	$(BUILD)/airlock run $(LINUX_GUEST) $(RUN)
+
 test:
 	@$(NEED) build run nested test image
-	@$(MAKE) $(JOBS) products nested-products test-products
+	@$(MAKE) $(JOBS) products nested-products linux-products test-products
 	@BUILD='$(BUILD)' tests/run.sh $(TESTS)
 
 lint:

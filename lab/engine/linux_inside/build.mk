@@ -4,8 +4,9 @@ INIT_SOURCES := $(wildcard lab/engine/linux_inside/*.c)
 NESTED_PRODUCTS += $(addprefix $(BUILD)/nested/,vmlinuz init rom.bin)
 TIDY_host += $(INIT_SOURCES)
 
+# The flavour for virtual machines has few drivers and light compression, so it boots soonest.
 $(BUILD)/nested/vmlinuz:
-	@scripts/unpack-kernel.sh $(@D)
+	@scripts/unpack-kernel.sh --strip $(@D) linux-image-cloud-amd64 kvm-intel kvm-amd
 
 $(BUILD)/nested/init: $(call objects,host,$(INIT_SOURCES))
 	$(call say,LD) $(CC) -static -s $^ -o $@
