@@ -10,6 +10,7 @@ enum flag {
     FLAG_CONFIG,
     FLAG_CONTROL,
     FLAG_CPUS,
+    FLAG_DISK,
     FLAG_ENGINE,
     FLAG_GDB,
     FLAG_HELP,

@@ -25,6 +25,7 @@ static const struct {
     {0x0fe, 0},                  /* MTRRCAP: no ranges */
     {0x1a0, 1},                  /* MISC_ENABLE: fast strings */
     {0x2ff, 0x806},              /* MTRR_DEF_TYPE: all memory is write-back */
+    {0xc0010055, 0},             /* AMD's INT_PENDING: the CPU never enters C1E */
 };
 
 static bool read_fixed(uint32_t msr, uint64_t *value)

@@ -30,8 +30,7 @@ uint64_t bench_per_mib(const struct bench *bench, uint64_t count)
 
 double bench_change(const struct bench *bench, size_t defence, size_t lap)
 {
-    double without = (double)bench_cost(bench, DEFENCE_NONE, lap);
-    return 100 * (without / (double)MAX(bench_cost(bench, defence, lap), 1) - 1);
+    return throughput_change(bench_cost(bench, DEFENCE_NONE, lap), bench_cost(bench, defence, lap));
 }
 
 uint64_t bench_sequence(const struct bench *bench, size_t defence)

@@ -1,5 +1,9 @@
 #include "lab/bench/laps.h"
 
+#include "lab/report/report.h"
+#include "lab/system/fail.h"
+#include "lab/trace/file.h"
+
 void laps_start(struct laps *laps, const struct scenario *scenario)
 {
     *laps = (struct laps){.running = LAB_LAP_END};
@@ -52,4 +56,43 @@ void laps_add(struct laps *laps, const struct event *event)
         lap->operations[event->operation]++;
     else if (event->kind == EVENT_LAP)
         pass_mark(laps, event->lap);
+}
+
+static const struct laps *checked(const struct laps *laps, size_t number)
+{
+    const char *objection = report_objection(&laps->checker.check);
+
+    if (objection != NULL)
+        fail(STATUS_CHECK_FAILED, "the checker objects to scenario %zu of the benchmark: %s",
+             number, objection);
+    return laps;
+}
+
+void laps_of_trace(FILE *trace, laps_keeper *keep, void *context)
+{
+    static struct trace_reader reader;
+    static struct laps laps;
+    struct event event;
+    size_t started = 0;
+
+    rewind(trace);
+    trace_read_start(&reader, trace);
+    while (trace_read_event(&reader, &event)) {
+        if (event.kind != EVENT_SCENARIO) {
+            laps_add(&laps, &event);
+            continue;
+        }
+        if (started > 0)
+            keep(context, started - 1, checked(&laps, started));
+        laps_start(&laps, &event.scenario);
+        started++;
+    }
+    if (reader.status != TRACE_COMPLETE || started == 0)
+        fail(STATUS_CHECK_FAILED, "the benchmark's trace is unusable: %s", reader.error);
+    keep(context, started - 1, checked(&laps, started));
+}
+
+double throughput_change(uint64_t cost_without, uint64_t cost)
+{
+    return 100 * ((double)cost_without / (double)MAX(cost, 1) - 1);
 }

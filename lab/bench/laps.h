@@ -5,6 +5,8 @@
 #include "abi/lab.h"
 #include "lab/analysis/checker.h"
 
+#include <stdio.h>
+
 struct lap {
     bool seen;
     uint64_t instructions; /* from the one after the first mark to the one before the second */
@@ -28,5 +30,13 @@ struct laps {
 
 void laps_start(struct laps *laps, const struct scenario *scenario);
 void laps_add(struct laps *laps, const struct event *event);
+
+/* Hands over each scenario's laps. A bad trace, or an objection of the checker's, ends the program.
+ */
+typedef void laps_keeper(void *context, size_t scenario, const struct laps *laps);
+void laps_of_trace(FILE *trace, laps_keeper *keep, void *context);
+
+/* In per cent. */
+double throughput_change(uint64_t cost_without, uint64_t cost);
 
 #endif

@@ -1,7 +1,6 @@
 /* Boots the benchmark guest under each defence, and gathers its counts or its times. */
 #include "lab/bench/bench.h"
 #include "lab/engine/session.h"
-#include "lab/report/report.h"
 #include "lab/system/fail.h"
 
 #include <stdlib.h>
@@ -41,41 +40,14 @@ static void add_scenarios(struct job *job, size_t defence, const char *options, 
     }
 }
 
-static void keep_laps(struct bench *bench, size_t scenario, const struct laps *laps)
+static void keep_laps(void *context, size_t scenario, const struct laps *laps)
 {
-    const char *objection = report_objection(&laps->checker.check);
+    struct bench *bench = context;
 
-    if (objection != NULL)
-        fail(STATUS_CHECK_FAILED, "the checker objects to scenario %zu of the benchmark: %s",
-             scenario + 1, objection);
     for (size_t lap = 0; lap < LAB_LAP_COUNT; lap++) {
         if (laps->laps[lap].seen)
             bench->laps[scenario / SCENARIOS_PER_DEFENCE][lap] = laps->laps[lap];
     }
-}
-
-static void count_trace(struct bench *bench, FILE *trace)
-{
-    static struct trace_reader reader;
-    static struct laps laps;
-    struct event event;
-    size_t started = 0;
-
-    rewind(trace);
-    trace_read_start(&reader, trace);
-    while (trace_read_event(&reader, &event)) {
-        if (event.kind != EVENT_SCENARIO) {
-            laps_add(&laps, &event);
-            continue;
-        }
-        if (started > 0)
-            keep_laps(bench, started - 1, &laps);
-        laps_start(&laps, &event.scenario);
-        started++;
-    }
-    if (reader.status != TRACE_COMPLETE || started == 0)
-        fail(STATUS_CHECK_FAILED, "the benchmark's trace is unusable: %s", reader.error);
-    keep_laps(bench, started - 1, &laps);
 }
 
 /* The guest prints "lap N ticks T", for every lap in turn under each defence. */
@@ -116,7 +88,7 @@ void bench_run(struct bench *bench, const char *options, unsigned timeout)
     for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
         bench->ran[defence] = session.defences[defence * SCENARIOS_PER_DEFENCE] == defence;
     if (job.traced)
-        count_trace(bench, session.trace);
+        laps_of_trace(session.trace, keep_laps, bench);
     else
         read_times(bench, session.console_copy);
 }

@@ -1,4 +1,5 @@
 #include "lab/bench/bench.h"
+#include "lab/bench/traffic.h"
 #include "lab/commands/commands.h"
 #include "lab/engine/job.h"
 #include "lab/system/fail.h"
@@ -20,11 +21,32 @@ static const struct engine *choose(const char *name, bool peer)
     return engine;
 }
 
+static int bench_linux(const struct arguments *arguments)
+{
+    static struct traffic traffic;
+
+    if (strcmp(arguments->operand, "linux") != 0)
+        fail(STATUS_BAD_CALL, "bench does not expect \"%s\": its only workload is linux",
+             arguments->operand);
+    if (arguments->given[FLAG_PEER] != NULL)
+        fail(STATUS_BAD_CALL, "bench linux cannot be combined with --peer");
+    traffic.engine = engine_choose(arguments->engine, true);
+    traffic_run(&traffic, arguments->options, arguments->timeout);
+
+    if (arguments->given[FLAG_JSON] != NULL)
+        traffic_print_json(&traffic);
+    else
+        traffic_print_text(&traffic);
+    return STATUS_OK;
+}
+
 static int bench(const struct arguments *arguments)
 {
     static struct bench bench;
 
     boot_options_leave_choice(arguments->options, "benchmark");
+    if (arguments->operand != NULL)
+        return bench_linux(arguments);
     bench.has_peer = arguments->given[FLAG_PEER] != NULL;
     bench.engine = choose(arguments->engine, bench.has_peer);
     if (bench.has_peer)
@@ -40,9 +62,10 @@ static int bench(const struct arguments *arguments)
 
 const struct command bench_command = {
     .name = "bench",
-    .usage = "[OPTIONS]",
+    .usage = "[linux] [OPTIONS]",
     .summary = "Show what a trip to the VMM costs, and what each defence adds",
     .flags =
         BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_JSON) | BIT(FLAG_PEER) | BIT(FLAG_TIMEOUT),
+    .takes_operand = true,
     .run = bench,
 };

@@ -35,10 +35,10 @@ static void add_configured(struct job *job, const struct arguments *arguments)
     const char *path = given[FLAG_CONFIG];
 
     if (arguments->operand || given[FLAG_VMM] || given[FLAG_INITRD] || given[FLAG_CMDLINE] ||
-        given[FLAG_MEM] || given[FLAG_CONTROL])
+        given[FLAG_MEM] || given[FLAG_DISK] || given[FLAG_CONTROL])
         fail(STATUS_BAD_CALL,
              "--config names the guests itself, so it cannot be combined with GUEST, "
-             "--vmm, --initrd, --cmdline, --control or --mem");
+             "--vmm, --initrd, --disk, --cmdline, --control or --mem");
     struct bytes text = read_file(path, CONFIG_MAX_SIZE);
     if (!config_parse(&config, (struct config_source){text.data, text.size},
                       (struct config_source){NULL, 0}))
@@ -54,6 +54,7 @@ static void add_configured(struct job *job, const struct arguments *arguments)
                          .vmm = own_vmm ? NULL : beside(path, scenario->vmm),
                          .initrd = log ? NULL : beside(path, scenario->initrd),
                          .initrd_is_log = log,
+                         .disk = beside(path, scenario->disk),
                          .cmdline = scenario->cmdline,
                          .options = must_format("%s %s", scenario->options, arguments->options),
                          .ram_mib = scenario->ram_mib,
@@ -73,6 +74,7 @@ static void add_single(struct job *job, const struct arguments *arguments)
                      .guest = guest_file(arguments->operand),
                      .vmm = arguments->given[FLAG_VMM],
                      .initrd = arguments->given[FLAG_INITRD],
+                     .disk = arguments->given[FLAG_DISK],
                      .cmdline = arguments->given[FLAG_CMDLINE],
                      .options = arguments->options,
                      .ram_mib = arguments->ram_mib,
@@ -139,10 +141,10 @@ static int run(const struct arguments *arguments)
 const struct command run_command = {
     .name = "run",
     .usage = "GUEST [OPTIONS]",
-    .summary = "Boot a Multiboot guest, with its serial port on standard input and output",
+    .summary = "Boot Linux or a Multiboot guest, on standard input and output",
     .flags = BIT(FLAG_APPEND) | BIT(FLAG_CMDLINE) | BIT(FLAG_CONFIG) | BIT(FLAG_CONTROL) |
              BIT(FLAG_CPUS) | BIT(FLAG_ENGINE) | BIT(FLAG_INITRD) | BIT(FLAG_MEM) |
-             BIT(FLAG_TIMEOUT) | BIT(FLAG_TRACE) | BIT(FLAG_VMM) | BIT(FLAG_GDB),
+             BIT(FLAG_TIMEOUT) | BIT(FLAG_TRACE) | BIT(FLAG_VMM) | BIT(FLAG_GDB) | BIT(FLAG_DISK),
     .takes_operand = true,
     .run = run,
 };

@@ -14,6 +14,11 @@
 #define STOPS_AHEAD  1000
 #define STOP_MESSAGE "Next at t="
 
+/* Instructions in an emulated second. With few, waits are short, but Linux would only serve ticks.
+ */
+#define USUAL_IPS 4000000U
+#define LINUX_IPS 100000000U
+
 #define READS_AS_ZERO " 0 00000000 00000000 00000000 00000000 00000000 00000000\n"
 
 struct bochs {
@@ -52,11 +57,12 @@ static void launch(struct session *session, int commands,
     machine.rom_size = ovmf_copy(folder, largest_rom());
     machine.disk_cylinders = disk_build(folder, session->job);
     write_file(msr_file.text, msrs, strlen(msrs));
-    char *more = must_format("cpu: model=%s, count=1:%lu:%lu, ips=4000000, "
+    char *more = must_format("cpu: model=%s, count=1:%lu:%lu, ips=%u, "
                              "reset_on_triple_fault=0, ignore_bad_msrs=%d, msrs=msrs\n"
                              "plugin_ctrl: iodebug=1\n",
                              other_model != NULL ? other_model : "tigerlake",
-                             session->job->cpu_count / threads, threads, other_model != NULL);
+                             session->job->cpu_count / threads, threads,
+                             session->job->has_linux ? LINUX_IPS : USUAL_IPS, other_model != NULL);
     machine.more = more;
     bochs_launch(session, &machine, commands, on_line);
     free(more);

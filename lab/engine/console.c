@@ -52,7 +52,7 @@ static void take_terminal(int signal_number)
         tcsetattr(STDIN_FILENO, TCSANOW, &terminal_key_by_key);
 }
 
-void console_take_input(struct console *console)
+void console_take_input(struct console *console, bool pass_ctrl_c)
 {
     if (tcgetattr(STDIN_FILENO, &terminal_before) == 0) {
         /* A background job that touched its terminal would be stopped. */
@@ -61,6 +61,10 @@ void console_take_input(struct console *console)
         terminal_key_by_key = terminal_before;
         terminal_key_by_key.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
         terminal_key_by_key.c_cc[VMIN] = 1;
+        if (pass_ctrl_c) {
+            terminal_key_by_key.c_cc[VINTR] = CTRL(']');
+            tell("Ctrl-C goes to the guest; Ctrl-] ends the run");
+        }
         on_any_exit(restore_terminal);
         sigaction(SIGCONT, &(struct sigaction){.sa_handler = take_terminal, .sa_flags = SA_RESTART},
                   NULL);

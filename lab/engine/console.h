@@ -25,8 +25,9 @@ struct console {
 /* Makes the serial line, a pseudo-terminal, and returns the name of the emulator's end. */
 const char *console_open(struct console *console);
 
-/* Sends standard input to the guest, key by key if it is a terminal. Ctrl-C still ends the run. */
-void console_take_input(struct console *console);
+/* Sends standard input to the guest, key by key if it is a terminal. Ctrl-C still ends the run,
+ * unless it is passed on for the guest's shell. */
+void console_take_input(struct console *console, bool pass_ctrl_c);
 
 void console_prepare(const struct console *console, struct pollfd polls[CONSOLE_POLLS]);
 void console_serve(struct console *console, const struct pollfd polls[CONSOLE_POLLS]);

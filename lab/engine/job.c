@@ -2,6 +2,7 @@
 
 #include "boot/vmm_image.h"
 #include "lab/system/fail.h"
+#include "vmm-user/x86/linux_image.h"
 #include "vmm-user/x86/multiboot_image.h"
 
 #include <ctype.h>
@@ -106,6 +107,28 @@ static const struct job_file *add_vmm(struct job *job, const char *path)
     return file;
 }
 
+static void check_linux_guest(const struct job_file *guest, uint64_t ram_mib, uint64_t initrd_size,
+                              const char *cmdline)
+{
+    struct linux_image image;
+    const char *problem = linux_image_read(&image, guest->bytes.data, guest->bytes.size,
+                                           ram_mib * MIB, initrd_size, cmdline);
+
+    if (problem != NULL)
+        fail(STATUS_BAD_CALL, "%s cannot be the guest: %s%s", guest->path, problem,
+             strstr(problem, "too large") != NULL ? "; raise --mem" : "");
+}
+
+static const char *add_disk(struct job *job, const char *path, uint64_t copies)
+{
+    const struct job_file *disk = add_file(job, path);
+
+    if (disk->bytes.size == 0)
+        fail(STATUS_BAD_CALL, "%s cannot be the disk: it is empty", path);
+    job->disk_copy_bytes += copies * disk->bytes.size;
+    return disk->name;
+}
+
 static void check_guest(const struct job_file *guest, uint64_t ram_mib, uint64_t initrd_size)
 {
     struct multiboot_image image;
@@ -141,10 +164,20 @@ void job_add(struct job *job, const struct request *request)
     const struct job_file *guest = add_file(job, request->guest);
     const struct job_file *vmm = add_vmm(job, request->vmm != NULL ? request->vmm : own_vmm.text);
     const struct job_file *initrd = request->initrd ? add_file(job, request->initrd) : NULL;
+    uint64_t initrd_size = initrd != NULL ? initrd->bytes.size : 0;
+    const char *disk = request->disk != NULL ? add_disk(job, request->disk, cpus) : "";
+    bool is_linux =
+        request->vmm == NULL && linux_image_recognise(guest->bytes.data, guest->bytes.size);
 
     /* Another VMM may take other formats. */
-    if (request->vmm == NULL)
-        check_guest(guest, request->ram_mib, initrd != NULL ? initrd->bytes.size : 0);
+    if (is_linux) {
+        check_linux_guest(guest, request->ram_mib, initrd_size, cmdline);
+    } else if (request->vmm == NULL) {
+        check_guest(guest, request->ram_mib, initrd_size);
+        if (request->disk != NULL)
+            fail(STATUS_BAD_CALL, "%s is a Multiboot guest, and only a Linux guest has a disk",
+                 guest->path);
+    }
     if (strlen(cmdline) >= VMM_CMDLINE_SIZE || strpbrk(cmdline, "\r\n") != NULL)
         fail(STATUS_BAD_CALL, "the guest's command line must be one line of at most %u bytes",
              VMM_CMDLINE_SIZE - 1);
@@ -155,22 +188,27 @@ void job_add(struct job *job, const struct request *request)
     FILE *out = open_memstream(&text, &size);
     if (out == NULL)
         fail(STATUS_BAD_CALL, "out of memory");
-    fprintf(out, "%s[%s]\nguest=%s vmm=%s initrd=%s mem=%lu cpu=%lu cpus=%lu control%s\n",
+    fprintf(out, "%s[%s]\nguest=%s vmm=%s disk=%s initrd=%s mem=%lu cpu=%lu cpus=%lu control%s\n",
             job->config != NULL ? job->config : "format=1\n", request->joins ? "guest" : "scenario",
-            guest->name, vmm->name,
+            guest->name, vmm->name, disk,
             initrd != NULL           ? initrd->name
             : request->initrd_is_log ? CONFIG_LOG_FILE
                                      : "",
             request->ram_mib, request->cpu, cpus, request->control ? "" : "=off");
     write_quoted(out, "cmdline=", cmdline);
     if (!request->joins)
-        write_quoted(out, job->traced ? "trace " : "", request->options);
+        write_quoted(out,
+                     !job->traced ? ""
+                     : is_linux   ? "trace=window "
+                                  : "trace ",
+                     request->options);
     fclose(out);
 
     free(job->config);
     job->config = text;
     job->scenario_count += !request->joins;
     job->guest_count += cpus;
+    job->has_linux |= is_linux;
     job->cpu_count = MAX(job->cpu_count, request->cpu + cpus);
     job->latest_ram_mib = (request->joins ? job->latest_ram_mib : 0) +
                           cpus * round_up(request->ram_mib, LARGE_PAGE_SIZE / MIB);
@@ -179,7 +217,8 @@ void job_add(struct job *job, const struct request *request)
 
 uint64_t job_machine_mib(const struct job *job)
 {
-    uint64_t bytes = job->file_bytes + (1 + job->guest_count) * job->vmm_memory;
+    uint64_t bytes =
+        job->file_bytes + job->disk_copy_bytes + (1 + job->guest_count) * job->vmm_memory;
     return FIRMWARE_MIB + job->cpu_count * MIB_PER_CPU + job->ram_mib + round_up(bytes, MIB) / MIB;
 }
 

@@ -15,6 +15,7 @@ struct request {
     const char *vmm;    /* NULL for Airlock's own */
     const char *initrd; /* or NULL */
     bool initrd_is_log;
+    const char *disk;    /* or NULL */
     const char *cmdline; /* or NULL */
     const char *options;
     uint64_t ram_mib;
@@ -25,13 +26,14 @@ struct request {
 
 struct job {
     bool traced;
+    bool has_linux; /* a guest in Linux's format, which is traced only in its windows */
     size_t scenario_count;
     char *config;                         /* the text of airlock.cfg */
     uint64_t cpu_count;                   /* of the machine; a caller may raise it */
     uint64_t ram_mib;                     /* of the largest scenario */
     uint64_t latest_ram_mib, guest_count; /* the latest scenario's; the whole job's */
     uint64_t vmm_memory;
-    uint64_t file_bytes;
+    uint64_t file_bytes, disk_copy_bytes;
     size_t file_count;
     struct job_file {
         char *path;

@@ -104,7 +104,7 @@ static void start(struct session *session)
                                   ? fileno(session->console_copy)
                                   : open("/dev/null", O_WRONLY | O_CLOEXEC);
     if (session->interactive)
-        console_take_input(&session->console);
+        console_take_input(&session->console, session->job->has_linux);
     if (session->trace != NULL)
         trace_write_start(&session->writer, session->trace, session->engine->name);
     session->engine->start(session);
