@@ -31,8 +31,8 @@ struct address_fields {
 static const char *find_header(struct header *header, uint64_t *offset, const uint8_t *file,
                                uint64_t size)
 {
-    const char *problem = "it is in no known format: it has no Linux header, and no Multiboot 1 "
-                          "header in its first 8 KiB";
+    const char *problem = "it has no Multiboot 1 header in its first 8 KiB and no Linux header, so "
+                          "it is in no known format";
 
     for (uint64_t at = 0; at + sizeof(*header) <= MIN(size, HEADER_SEARCH_SIZE);
          at += HEADER_ALIGNMENT) {
