@@ -1,5 +1,6 @@
 #include "lab/arguments.h"
 
+#include "lab/analysis/profile_file.h"
 #include "lab/engine/job.h"
 #include "lab/system/fail.h"
 
@@ -7,6 +8,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MIN_ROUNDS  2
 #define MAX_ROUNDS  1000000
@@ -21,6 +23,7 @@ static const struct {
     [FLAG_CMDLINE] = {"cmdline", "TEXT", "the guest's command line"},
     [FLAG_CONFIG] = {"config", "FILE", "boot the scenarios of an airlock.cfg instead of GUEST"},
     [FLAG_CONTROL] = {"control", NULL, "let the VMM wake, park and inspect other CPUs"},
+    [FLAG_CPUID] = {"cpuid", "FILE", "explain the CPU that `cpuid -r` saved in FILE"},
     [FLAG_CPUS] = {"cpus", "N", "CPUs, each with its own copy of guest and VMM (default 1)"},
     [FLAG_DISK] = {"disk", "FILE", "give Linux a RAM disk that starts as a copy of FILE"},
     [FLAG_ENGINE] = {"engine", "NAME", "auto (default), or one that `airlock doctor` lists"},
@@ -31,8 +34,9 @@ static const struct {
     [FLAG_MEM] = {"mem", "MIB", "the guest's memory (default 64)"},
     [FLAG_NATIVE] = {"native", NULL, "check the instrument inside this process, with no boot"},
     [FLAG_PEER] = {"peer", NULL, "also boot Linux in the same emulator, and compare with KVM"},
-    [FLAG_PROFILE] = {"profile", "CPU",
-                      "skylake, icelake, alderlake, zen4, zen5, cortex-a72-r0 or cortex-a76"},
+    [FLAG_PROFILE] =
+        {"profile", "CPU",
+         "a file, or skylake, icelake, alderlake, zen4, zen5, cortex-a72-r0 or cortex-a76"},
     [FLAG_ROUNDS] = {"rounds", "N", "rounds for each modelled cell (default 64)"},
     [FLAG_TIMEOUT] = {"timeout", "S", "seconds, the boot included (default 600; 0 for no limit)"},
     [FLAG_TRACE] = {"trace", "FILE", "save the trace for `airlock replay`"},
@@ -75,6 +79,8 @@ static const struct cpu_profile *profile_named(const char *name)
         if (strcasecmp(name, cpu_profiles[i].name) == 0)
             return &cpu_profiles[i];
     }
+    if (name != NULL && access(name, F_OK) == 0)
+        return profile_file_load(name);
     if (name != NULL)
         fail(STATUS_BAD_CALL, "there is no profile \"%s\": use %s", name, flags[FLAG_PROFILE].help);
     return NULL;

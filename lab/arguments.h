@@ -9,6 +9,7 @@ enum flag {
     FLAG_CMDLINE,
     FLAG_CONFIG,
     FLAG_CONTROL,
+    FLAG_CPUID,
     FLAG_CPUS,
     FLAG_DISK,
     FLAG_ENGINE,

@@ -18,6 +18,7 @@ static const struct example {
     {"replay", "hello.trace", "Check that each trip to ring 3 had its flush"},
     {"policy", "--profile alderlake", "Show what Linux would choose on Alder Lake, and why"},
     {"policy", "--profile zen4 --append vmscape=off", "Try a boot option"},
+    {"policy", "", "Explain this machine, beside what its kernel reports"},
     {"bench", "--engine qemu", "Count the instructions that each defence adds"},
     {"doctor", "", "See what is missing"},
 };

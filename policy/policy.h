@@ -40,6 +40,10 @@ struct cpu_facts {
 /* Fills in what CPUID tells at any privilege level: all but the last two fields. */
 void cpu_facts_read(struct cpu_facts *facts);
 
+/* The same for a CPU that only `ask` knows. */
+typedef struct cpuid cpuid_source(uint32_t leaf, uint32_t subleaf);
+void cpu_facts_ask(struct cpu_facts *facts, cpuid_source *ask);
+
 bool cpu_has_ibpb(const struct cpu_facts *facts);
 bool cpu_has_sbpb(const struct cpu_facts *facts);
 bool cpu_has_arch_capabilities(const struct cpu_facts *facts);

@@ -12,13 +12,6 @@
 
 #define TRIAL_SECONDS 4
 
-/* Tests point this at a folder that stands in for /dev and /sys. */
-static const char *system_root(void)
-{
-    const char *root = getenv("AIRLOCK_SYSROOT");
-    return root != NULL ? root : "";
-}
-
 static const char *device_problem(void)
 {
     struct path path = path_of("%s/dev/kvm", system_root());

@@ -12,13 +12,19 @@
 
 struct cpu_name cpu_name_read(void)
 {
+    return cpu_name_ask(cpuid);
+}
+
+struct cpu_name cpu_name_ask(cpuid_source *ask)
+{
     char brand[BRAND_SIZE + 1] = {0};
     struct cpu_facts facts = {.smt_active = false};
     struct cpu_name name;
 
-    cpu_facts_read(&facts);
-    for (uint32_t i = 0; i < BRAND_LEAVES; i++) {
-        struct cpuid part = cpuid(CPUID_BRAND + i, 0);
+    cpu_facts_ask(&facts, ask);
+    bool has_brand = ask(CPUID_EXTENDED, 0).eax >= CPUID_BRAND + BRAND_LEAVES - 1;
+    for (uint32_t i = 0; has_brand && i < BRAND_LEAVES; i++) {
+        struct cpuid part = ask(CPUID_BRAND + i, 0);
         memcpy(brand + i * sizeof(part), &part, sizeof(part));
     }
 

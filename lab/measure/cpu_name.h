@@ -2,7 +2,7 @@
 #ifndef LAB_MEASURE_CPU_NAME_H
 #define LAB_MEASURE_CPU_NAME_H
 
-#include "lib/base.h"
+#include "policy/policy.h"
 
 #define CPU_NAME_SIZE 96
 
@@ -12,5 +12,6 @@ struct cpu_name {
 };
 
 struct cpu_name cpu_name_read(void);
+struct cpu_name cpu_name_ask(cpuid_source *ask);
 
 #endif

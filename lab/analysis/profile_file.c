@@ -1,0 +1,232 @@
+#include "lab/analysis/profile_file.h"
+
+#include "lab/analysis/history.h"
+#include "lab/system/fail.h"
+#include "lab/system/text_file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PROFILE_FORMAT   1
+#define NAME_LENGTH      10 /* the width of the matrix's first column */
+#define MAX_ADDRESS_BITS 48
+#define BRANCH_BITS      (8 * FOOTPRINT_BRANCH_BYTES)
+#define TARGET_BITS      8
+
+/* In the order in which they are applied: `base` supplies what the later ones leave out. */
+enum key {
+    KEY_FORMAT,
+    KEY_BASE,
+    KEY_NAME,
+    KEY_DEPTH,
+    KEY_ADDRESS_BITS,
+    KEY_TAGS,
+    KEY_FOOTPRINT,
+    KEY_COUNT,
+};
+
+static const char *const key_names[KEY_COUNT] = {
+    "format", "base", "name", "depth", "address_bits", "tags", "footprint",
+};
+
+struct description {
+    struct text_file file;
+    struct {
+        unsigned line; /* 0 if the key is absent */
+        char text[TEXT_LINE_SIZE];
+    } values[KEY_COUNT];
+};
+
+static uint32_t number_in(const struct text_file *file, const char *what, const char *text,
+                          uint32_t least, uint32_t most)
+{
+    char *end = NULL;
+    uint64_t value = strtoull(text, &end, 10);
+
+    if (!isdigit((unsigned char)text[0]) || *end != '\0' || value < least || value > most)
+        text_file_fail(file, "%s takes a whole number from %u to %u, not \"%.40s\"", what, least,
+                       most, text);
+    return (uint32_t)value;
+}
+
+/* "tags = guest, privilege" becomes one word. */
+static void close_up(char *line)
+{
+    char *to = line;
+
+    for (const char *from = line; *from != '\0'; from++) {
+        bool by_sign = strchr("=,^", from[1]) != NULL || (to > line && strchr("=,^", to[-1]));
+        if (*from != ' ' || !by_sign)
+            *to++ = *from;
+    }
+    *to = '\0';
+}
+
+static void take_setting(struct description *description, char *word)
+{
+    const struct text_file *file = &description->file;
+    const char *name = strsep(&word, "=");
+    size_t key = 0;
+
+    while (key < KEY_COUNT && strcmp(name, key_names[key]) != 0)
+        key++;
+    if (word == NULL)
+        text_file_fail(file, "\"%.40s\" is not KEY=VALUE; a list takes commas, and a comment #",
+                       name);
+    if (key == KEY_COUNT)
+        text_file_fail(file,
+                       "there is no key \"%.40s\": use format, base, name, depth, "
+                       "address_bits, tags or footprint",
+                       name);
+    if (word[0] == '\0')
+        text_file_fail(file, "%s= has no value", name);
+    if (description->values[key].line != 0)
+        text_file_fail(file, "%s= was already given in line %u", name,
+                       description->values[key].line);
+
+    /* At once, since a newer format's keys would get a less helpful message. */
+    if (key == KEY_FORMAT && number_in(file, "format=", word, 1, UINT32_MAX) > PROFILE_FORMAT)
+        text_file_fail(file, "format %s is newer than this Airlock, which reads format %u", word,
+                       PROFILE_FORMAT);
+    description->values[key].line = file->number;
+    snprintf(description->values[key].text, TEXT_LINE_SIZE, "%s", word);
+}
+
+/* NULL if the key is absent. From here on, errors name its line. */
+static char *value_of(struct description *description, enum key key)
+{
+    description->file.number = description->values[key].line;
+    return description->values[key].line != 0 ? description->values[key].text : NULL;
+}
+
+static const struct cpu_profile *built_in(const char *name)
+{
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+        if (strcmp(name, cpu_profiles[i].name) == 0)
+            return &cpu_profiles[i];
+    }
+    return NULL;
+}
+
+static const struct cpu_profile *base_of(struct description *description)
+{
+    const char *name = value_of(description, KEY_BASE);
+
+    if (name == NULL)
+        fail(STATUS_BAD_CALL, "%s lacks base=, which names the CPU to start from, such as %s",
+             description->file.path, cpu_profiles[0].name);
+    if (built_in(name) == NULL)
+        text_file_fail(&description->file,
+                       "there is no profile \"%.40s\"; `airlock demo --help` lists them", name);
+    return built_in(name);
+}
+
+/* A built-in name would pass the file's verdicts off as that CPU's. */
+static const char *name_of(struct description *description)
+{
+    static char own_name[NAME_LENGTH + 1];
+    const char *name = value_of(description, KEY_NAME);
+
+    if (name == NULL)
+        return "custom";
+    if (strlen(name) > NAME_LENGTH ||
+        name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789.+-_")])
+        text_file_fail(&description->file,
+                       "name= takes up to %u letters, digits and .+-_, not \"%.40s\"", NAME_LENGTH,
+                       name);
+    if (built_in(name) != NULL)
+        text_file_fail(&description->file, "the name %s is taken by a built-in profile", name);
+    snprintf(own_name, sizeof(own_name), "%.*s", NAME_LENGTH, name);
+    return own_name;
+}
+
+static void read_tags(const struct text_file *file, char *list, struct predictor_profile *profile)
+{
+    profile->tags_guest = profile->tags_privilege = false;
+    if (strcmp(list, "none") == 0)
+        return;
+    for (const char *tag; (tag = strsep(&list, ",")) != NULL;) {
+        if (strcmp(tag, "guest") == 0)
+            profile->tags_guest = true;
+        else if (strcmp(tag, "privilege") == 0)
+            profile->tags_privilege = true;
+        else
+            text_file_fail(file, "tags= takes guest, privilege, both or none, not \"%.40s\"", tag);
+    }
+}
+
+static struct footprint_bit footprint_bit_of(const struct text_file *file, char *terms)
+{
+    struct footprint_bit bit = {0, 0};
+
+    if (strcmp(terms, "0") == 0)
+        return bit;
+    for (const char *term; (term = strsep(&terms, "^")) != NULL;) {
+        if (term[0] == 'b')
+            bit.branch ^= 1U << number_in(file, "footprint's b", term + 1, 0, BRANCH_BITS - 1);
+        else if (term[0] == 't')
+            bit.target ^=
+                (uint8_t)BIT(number_in(file, "footprint's t", term + 1, 0, TARGET_BITS - 1));
+        else
+            text_file_fail(file, "footprint= takes a profile or bits like b3^t0,b4, not \"%.40s\"",
+                           term);
+    }
+    return bit;
+}
+
+static const struct footprint_bit *footprint_of(const struct text_file *file, char *list)
+{
+    static struct footprint_bit bits[FOOTPRINT_BITS];
+    const struct cpu_profile *lender = built_in(list);
+
+    if (lender != NULL)
+        return predictor_profiles[lender - cpu_profiles].footprint;
+    for (size_t i = 0; i < FOOTPRINT_BITS; i++)
+        bits[i] = list != NULL ? footprint_bit_of(file, strsep(&list, ","))
+                               : (struct footprint_bit){0, 0};
+    if (list != NULL)
+        text_file_fail(file, "a footprint has at most %u bits", FOOTPRINT_BITS);
+    return bits;
+}
+
+static void apply(struct description *description, struct predictor_profile *profile)
+{
+    const struct text_file *file = &description->file;
+
+    profile->own_name = name_of(description);
+    char *value = value_of(description, KEY_DEPTH);
+    if (value != NULL) {
+        profile->depth = number_in(file, "depth=", value, 1, HISTORY_MAX_DEPTH);
+        profile->history_assumed = false;
+    }
+    value = value_of(description, KEY_ADDRESS_BITS);
+    if (value != NULL)
+        profile->address_bits = number_in(file, "address_bits=", value, 1, MAX_ADDRESS_BITS);
+    value = value_of(description, KEY_TAGS);
+    if (value != NULL)
+        read_tags(file, value, profile);
+    value = value_of(description, KEY_FOOTPRINT);
+    if (value != NULL)
+        profile->footprint = footprint_of(file, value);
+}
+
+const struct cpu_profile *profile_file_load(const char *path)
+{
+    struct description description = {.values = {{0}}};
+
+    text_file_open(&description.file, path);
+    while (text_file_next(&description.file)) {
+        char *rest = description.file.line;
+        close_up(rest);
+        while (rest != NULL)
+            take_setting(&description, strsep(&rest, " "));
+    }
+    if (value_of(&description, KEY_FORMAT) == NULL)
+        fail(STATUS_BAD_CALL, "%s lacks the line format=%u, with which a profile begins",
+             description.file.path, PROFILE_FORMAT);
+
+    const struct cpu_profile *base = base_of(&description);
+    apply(&description, &predictor_profiles[base - cpu_profiles]);
+    return base;
+}

@@ -1,0 +1,72 @@
+#include "lab/system/text_file.h"
+
+#include "lab/system/fail.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_TEXT_SIZE  (64 * MIB) /* a dump of several thousand CPUs, in UTF-16 */
+#define NO_BREAK_SPACE "\xc2\xa0"
+#define MESSAGE_SIZE   256
+
+void text_file_fail(const struct text_file *file, const char *pattern, ...)
+{
+    char cause[MESSAGE_SIZE];
+    va_list arguments;
+
+    va_start(arguments, pattern);
+    vsnprintf(cause, sizeof(cause), pattern, arguments);
+    va_end(arguments);
+
+    /* The file may hold anything, so only printable characters reach the terminal. */
+    for (char *c = cause; *c != '\0'; c++)
+        *c = isprint((unsigned char)*c) ? *c : '?';
+    fail(STATUS_BAD_CALL, "%s, line %u: %s", file->path, file->number, cause);
+}
+
+static void take_word(struct text_file *file)
+{
+    file->has_word = words_next(&file->words);
+    if (file->words.error != NULL) {
+        file->number = file->words.line;
+        text_file_fail(file, "%s", file->words.error);
+    }
+}
+
+void text_file_open(struct text_file *file, const char *path)
+{
+    bool piped = strcmp(path, "-") == 0;
+
+    *file = (struct text_file){.path = piped ? "standard input" : path, .number = 1};
+    file->bytes = read_file(piped ? "/dev/stdin" : path, MAX_TEXT_SIZE);
+    words_open(&file->words, (struct config_source){file->bytes.data, file->bytes.size});
+
+    /* Text that is copied from a web page has these in place of spaces. */
+    char *text = (char *)file->bytes.data;
+    while (file->words.encoding == ENCODING_UTF8 && (text = strstr(text, NO_BREAK_SPACE)) != NULL)
+        memset(text, ' ', strlen(NO_BREAK_SPACE));
+    take_word(file);
+}
+
+bool text_file_next(struct text_file *file)
+{
+    size_t length = 0;
+
+    if (!file->has_word) {
+        free(file->bytes.data);
+        file->bytes.data = NULL;
+        return false;
+    }
+    for (file->number = file->words.line; file->has_word && file->words.line == file->number;
+         take_word(file)) {
+        length += (size_t)snprintf(file->line + length, sizeof(file->line) - length, "%s%s",
+                                   length > 0 ? " " : "", file->words.word);
+        if (length >= sizeof(file->line))
+            text_file_fail(file, "the line is too long");
+    }
+    for (char *c = file->line; *c != '\0'; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return true;
+}
