@@ -29,6 +29,7 @@ static const struct {
     [FLAG_ENGINE] = {"engine", "NAME", "auto (default), or one that `airlock doctor` lists"},
     [FLAG_GDB] = {"gdb", NULL, "stop in the hypervisor and wait for gdb; no time limit"},
     [FLAG_HELP] = {"help", NULL, "show this text"},
+    [FLAG_HTML] = {"html", "FILE", "also write the visual replay, a page for any browser"},
     [FLAG_INITRD] = {"initrd", "FILE", "Linux's initramfs, or a Multiboot guest's module"},
     [FLAG_JSON] = {"json", NULL, "print JSON instead of text"},
     [FLAG_MEM] = {"mem", "MIB", "the guest's memory (default 64)"},

@@ -15,6 +15,7 @@ enum flag {
     FLAG_ENGINE,
     FLAG_GDB,
     FLAG_HELP,
+    FLAG_HTML,
     FLAG_INITRD,
     FLAG_JSON,
     FLAG_MEM,

@@ -6,6 +6,7 @@ LAB_VICTIM := $(wildcard vmm-user/victim*.c vmm-user/victim*.asm)
 LAB_NATIVE := guest/attacker/trainer.c guest/attacker/branches.asm hv/x86/bhb.asm $(LAB_VICTIM) \
 	$(wildcard vmm-user/probe*.c)
 
+include lab/html/build.mk
 include lab/engine/qemu_plugin/build.mk
 include lab/engine/linux_inside/build.mk
 

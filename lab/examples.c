@@ -12,10 +12,12 @@ static const struct example {
 } examples[] = {
     {"demo", "", "Show which defence stops the attacker on which CPU"},
     {"demo", "--profile zen4 --json", "Run one CPU's rows, for another program to read"},
+    {"demo", "--profile zen4 --html zen4.html", "Step through its rounds in a browser"},
     {"run", "hello", "Boot a sample guest"},
     {"run", "hello --append flush=ibpb --trace hello.trace", "Choose a defence, and save a trace"},
     {"run", "hello --gdb", "Stop at the hypervisor's first instruction, and wait for gdb"},
     {"replay", "hello.trace", "Check that each trip to ring 3 had its flush"},
+    {"replay", "hello.trace --html hello.html", "Make a page of it, for a browser"},
     {"policy", "--profile alderlake", "Show what Linux would choose on Alder Lake, and why"},
     {"policy", "--profile zen4 --append vmscape=off", "Try a boot option"},
     {"policy", "", "Explain this machine, beside what its kernel reports"},

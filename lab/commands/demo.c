@@ -2,6 +2,7 @@
 #include "lab/attacker.h"
 #include "lab/commands/commands.h"
 #include "lab/engine/session.h"
+#include "lab/html/page.h"
 #include "lab/measure/measure.h"
 #include "lab/system/fail.h"
 
@@ -66,7 +67,10 @@ static void model(struct report *report, const struct engine *engine,
         sessions[count].trace = traces[count] = scratch_file();
         count++;
     }
-    FILE *saved = arguments->given[FLAG_TRACE] ? output_open(arguments->given[FLAG_TRACE]) : NULL;
+    FILE *saved =
+        arguments->given[FLAG_TRACE] ? output_open(arguments->given[FLAG_TRACE], "trace") : NULL;
+    FILE *page =
+        arguments->given[FLAG_HTML] ? output_open(arguments->given[FLAG_HTML], "page") : NULL;
 
     sessions_run(sessions, count, arguments->timeout);
     for (size_t i = 0; i < count; i++) {
@@ -80,6 +84,8 @@ static void model(struct report *report, const struct engine *engine,
                  strerror(errno));
         output_commit(saved);
     }
+    if (page != NULL)
+        page_write_joined(page, traces, count);
 }
 
 /*
@@ -131,7 +137,7 @@ static int demo(const struct arguments *arguments)
         model(&report, NULL, arguments);
     } else {
         bool needs_model = arguments->given[FLAG_TRACE] || arguments->given[FLAG_PROFILE] ||
-                           arguments->given[FLAG_ROUNDS];
+                           arguments->given[FLAG_ROUNDS] || arguments->given[FLAG_HTML];
         const struct engine *engine = engine_choose(arguments->engine, needs_model);
         const char *problem = engine->traces ? NULL : measure(&report, engine, arguments);
         if (problem != NULL)
@@ -151,7 +157,8 @@ const struct command demo_command = {
     .name = "demo",
     .usage = "[OPTIONS]",
     .summary = "Run the attacker against the VMM under each defence; print the matrix",
-    .flags = BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_JSON) | BIT(FLAG_NATIVE) |
-             BIT(FLAG_PROFILE) | BIT(FLAG_ROUNDS) | BIT(FLAG_TIMEOUT) | BIT(FLAG_TRACE),
+    .flags = BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_HTML) | BIT(FLAG_JSON) |
+             BIT(FLAG_NATIVE) | BIT(FLAG_PROFILE) | BIT(FLAG_ROUNDS) | BIT(FLAG_TIMEOUT) |
+             BIT(FLAG_TRACE),
     .run = demo,
 };

@@ -1,21 +1,43 @@
 #include "lab/commands/commands.h"
+#include "lab/html/page.h"
 #include "lab/report/report.h"
 #include "lab/system/fail.h"
+#include "lab/system/files.h"
 
 #include <errno.h>
 #include <string.h>
+
+/* The page takes a second pass over the trace, which a pipe does not allow. */
+static FILE *rewindable(FILE *file, const char *path)
+{
+    char buffer[BUFSIZ];
+
+    if (ftell(file) == 0)
+        return file;
+    FILE *copy = scratch_file();
+    while (!feof(file) && !ferror(file) && !ferror(copy))
+        fwrite(buffer, 1, fread(buffer, 1, sizeof(buffer), file), copy);
+    if (ferror(file) || ferror(copy) || fseek(copy, 0, SEEK_SET) != 0)
+        fail(STATUS_BAD_CALL, "cannot copy %s to a scratch file: %s", path, strerror(errno));
+    fclose(file);
+    return copy;
+}
 
 static int replay(const struct arguments *arguments)
 {
     static struct report report = {.options = ""};
     const char *path = arguments->operand;
+    const char *page_path = arguments->given[FLAG_HTML];
 
     if (path == NULL)
         fail(STATUS_BAD_CALL, "replay needs a trace, as `airlock run --trace FILE` writes it");
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    if (file == NULL)
-        fail(STATUS_BAD_CALL, "cannot read %s: %s", path, strerror(errno));
+    FILE *file = strcmp(path, "-") == 0 ? stdin : input_open(path);
+    FILE *page = page_path != NULL ? output_open(page_path, "page") : NULL;
+    if (page != NULL)
+        file = rewindable(file, path);
     report_add_trace(&report, file, path, arguments->profile);
+    if (page != NULL)
+        page_write(page, &report, file);
     fclose(file);
 
     if (arguments->given[FLAG_JSON] != NULL)
@@ -29,7 +51,7 @@ const struct command replay_command = {
     .name = "replay",
     .usage = "TRACE [OPTIONS]",
     .summary = "Run the checker and the predictor model on a saved trace",
-    .flags = BIT(FLAG_JSON) | BIT(FLAG_PROFILE),
+    .flags = BIT(FLAG_HTML) | BIT(FLAG_JSON) | BIT(FLAG_PROFILE),
     .takes_operand = true,
     .run = replay,
 };

@@ -126,7 +126,7 @@ static int run(const struct arguments *arguments)
         job.cpu_count = MAX(job.cpu_count, arguments->cpus);
     session.engine = engine_choose(arguments->engine, job.traced);
     if (job.traced)
-        session.trace = output_open(arguments->given[FLAG_TRACE]);
+        session.trace = output_open(arguments->given[FLAG_TRACE], "trace");
 
     sessions_run(&session, 1, arguments->timeout);
 

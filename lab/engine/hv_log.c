@@ -65,6 +65,7 @@ static void scenario_started(struct session *session, const char *record)
     scenario.guest_barrier = value_is(record, "guest-barrier=", "1");
     read_range(record, "ram=", &session->ram_start, &session->ram_end);
     snprintf(scenario.engine, sizeof(scenario.engine), "%s", session->engine->name);
+    memcpy(scenario.code, session->job->code[session->started], sizeof(scenario.code));
     session->defences[session->started++] = scenario.defence;
     decoder_note(&session->decoder, (struct event){.kind = EVENT_SCENARIO, .scenario = scenario});
 }

@@ -2,6 +2,7 @@
 
 #include "boot/vmm_image.h"
 #include "lab/system/fail.h"
+#include "lab/trace/code_id.h"
 #include "vmm-user/x86/linux_image.h"
 #include "vmm-user/x86/multiboot_image.h"
 
@@ -156,6 +157,22 @@ static void write_quoted(FILE *out, const char *key, const char *text)
     fputs("\"\n", out);
 }
 
+/* Where the guests of one scenario differ, no one program can be named. */
+static void note_code(struct job *job, const struct job_file *vmm, const struct job_file *guest,
+                      bool joins)
+{
+    struct path loader_path = built_file("BOOTX64.EFI");
+    struct bytes loader = read_file(loader_path.text, MAX_INPUT_SIZE);
+    const struct bytes programs[PROGRAM_COUNT] = {loader, vmm->bytes, guest->bytes};
+    uint64_t *code = job->code[job->scenario_count - 1];
+
+    for (size_t i = 0; i < PROGRAM_COUNT; i++) {
+        uint64_t id = code_id(programs[i].data, programs[i].size);
+        code[i] = joins && code[i] != id ? 0 : id;
+    }
+    free(loader.data);
+}
+
 void job_add(struct job *job, const struct request *request)
 {
     struct path own_vmm = built_file(CONFIG_DEFAULT_VMM);
@@ -207,6 +224,8 @@ void job_add(struct job *job, const struct request *request)
     free(job->config);
     job->config = text;
     job->scenario_count += !request->joins;
+    if (job->traced)
+        note_code(job, vmm, guest, request->joins);
     job->guest_count += cpus;
     job->has_linux |= is_linux;
     job->cpu_count = MAX(job->cpu_count, request->cpu + cpus);

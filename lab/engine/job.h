@@ -4,7 +4,7 @@
 
 #include "boot/config.h"
 #include "lab/system/files.h"
-#include "policy/policy.h"
+#include "lab/trace/event.h"
 
 #define JOB_MAX_FILES (4 * BOOT_MAX_SCENARIOS)
 
@@ -34,6 +34,7 @@ struct job {
     uint64_t latest_ram_mib, guest_count; /* the latest scenario's; the whole job's */
     uint64_t vmm_memory;
     uint64_t file_bytes, disk_copy_bytes;
+    uint64_t code[BOOT_MAX_SCENARIOS][PROGRAM_COUNT]; /* for the trace */
     size_t file_count;
     struct job_file {
         char *path;

@@ -152,7 +152,7 @@ static void put_measured(json_t *root, json_t *cells, const struct report_measur
                            false));
 }
 
-void report_print_json(const struct report *report)
+json_t *report_json(const struct report *report)
 {
     json_t *root = json_report();
     json_t *cells = json_array();
@@ -167,5 +167,10 @@ void report_print_json(const struct report *report)
     json_put(root, "linux", choices_json(report));
     if (report->measured != NULL)
         put_measured(root, cells, report->measured);
-    json_print(root);
+    return root;
+}
+
+void report_print_json(const struct report *report)
+{
+    json_print(report_json(report));
 }

@@ -6,6 +6,8 @@
 #include "lab/measure/judge.h"
 #include "lab/trace/file.h"
 
+#include <jansson.h>
+
 /* Observed. */
 struct report_scenario {
     char engine[TRACE_ENGINE_SIZE];
@@ -57,6 +59,8 @@ int report_verdict(const struct report *report);
 /* What Linux would choose on this CPU. False if the report has no cell for it. */
 bool report_decision(const struct report *report, const struct cpu_profile *profile,
                      struct decision *decision);
+
+json_t *report_json(const struct report *report);
 
 void report_print_matrix(const struct report *report);
 void report_print_measured(const struct report *report);

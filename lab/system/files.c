@@ -11,13 +11,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define READ_STEP MIB
+#define READ_STEP   MIB
+#define MAX_OUTPUTS 2
 
 static struct stat *inputs; /* every file read so far */
 static size_t input_count;
 static struct path scratch_root;
-static struct path output_name;
-static struct path output_draft;
+
+static struct output {
+    FILE *file;
+    struct path name, draft;
+    const char *if_discarded; /* the message, made beforehand for a signal handler */
+} outputs[MAX_OUTPUTS];
+static size_t output_count;
 
 struct path path_of(const char *pattern, ...)
 {
@@ -60,16 +66,22 @@ const char *first_readable(const char *const *paths)
     return *paths;
 }
 
+FILE *input_open(const char *path)
+{
+    FILE *file = fopen(path, "rbe");
+
+    inputs = must_grow(inputs, (input_count + 1) * sizeof(*inputs));
+    if (file == NULL || fstat(fileno(file), &inputs[input_count++]) != 0)
+        fail(STATUS_BAD_CALL, "cannot read %s: %s", path, strerror(errno));
+    return file;
+}
+
 struct bytes read_file(const char *path, size_t limit)
 {
     struct bytes bytes = {NULL, 0};
-    struct stat status;
-    FILE *file = fopen(path, "rbe");
+    FILE *file = input_open(path);
+    struct stat status = inputs[input_count - 1];
 
-    if (file == NULL || fstat(fileno(file), &status) != 0)
-        fail(STATUS_BAD_CALL, "cannot read %s: %s", path, strerror(errno));
-    inputs = must_grow(inputs, (input_count + 1) * sizeof(*inputs));
-    inputs[input_count++] = status;
     do {
         if (MAX(bytes.size, (size_t)status.st_size) > limit)
             fail(STATUS_BAD_CALL, "%s is larger than the limit of %zu KiB", path, limit / KIB);
@@ -158,12 +170,14 @@ FILE *scratch_file(void)
     return file;
 }
 
-static void remove_draft(void)
+static void remove_drafts(void)
 {
-    static const char message[] = "airlock: the unfinished trace was discarded\n";
-
-    if (unlink(output_draft.text) == 0 && write(STDERR_FILENO, message, strlen(message)) < 0)
-        return; /* there is nobody left to tell */
+    for (size_t i = 0; i < output_count; i++) {
+        const char *message = outputs[i].if_discarded;
+        if (unlink(outputs[i].draft.text) == 0 &&
+            write(STDERR_FILENO, message, strlen(message)) < 0)
+            continue; /* there is nobody left to tell */
+    }
 }
 
 static bool same_file(const struct stat *one, const struct stat *other)
@@ -189,35 +203,42 @@ static void check_replaceable(const char *path, const struct stat *status)
     }
 }
 
-FILE *output_open(const char *path)
+FILE *output_open(const char *path, const char *what)
 {
+    struct output *output = &outputs[output_count];
     struct stat status;
-    FILE *file = NULL;
 
     bool exists = stat(path, &status) == 0;
     if (exists && S_ISREG(status.st_mode))
         check_replaceable(path, &status);
 
+    output->if_discarded = must_format("airlock: the unfinished %s was discarded\n", what);
     if (exists && !S_ISREG(status.st_mode)) {
-        output_name = path_of("%s", path);
-        file = fopen(path, "we"); /* a pipe or a device cannot be replaced */
+        output->name = path_of("%s", path);
+        output->file = fopen(path, "we"); /* a pipe or a device cannot be replaced */
     } else if (path[0] != '\0') {
-        if (realpath(path, output_name.text) == NULL)
-            output_name = path_of("%s", path);
-        output_draft = path_of("%s.%d.part", output_name.text, (int)getpid());
-        file = fopen(output_draft.text, "wxe");
-        if (file != NULL)
-            on_any_exit(remove_draft);
+        if (realpath(path, output->name.text) == NULL)
+            output->name = path_of("%s", path);
+        output->draft = path_of("%s.%d.part", output->name.text, (int)getpid());
+        output->file = fopen(output->draft.text, "wxe");
     }
-    if (file == NULL)
-        fail(STATUS_BAD_CALL, "cannot write %s: %s", path, strerror(errno));
-    return file;
+    if (output->file == NULL)
+        fail(STATUS_BAD_CALL, "cannot write %s: %s", path,
+             errno == EEXIST && output_count > 0 ? "it is named for two outputs" : strerror(errno));
+    if (output_count++ == 0)
+        on_any_exit(remove_drafts);
+    return output->file;
 }
 
 void output_commit(FILE *file)
 {
+    struct output *output = outputs;
+    while (output->file != file)
+        output++;
+    output->file = NULL;
+
     bool failed = ferror(file);
     if (fclose(file) != 0 || failed ||
-        (output_draft.text[0] != '\0' && rename(output_draft.text, output_name.text) != 0))
-        fail(STATUS_BAD_CALL, "cannot write %s: %s", output_name.text, strerror(errno));
+        (output->draft.text[0] != '\0' && rename(output->draft.text, output->name.text) != 0))
+        fail(STATUS_BAD_CALL, "cannot write %s: %s", output->name.text, strerror(errno));
 }

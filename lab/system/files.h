@@ -30,6 +30,8 @@ const char *guest_file(const char *name);
 /* The first of a NULL-ended list that can be read, or NULL. */
 const char *first_readable(const char *const *paths);
 
+/* No output may replace a file that one of these two has opened. */
+FILE *input_open(const char *path);
 struct bytes read_file(const char *path, size_t limit);
 void write_file(const char *path, const void *data, size_t size);
 
@@ -40,10 +42,10 @@ void make_folder(const char *path);
 void make_link(const char *target, const char *folder, const char *name);
 
 /*
- * The trace that a command writes for the user. It takes its name only in output_commit, so a
- * run that fails leaves an older file of that name as it was.
+ * The trace or the page, as `what` says, that a command writes for the user. It takes its name only
+ * in output_commit, so a run that fails leaves an older file of that name as it was.
  */
-FILE *output_open(const char *path);
+FILE *output_open(const char *path, const char *what);
 void output_commit(FILE *file);
 
 #endif

@@ -75,6 +75,13 @@ enum operation {
 
 extern const char *const operation_names[OPERATION_COUNT];
 
+enum program {
+    PROGRAM_HYPERVISOR,
+    PROGRAM_VMM,
+    PROGRAM_GUEST,
+    PROGRAM_COUNT,
+};
+
 /* One guest under one decision. */
 struct scenario {
     enum defence defence;              /* what the hypervisor says that it selected */
@@ -84,7 +91,8 @@ struct scenario {
     enum architecture architecture;
     uint8_t bhb_outer, bhb_inner; /* the counts that bhb_counts= gave, or 0 */
     bool legacy_ibrs;
-    bool guest_barrier; /* an IBPB is owed when a CPU turns to another guest */
+    bool guest_barrier;           /* an IBPB is owed when a CPU turns to another guest */
+    uint64_t code[PROGRAM_COUNT]; /* the code_id() of each, or 0 if unknown */
 };
 
 /* The victim's addresses, for the rounds that follow. */

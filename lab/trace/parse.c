@@ -202,6 +202,16 @@ static bool parse_counts(struct parser *parser, struct scenario *scenario)
     return good;
 }
 
+static bool parse_code(struct parser *parser, struct scenario *scenario)
+{
+    struct text ids = value_of(parser, "code");
+    for (size_t i = 0; i < PROGRAM_COUNT && length_of(ids) != 0; i++) {
+        if (!to_address(parser, split(&ids, ','), "id in code=", &scenario->code[i]))
+            return false;
+    }
+    return true;
+}
+
 static bool parse_scenario(struct parser *parser, struct scenario *scenario)
 {
     *scenario = (struct scenario){0};
@@ -235,6 +245,7 @@ static bool parse_scenario(struct parser *parser, struct scenario *scenario)
             return refuse(parser, "backward", "range", clear);
     }
     return parse_architecture(parser, scenario) && parse_counts(parser, scenario) &&
+           parse_code(parser, scenario) &&
            parse_flag(parser, "legacy-ibrs", &scenario->legacy_ibrs) &&
            parse_flag(parser, "guest-barrier", &scenario->guest_barrier) && parse_pairs(parser);
 }

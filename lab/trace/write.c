@@ -24,6 +24,8 @@ static void write_scenario(FILE *file, const struct scenario *scenario)
         fputs(" legacy-ibrs=1", file);
     if (scenario->guest_barrier)
         fputs(" guest-barrier=1", file);
+    for (size_t i = 0; scenario->code[0] != 0 && i < PROGRAM_COUNT; i++)
+        fprintf(file, "%s%" PRIx64, i == 0 ? " code=" : ",", scenario->code[i]);
     fprintf(file, " clear=%" PRIx64 "-%" PRIx64 "\n", scenario->clear_start, scenario->clear_end);
 }
 

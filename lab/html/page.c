@@ -1,0 +1,68 @@
+#include "lab/html/page.h"
+
+#include "lab/html/data.h"
+#include "lab/system/fail.h"
+#include "lab/system/files.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define PART(file) ".incbin \"lab/html/page/" file "\"\n"
+#define TEXT(text) ".ascii \"" text "\\n\"\n"
+
+/* All that comes before the data, and all that follows it. */
+/* clang-format off */
+__asm__(".pushsection .rodata\n"
+        "page_opening:\n"
+        PART("head.html")
+        TEXT("<style>") PART("style.css") TEXT("</style>")
+        PART("body.html")
+        TEXT("<script id='data' type='application/json'>")
+        ".byte 0\n"
+        "page_closing:\n"
+        TEXT("</script>")
+        TEXT("<script type='module'>")
+        PART("draw.js") PART("data.js") PART("words.js") PART("matrix.js") PART("plot.js")
+        PART("lanes.js") PART("panels.js") PART("round.js") PART("main.js")
+        TEXT("</script>")
+        ".byte 0\n"
+        ".popsection");
+/* clang-format on */
+
+extern const char page_opening[], page_closing[];
+
+void page_write(FILE *page, const struct report *report, FILE *trace)
+{
+    json_t *data = page_data(report, trace);
+    char *text = json_dumps(data, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(4));
+
+    if (text == NULL)
+        fail(STATUS_BAD_CALL, "out of memory");
+    fputs(page_opening, page);
+
+    /* Only a "<" could end the script element, and JSON has one only inside a string. */
+    for (const char *c = text; *c != '\0'; c++) {
+        if (*c == '<')
+            fputs("\\u003c", page);
+        else
+            fputc(*c, page);
+    }
+    fprintf(page, "\n%s", page_closing);
+    free(text);
+    json_decref(data);
+    output_commit(page);
+}
+
+void page_write_joined(FILE *page, FILE *const *traces, size_t count)
+{
+    static struct report report = {.options = ""};
+    FILE *joined = scratch_file();
+
+    if (!trace_join(joined, traces, count))
+        fail(STATUS_BAD_CALL, "cannot write a scratch file: %s", strerror(errno));
+    rewind(joined);
+    report_add_trace(&report, joined, "the demo's trace", NULL);
+    page_write(page, &report, joined);
+    fclose(joined);
+}

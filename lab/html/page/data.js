@@ -1,0 +1,174 @@
+// The data that lab/html/data.c wrote, with its numbers resolved. Nothing here predicts anything.
+
+/**
+ * @typedef {{min: number, max: number} | null} Range
+ * @typedef {{address: string, function?: string, file?: number, line?: number,
+ *            foreign?: boolean}} Place
+ * @typedef {{text: string, mode: string, from?: number, to?: number, clear?: boolean}} TraceEvent
+ * @typedef {{name: string, base: string, depth: number, assumed: boolean, tags_guest: boolean,
+ *            tags_privilege: boolean}} Profile
+ * @typedef {{scenario: number, engine: string, profile: string | null, defence: string,
+ *            counts: number[] | null, objection: string | null, vm_exits: number, flushes: number,
+ *            violations: number, clear_branches: Range}} Check
+ * @typedef {{number: number, victim: number, steps: any[][], entries: any[][]}} StoredRound
+ * @typedef {{id: string, profile: string, training: string, defence: string, rounds: number,
+ *            advantage: number, interval: number[], verdict: string, basis: string,
+ *            scenario: number, guest_branches_left: Range, t1_predicted: number[][],
+ *            victim: {branch: string, t0: string, t1: string}, shown: (StoredRound | null)[]}} Cell
+ *
+ * @typedef {{name: string, role: string, fill: string, tint: string}} Lane
+ * @typedef {{key: string, target: Place | null}} Found
+ * @typedef {{byAddress: Found, byHistory: Found, predicted: Place | null, leftOut: boolean}} Lookup
+ * @typedef {{event: TraceEvent, lane: Lane, from?: Place, to?: Place, lookup?: Lookup,
+ *            history: {lane: Lane, count: number}[], guestLeft: number, lost: number}} Step
+ * @typedef {{byHistory: boolean, key: string, mode: string, from: Place, to: Place, first: number,
+ *            end: number}} Entry
+ * @typedef {{lane: Lane, clear: boolean, first: number, end: number, branches: number}} Phase
+ * @typedef {{cell: Cell, bit: number, number: number, steps: Step[], entries: Entry[],
+ *            phases: Phase[], moments: Record<string, number>}} Round
+ */
+
+/**
+ * @type {{cells: Cell[], checks: Check[], profiles: Profile[], modes: string[], places: Place[],
+ *         linux: {profile: string, defence: string, reason: string}[], events: TraceEvent[],
+ *         histories: number[][][], files: {name: string, lines: string[] | null}[],
+ *         history_table_size: number, max_steps: number}}
+ */
+const DATA = JSON.parse(byId('data').textContent ?? '');
+
+// Stripes, a dark fill and dots tell the three apart without their colours.
+const GUEST = {name: 'guest', role: 'attacker', fill: 'url(#stripes)', tint: '#ffdcb0'};
+const RING0 = {name: 'ring 0', role: 'hypervisor', fill: '#17508f', tint: '#cfe1f6'};
+const RING3 = {name: 'ring 3', role: 'VMM', fill: 'url(#dots)', tint: '#cdeedd'};
+const FIRMWARE = {name: 'firmware', role: '', fill: '#9a8fb8', tint: '#e3ddf2'};
+
+/** @param {string} mode @returns {Lane} */
+function laneOf(mode) {
+    if (mode.startsWith('guest'))
+        return GUEST;
+    return mode === 'host-user' ? RING3 : mode === 'host-kernel' ? RING0 : FIRMWARE;
+}
+
+/** @template T @param {T[]} items @returns {T[]} */
+function distinct(items) {
+    return [...new Set(items)];
+}
+
+/** @param {Cell} cell */
+function checkOf(cell) {
+    return DATA.checks[cell.scenario - 1];
+}
+
+/** @param {Cell} cell */
+function profileOf(cell) {
+    return /** @type {Profile} */ (DATA.profiles.find(profile => profile.name === cell.profile));
+}
+
+/** Names such as alderlake/history/bhb-long@8,5 stay the same from trace to trace, so a lesson can link to them. */
+function nameCells() {
+    /** @type {Map<string, number>} */
+    const uses = new Map();
+    for (const cell of DATA.cells) {
+        const counts = checkOf(cell).counts;
+        const name = `${cell.profile}/${cell.training}/${cell.defence}${counts ? `@${counts}` : ''}`;
+        const use = (uses.get(name) ?? 0) + 1;
+        uses.set(name, use);
+        cell.id = use > 1 ? `${name}~${use}` : name;
+    }
+}
+
+/** @param {number | null} number */
+function placeAt(number) {
+    return number === null ? null : DATA.places[number];
+}
+
+/** @param {any[]} stored @returns {Step} */
+function unpackStep([eventNumber, historyNumber, byAddress, byHistory, predicted, leftOut]) {
+    const event = DATA.events[eventNumber];
+    const history = DATA.histories[historyNumber].map(
+        ([mode, count]) => ({lane: laneOf(DATA.modes[mode]), count}));
+    /** @param {any[]} pair */
+    const found = ([key, target]) => ({key, target: placeAt(target)});
+
+    return {
+        event, history, lane: laneOf(event.mode), lost: 0,
+        from: DATA.places[event.from ?? -1], to: DATA.places[event.to ?? -1],
+        guestLeft: history.reduce((sum, run) => sum + (run.lane === GUEST ? run.count : 0), 0),
+        lookup: byAddress && {
+            byAddress: found(byAddress), byHistory: found(byHistory), predicted: placeAt(predicted), leftOut,
+        },
+    };
+}
+
+/** The victim's branch on the neutral request. @param {StoredRound} stored */
+function decidingStep(stored) {
+    return unpackStep(stored.steps[stored.victim]);
+}
+
+/** The address to which that branch really goes. @param {Cell} cell */
+function neutralOf(cell) {
+    const stored = cell.shown[0] ?? cell.shown[1];
+    return stored && decidingStep(stored).to?.address;
+}
+
+/**
+ * As in a debugger, a branch is shown before it is taken: with the entries in which it is looked up.
+ * @param {Round} round @param {number} index
+ */
+function entriesAt({steps, entries}, index) {
+    const time = steps[index].from ? index - 1 : index;
+    return entries.filter(entry => entry.first <= time && time < entry.end);
+}
+
+/** A phase is a stretch in one lane. The clear is one of its own. @param {Step[]} steps */
+function phasesOf(steps) {
+    /** @type {Phase[]} */
+    const phases = [];
+    steps.forEach(({lane, event, from}, index) => {
+        const clear = event.clear === true;
+        if (phases.at(-1)?.lane !== lane || phases.at(-1)?.clear !== clear)
+            phases.push({lane, clear, first: index, end: index, branches: 0});
+        phases[phases.length - 1].end++;
+        phases[phases.length - 1].branches += from ? 1 : 0;
+    });
+    return phases;
+}
+
+/** The steps that decide a round; -1 for one that it lacks. @param {Step[]} steps @param {number} victim */
+function momentsOf(steps, victim) {
+    const exit = steps.slice(0, victim).map(step => step.lane).lastIndexOf(GUEST) + 1;
+    const flush = steps.findIndex(
+        (step, index) => index >= exit && index < victim && (step.event.clear || step.lost > 0));
+    return {exit, flush, victim};
+}
+
+/** @param {Cell} cell @param {number} bit @returns {Round | null} */
+function roundOf(cell, bit) {
+    const stored = cell.shown[bit];
+    if (!stored)
+        return null;
+
+    const steps = stored.steps.map(unpackStep);
+    const entries = stored.entries.map(([table, key, mode, from, to, first, end = Infinity]) => ({
+        byHistory: table === 1, key, mode: DATA.modes[mode], from: DATA.places[from],
+        to: DATA.places[to], first, end,
+    }));
+    for (const {end} of entries) {
+        if (steps[end] && !steps[end].lookup)
+            steps[end].lost++;
+    }
+    return {
+        cell, bit, number: stored.number, steps, entries, phases: phasesOf(steps),
+        moments: momentsOf(steps, stored.victim),
+    };
+}
+
+/** @param {Round} round @param {number} index */
+function phaseAt(round, index) {
+    return /** @type {Phase} */ (round.phases.find(phase => index < phase.end));
+}
+
+/** @param {Round} round @param {Step} step */
+function isAtVictim(round, step) {
+    return step.lookup !== undefined && step.from?.address === round.cell.victim.branch;
+}
