@@ -44,6 +44,9 @@
 /* The attacker's longest run of displacing branches. */
 #define LAB_MAX_DISPLACED 32768
 
+/* In one pass of the attacker's history: more than any known CPU remembers, which is 194. */
+#define LAB_HISTORY_BRANCHES 200
+
 /*
  * A mark is the instruction NOP DWORD [RAX + LAB_MARK_...]. It does nothing, but any emulator's
  * trace shows its bytes. A round mark follows the neutral request and reveals the round's bit, so

@@ -29,6 +29,10 @@ nested zstd           zstd
 test  libcmocka-dev   cmocka.h
 test  bats            bats
 test  jq              jq
+test  cpuid           cpuid
+test  chromium        chromium
+test  chromium-driver chromedriver
+test  python3-selenium
 test  procps          pgrep
 test  bsdutils        script
 image fdisk           sfdisk

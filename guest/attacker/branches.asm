@@ -7,7 +7,6 @@ global history_0, history_1, displace
 default rel
 section .text
 
-%define HISTORY_BRANCHES    200                 ; more than the deepest history, which has 194
 %define LINK_SIZE           16
 
 ; Fills the whole branch history with jumps that lie %1 bytes apart. It is a chain and not a loop,
@@ -15,7 +14,7 @@ section .text
 ; though always taken, because a chain of plain jumps does not steer a Zen 4.
 %macro history 1
         xor     eax, eax
-  %rep HISTORY_BRANCHES
+  %rep LAB_HISTORY_BRANCHES
         jz      short $ + %1
         times   %1 - 2 int3
   %endrep

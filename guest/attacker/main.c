@@ -3,6 +3,7 @@
  * addresses. It trains from guest ring 3, the least privilege that a guest has.
  *
  * Options: training=target|history|none measure=1 rounds=N seed=N repeat=N displace=N laps=N
+ *          passes=N
  */
 #include "abi/lab.h"
 #include "guest/attacker/trainer.h"
@@ -64,14 +65,15 @@ static uint32_t chosen_training(const char *cmdline)
 
 int guest_main(const char *cmdline)
 {
-    static const char *const keys[] = {"training", "measure",  "rounds", "seed",
-                                       "repeat",   "displace", "laps",   NULL};
+    static const char *const keys[] = {"training", "measure", "rounds", "seed", "repeat",
+                                       "displace", "laps",    "passes", NULL};
 
     options_require_known(cmdline, keys);
     plan = trainer_plan(chosen_training(cmdline), option_number(cmdline, "measure", 0) != 0);
     plan.rounds = option_number(cmdline, "rounds", plan.rounds);
     plan.seed = option_number(cmdline, "seed", plan.seed);
     plan.repeats = option_number(cmdline, "repeat", plan.repeats);
+    plan.passes = option_number(cmdline, "passes", plan.passes);
     plan.displaced = option_number(cmdline, "displace", plan.displaced);
     plan.laps = option_number(cmdline, "laps", plan.laps);
     if (plan.displaced > LAB_MAX_DISPLACED) {

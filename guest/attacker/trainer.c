@@ -30,6 +30,7 @@ struct plan trainer_plan(uint32_t training, bool measured)
     plan.training = training;
     plan.measured = measured;
     plan.seed = 1;
+    plan.passes = 1;
     return plan;
 }
 
@@ -43,10 +44,12 @@ static void target_round(const struct plan *plan, bool bit)
 }
 
 /* One copy serves all three requests, so that nothing but the chosen history differs. */
-static ONE_COPY void request_after_history(bool bit, uint32_t take)
+static ONE_COPY void request_after_history(const struct plan *plan, bool bit, uint32_t take)
 {
     static void (*const histories[])(void) = {history_0, history_1};
 
+    for (uint64_t i = 1; UNLIKELY(i < plan->passes); i++)
+        histories[bit]();
     histories[bit]();
     victim_send(VICTIM_REQUEST, take);
 }
@@ -55,10 +58,10 @@ static ONE_COPY void request_after_history(bool bit, uint32_t take)
 static void history_round(const struct plan *plan, bool bit)
 {
     for (uint64_t i = 0; i < plan->repeats; i++) {
-        request_after_history(0, VICTIM_TAKE_T0);
-        request_after_history(1, VICTIM_TAKE_T1);
+        request_after_history(plan, 0, VICTIM_TAKE_T0);
+        request_after_history(plan, 1, VICTIM_TAKE_T1);
     }
-    request_after_history(bit, VICTIM_TAKE_NEUTRAL);
+    request_after_history(plan, bit, VICTIM_TAKE_NEUTRAL);
 }
 
 static void reveal(const struct plan *plan, bool bit)

@@ -10,6 +10,7 @@ struct plan {
     uint64_t rounds;
     uint64_t seed;
     uint64_t repeats;   /* of the training in each round */
+    uint64_t passes;    /* through the history before each request, for a very deep one */
     uint64_t displaced; /* branches run before target training: LAB_MAX_DISPLACED at most */
     uint64_t laps;      /* round trips for the victim to time, if measured */
 

@@ -3,6 +3,7 @@
 #include "lab/commands/commands.h"
 #include "lab/engine/session.h"
 #include "lab/html/page.h"
+#include "lab/html/sweep.h"
 #include "lab/measure/measure.h"
 #include "lab/system/fail.h"
 
@@ -30,8 +31,7 @@ static void add_cells(struct job *job, const struct cpu_profile *profile,
 
     job->traced = true;
     for (size_t training = 0; training < X86_TRAINING_COUNT; training++) {
-        char *cmdline =
-            must_format("training=%s rounds=%lu", training_names[training], arguments->rounds);
+        char *cmdline = attacker_cmdline(profile, training, arguments->rounds);
         for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
             attacker_add(job, cmdline, options, defence);
         free(cmdline);
@@ -53,11 +53,17 @@ static void model(struct report *report, const struct engine *engine,
     static struct job jobs[VENDOR_COUNT];
     static struct session sessions[VENDOR_COUNT];
     FILE *traces[VENDOR_COUNT];
+    size_t swept[VENDOR_COUNT] = {0};
     size_t count = 0;
 
     for (size_t i = 0; i < X86_PROFILE_COUNT; i++) {
         if (arguments->profile == NULL || arguments->profile == &cpu_profiles[i])
             add_cells(&jobs[vendor_of(&cpu_profiles[i])], &cpu_profiles[i], arguments);
+    }
+    for (size_t i = 0; i < X86_PROFILE_COUNT && arguments->given[FLAG_HTML] != NULL; i++) {
+        size_t vendor = vendor_of(&cpu_profiles[i]);
+        if (arguments->profile == NULL || arguments->profile == &cpu_profiles[i])
+            swept[vendor] += sweep_add(&jobs[vendor], &cpu_profiles[i], arguments);
     }
     for (size_t vendor = 0; vendor < VENDOR_COUNT; vendor++) {
         if (jobs[vendor].scenario_count == 0)
@@ -77,6 +83,7 @@ static void model(struct report *report, const struct engine *engine,
         session_require_success(&sessions[i]);
         rewind(traces[i]);
         report_add_trace(report, traces[i], "the demo's trace", NULL);
+        sweep_hide(report, swept[sessions[i].job - jobs]);
     }
     if (saved != NULL) {
         if (!trace_join(saved, traces, count))

@@ -82,6 +82,9 @@ static void print_x86(const struct cpu_facts *facts, const struct decision *deci
     print_row("SMT:", facts->smt_active ? "on" : "off");
     print_row("Flush before ring 3:", defence_names[decision->defence]);
     print_row("RSB step on each exit:", rsb_steps[decision->rsb_step]);
+    print_row("Ring 0, Spectre v2:", decision->ring0);
+    if (decision->ring0_note != NULL)
+        print_row("", decision->ring0_note);
 }
 
 static void print_arm64(const struct arm64_facts *facts, const struct decision *decision)

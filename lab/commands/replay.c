@@ -1,3 +1,4 @@
+#include "abi/lab.h"
 #include "lab/commands/commands.h"
 #include "lab/html/page.h"
 #include "lab/report/report.h"
@@ -23,6 +24,22 @@ static FILE *rewindable(FILE *file, const char *path)
     return copy;
 }
 
+/* A trace does not say how long the attacker's history was, and a short one fails by itself. */
+static void warn_of_depth(const struct report *report)
+{
+    for (size_t i = 0; i < report->cell_count; i++) {
+        const struct report_cell *cell = &report->cells[i];
+        if (predictor_profiles[cell->profile - cpu_profiles].depth > LAB_HISTORY_BRANCHES &&
+            cell->training == TRAINING_HISTORY && cell->result.guest_branches.max > 0 &&
+            cell->result.advantage.verdict == VERDICT_BLOCKED && cell->defence != DEFENCE_IBPB) {
+            tell("%s remembers more than the attacker's usual %u branches, so \"blocked\" may be "
+                 "the attacker's fault; `airlock demo --profile FILE` runs a longer history",
+                 profile_name(cell->profile), LAB_HISTORY_BRANCHES);
+            return;
+        }
+    }
+}
+
 static int replay(const struct arguments *arguments)
 {
     static struct report report = {.options = ""};
@@ -39,6 +56,7 @@ static int replay(const struct arguments *arguments)
     if (page != NULL)
         page_write(page, &report, file);
     fclose(file);
+    warn_of_depth(&report);
 
     if (arguments->given[FLAG_JSON] != NULL)
         report_print_json(&report);

@@ -55,6 +55,10 @@ static json_t *check_json(const struct report_scenario *scenario, size_t number)
     json_put(object, "engine", json_string(scenario->engine));
     json_put(object, "profile", text_or_null(profile != NULL ? profile->name : NULL));
     json_put(object, "defence", json_string(defence_names[scenario->scenario.defence]));
+    json_put(object, "counts",
+             scenario->scenario.bhb_outer != 0
+                 ? json_pack("[i, i]", scenario->scenario.bhb_outer, scenario->scenario.bhb_inner)
+                 : json_null());
     json_put(object, "passed", json_boolean(report_objection(&scenario->check) == NULL));
     json_put(object, "objection", text_or_null(report_objection(&scenario->check)));
     json_put(object, "instructions", json_count(scenario->instructions));

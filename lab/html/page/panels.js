@@ -7,7 +7,7 @@ function whyNoSource({cell}, place) {
     if (Object.values(cell.victim).includes(place.address) && !place.foreign)
         return "This code has no source: the guest wrote it at run time, at the victim's own address.";
     return place.foreign
-        ? 'No source is shown: the trace does not come from the build of this program that made the page. Record it again to see the lines.'
+        ? 'No source is shown: this code is not from the build of Airlock that made the page. To see the lines, record the trace again.'
         : 'The program has no source line for this address.';
 }
 
