@@ -32,6 +32,7 @@ static void add_cells(struct report *report, const struct scenario_result *from,
             .profile = &cpu_profiles[profile],
             .training = experiment->experiment.training,
             .defence = from->scenario.defence,
+            .own_counts = from->scenario.bhb_outer != 0,
             .result = experiment->cells[profile],
             .path_branches = experiment->path_branches,
         };

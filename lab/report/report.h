@@ -22,6 +22,7 @@ struct report_cell {
     const struct cpu_profile *profile;
     enum training training;
     enum defence defence;
+    bool own_counts; /* bhb_counts= changed that defence, so no source speaks of it */
     struct cell result;
     struct range path_branches;
 };

@@ -22,7 +22,7 @@ static const struct {
 
 enum basis basis_of(const struct report_cell *cell)
 {
-    for (size_t i = 0; i < COUNT_OF(published); i++) {
+    for (size_t i = 0; i < COUNT_OF(published) && !cell->own_counts; i++) {
         enum verdict said = published[i].verdicts[cell->defence];
         if (strcmp(published[i].profile, profile_name(cell->profile)) == 0 &&
             published[i].training == cell->training && said != UNSAID)

@@ -13,7 +13,7 @@
  * @typedef {{number: number, victim: number, steps: any[][], entries: any[][]}} StoredRound
  * @typedef {{id: string, profile: string, training: string, defence: string, rounds: number,
  *            advantage: number, interval: number[], verdict: string, basis: string,
- *            scenario: number, guest_branches_left: Range, t1_predicted: number[][],
+ *            scenario: number, path_branches: Range, t1_predicted: number[][],
  *            victim: {branch: string, t0: string, t1: string}, shown: (StoredRound | null)[]}} Cell
  *
  * @typedef {{name: string, role: string, fill: string, tint: string}} Lane

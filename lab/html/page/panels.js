@@ -71,28 +71,28 @@ function entriesOfTable(round, index, byHistory) {
     ];
 }
 
-/** That of the latest indirect branch, since no other kind is predicted. @param {Round} round @param {number} index */
+/** That of this step if it is an indirect branch, else the victim's latest. @param {Round} round @param {number} index */
 function showPrediction(round, index) {
     let latest = index;
-    while (latest >= 0 && !round.steps[latest].lookup)
+    while (!round.steps[index].lookup && latest >= 0 && !isAtVictim(round, round.steps[latest]))
         latest--;
     const step = round.steps[latest];
 
     byId('prediction').className = latest === index ? '' : 'past';
     if (!step?.lookup) {
-        byId('prediction').replaceChildren(html('p', {}, 'Only indirect branches are predicted, and none has run in this round yet.'));
+        byId('prediction').replaceChildren(html('p', {}, 'Only indirect branches are predicted. This step is none, and the victim\'s is still to come.'));
         return;
     }
     const {byAddress, byHistory, predicted} = step.lookup;
     /** @param {string} name @param {Place | null | undefined} place @param {Attributes} attributes */
     const row = (name, place, attributes) =>
         html('tr', {}, html('th', {scope: 'row'}, name), html('td', attributes, placeName(round.cell, place)));
-    const whose = isAtVictim(round, step) && step.lane === RING3 ? "The victim's branch" : `A branch of the ${step.lane.role || step.lane.name}`;
+    const whose = isAtVictim(round, step) && step.lane === RING3 ? "The victim's branch" : `The ${step.lane.role || step.lane.name}'s branch`;
     const outcome = !predicted ? '○ No prediction.' : predicted.address === step.to?.address
         ? '✓ Right.' : `✕ Wrong: a real CPU could run ${placeName(round.cell, predicted)} speculatively.`;
 
     byId('prediction').replaceChildren(
-        html('p', {}, `${whose}, ${latest === index ? 'now' : `${counted(index - latest, 'step', 'steps')} ago`}:`),
+        html('p', {}, `${whose}, ${latest === index ? 'now' : `at step ${latest + 1}`}:`),
         html('table', {}, html('tr', {}, html('th', {scope: 'row'}, 'History key'), html('td', {}, html('code', {}, shortKey(byHistory.key)))),
              row('By history', byHistory.target, {}), row('By address', byAddress.target, {}),
              row('Predicted', predicted, {class: 'big', id: 'predicted'}), row('Actual', step.to, {class: 'big', id: 'actual'})),

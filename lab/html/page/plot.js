@@ -43,9 +43,11 @@ function strip(profile, points, x, top, height) {
     /** @param {number} advantage */
     const y = advantage => top + (1 - advantage) / (1 - lowest) * height;
     const middle = y(0.5);
+    const path = points.find(point => point.length === 0)?.cell.path_branches;
 
     return svg('g', {'data-profile': profile.name},
-        label(0, middle + 5, profile.name, {...BOLD, 'font-size': 17}),
+        label(0, middle - 2, profile.name, {...BOLD, 'font-size': 17}),
+        label(0, middle + 16, path ? `exit path: ${rangeText(path)}` : '', {fill: GREY}),
         ...[0, 1].flatMap(value => [stroke([[PLOT.left, y(value)], [PLOT.right, y(value)]], {stroke: RULE}),
                                     label(PLOT.left - 14, y(value) + 5, `${value}`, {...RIGHT_ALIGNED, fill: GREY})]),
         stroke([[x(profile.depth), y(1)], [x(profile.depth), y(0)]], {stroke: GREY, 'stroke-dasharray': '4 3', 'stroke-width': 1.5}),
@@ -96,7 +98,8 @@ function showPlot(wanted = 'history') {
 
     setToggles('trainings', trainings.map(each => toggle(`${each} training`, each === training, () => showPlot(each))));
     byId('plot-note').textContent = swept
-        ? 'Each point is a run of the hypervisor with those loop counts, with its 99% interval. Choose one to watch its round.'
+        ? 'Each point is a run with its own loop counts, and its 99% interval; choose one to watch its round. The rest of the ' +
+          "exit path also pushes the guest's branches out, so the verdict turns before the clear is as long as the history."
         : `${missing} "airlock demo --html FILE" makes such runs for history training.`;
     byId('plot').replaceChildren(...(points.length > 0 ? [plotPicture(points, training)] : []));
 }

@@ -75,6 +75,19 @@ function modeStory({lane}, before) {
     return lane === RING0 ? 'The hypervisor runs again.' : 'The firmware runs.';
 }
 
+/** Which entry the prediction came from. @param {Round} round @param {number} index */
+function groundsOf(round, index) {
+    const {byHistory, byAddress} = /** @type {Lookup} */ (round.steps[index].lookup);
+    const key = (byHistory.target ? byHistory : byAddress).key;
+    const entry = entriesAt(round, index).find(each => each.key === key);
+
+    if (!entry)
+        return 'no entry matches';
+    if (laneOf(entry.mode) === GUEST)
+        return 'the guest planted that entry';
+    return entry.byHistory ? 'the victim last went there after this very history' : 'no history matches, and the victim last went there';
+}
+
 /** @param {Round} round @param {number} index */
 function victimStory(round, index) {
     const {cell, bit} = round;
@@ -88,11 +101,11 @@ function victimStory(round, index) {
                                            : "This predictor does not tag the entry as the guest's.");
     }
     if (index !== round.moments.victim)
-        return `Training, by a legitimate request: the victim goes to ${actual}, and the predictor learns that for this history.`;
+        return `Training, by a legitimate request: the victim goes to ${actual}, and the predictor learns that for the history below.`;
 
     const [zero, one] = cell.t1_predicted.map(([hits, rounds]) => `${hits} of ${rounds}`);
-    return `The neutral request. The guest's bit is ${bit}, and the model predicts ${predicted}. Over the whole run ` +
-           `it predicts T1 in ${one} rounds with bit 1, and in ${zero} with bit 0: ${cell.verdict}.`;
+    return `The neutral request. The guest's bit is ${bit}, and the model predicts ${predicted}: ` +
+           `${groundsOf(round, index)}. Over the whole run it predicts T1 in ${one} rounds with bit 1, and in ${zero} with bit 0: ${cell.verdict}.`;
 }
 
 /** @param {Round} round @param {number} index */

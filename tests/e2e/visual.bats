@@ -1,0 +1,154 @@
+#!/usr/bin/env bats
+# The visual replay: how its file is made, and then, in visual.py, how it behaves in Chromium.
+# shellcheck disable=SC2154 # bats sets $stderr
+
+load common
+
+MARKUP='</script><img/src=x>&lt;"'
+
+# The first scenario of the demo's trace that trains history under the short clear.
+one_scenario() {
+    awk '$3 == "scenario" && ++number == 6 { print "airlock-trace 1\nengine qemu" }
+         number == 6 && $1 != "end" { print; events++ } END { print "end", events }' demo.trace
+}
+
+# A copy of the build, in which the victim's source has markup in its name and its text.
+hostile_build() {
+    mkdir -p copy/lines
+    cp "$AIRLOCK" copy
+    MARKUP=$MARKUP awk '{ sub(/victim_branch\.asm$/, "\001") }
+        /\001/ { $0 = substr($0, 1, length - 1) ENVIRON["MARKUP"] }
+        /^\|victim_branch:/ { $0 = "|<!--<script>" ENVIRON["MARKUP"] } 1' \
+        "$BUILT/lines/vmm.lines" >copy/lines/vmm.lines
+}
+
+setup_file() {
+    cd "$BATS_FILE_TMPDIR" || return
+    record demo "$AIRLOCK" demo --engine qemu --profile alderlake --json --html demo.html \
+        --trace demo.trace --timeout "$BOOT_TIMEOUT" </dev/null
+    one_scenario >one.trace
+
+    sed -E 's/ code=[0-9a-f]+/ code=1234/' one.trace >foreign.trace
+    "$AIRLOCK" replay foreign.trace --html foreign.html >/dev/null
+
+    hostile_build
+    echo "$MARKUP" >markup
+    MARKUP=$MARKUP awk '$3 == "scenario" { $0 = $0 " engine=" ENVIRON["MARKUP"] } 1' one.trace \
+        >'<img src=x>.trace'
+    copy/airlock replay '<img src=x>.trace' --html hostile.html >/dev/null
+
+    printf '%s\n' 'airlock-trace 1' 'engine made-up' '0 0 scenario defence=ibpb' \
+        '0 0 mode guest-user' '0 1 mode host-kernel' '0 1 mode host-user' 'end 4' >bare.trace
+    record bare "$AIRLOCK" replay bare.trace --html bare.html
+
+    record browser env PYTHONPATH="$ROOT/scripts" /usr/bin/python3 -B "$BATS_TEST_DIRNAME/visual.py"
+}
+
+setup() {
+    cd "$BATS_FILE_TMPDIR" || return
+}
+
+in_browser() {
+    assert_recorded_status browser 0
+    assert_equal "$(cat "$1.result")" passed
+}
+
+@test "the demo reports its usual cells, and keeps the plot's runs for the trace and the page" {
+    assert_recorded_status demo 0
+    assert_json demo.out '(.cells | length == 8) and (.checks | length == 8 and all(.counts == null))'
+}
+
+@test "the saved trace replays to the same page, also from a pipe" {
+    # shellcheck disable=SC2002 # a redirected file could be read twice, and a pipe cannot
+    cat demo.trace | "$AIRLOCK" replay - --json --html again.page >again.json
+    cmp demo.html again.page
+    assert_json again.json '[.checks[] | select(.counts)] | length >= 7 and all(
+        .counts as [$n, $m] | .clear_branches.max == 2 * $n * $m + 2 * $n + 2)'
+    assert_json again.json '.cells[8:] | all(.basis == "prediction")'
+}
+
+@test "each branch in assembly is shown on a line that branches, of the file as it is in the tree" {
+    local file
+    sed -n "/^<script id='data'/{n;p}" demo.html >data.json
+    jq -r '. as $d | .events[] | select(.from) | $d.places[.from] | select(.file) |
+        .line as $line | $d.files[.file] | select(.name | test("[.](asm|inc)$")) | .lines[$line - 1]' \
+        data.json >shown
+    (($(wc -l <shown) > 400))
+    assert_equal "$(grep -vE '^([.%a-z_0-9]+:)?\s+(j[a-z]+|call|ret)\b' shown)" ''
+    for file in $(jq -r '.files[].name' data.json); do
+        jq -r --arg name "$file" 'first(.files[] | select(.name == $name)).lines[]' data.json |
+            cmp - "$ROOT/$file"
+    done
+}
+
+@test "a page cannot replace its trace, and a failed run leaves the old page" {
+    cp one.trace kept.trace
+    run -2 "$AIRLOCK" replay kept.trace --html kept.trace
+    assert_contains "$output" "one of this run's inputs"
+    cmp one.trace kept.trace
+
+    echo old >kept.page
+    head -n 100 one.trace >cut.trace
+    run -1 "$AIRLOCK" replay cut.trace --html kept.page
+    assert_equal "$(cat kept.page*)" old
+}
+
+@test "a page that cannot be written is refused before the boot" {
+    run -2 "$AIRLOCK" demo --engine qemu --html nowhere/page
+    assert_equal "$output" 'airlock: cannot write nowhere/page: No such file or directory'
+    run -2 "$AIRLOCK" demo --engine qemu --html twice --trace ./twice
+    assert_contains "$output" 'named for two outputs'
+    run -2 "$AIRLOCK" replay one.trace --html /dev/full
+    assert_contains "$output" 'cannot write /dev/full'
+}
+
+@test "the documented command saves a round as SVG" {
+    run -0 "$ROOT/scripts/replay-picture.py" 'demo.html#alderlake/history/bhb-short/1/victim'
+    assert_contains "${lines[0]}" '<svg xmlns="http://www.w3.org/2000/svg"'
+    assert_contains "$output" 'predicted T1'
+}
+
+@test "the matrix has the report's verdicts, and a click opens the lanes" {
+    in_browser matrix
+}
+
+@test "all of it works by keyboard" {
+    in_browser keyboard
+}
+
+@test "the guest's part of the history drains by one with each branch of the clear" {
+    in_browser draining
+}
+
+@test "each cell's two rounds bear out its verdict" {
+    in_browser verdicts
+}
+
+@test "the entry that gives the prediction is marked, and IBPB empties the tables" {
+    in_browser entries
+}
+
+@test "the plot turns where the history ends, and says so if it lacks its runs" {
+    in_browser plot
+}
+
+@test "a round fits a laptop's screen and a projector's" {
+    in_browser screens
+}
+
+@test "code of another build gets no source line, while the rest still does" {
+    in_browser foreign
+}
+
+@test "markup in a trace, a file's name or a source stays text" {
+    in_browser hostile
+}
+
+@test "a trace with no experiment and a missed flush gets a page that says both" {
+    assert_recorded_status bare 1
+    in_browser bare
+}
+
+@test "no page asks for anything, or logs an error" {
+    in_browser quiet
+}
