@@ -5,7 +5,7 @@
  *   struct vcpu       the guest's processor; it has a member `record`
  *   struct frame      the VMM's registers, as an entry to the hypervisor saves them
  *   struct arch_cpu   whatever else it keeps for each CPU
- *   flush_is_selected(), cpu_relax()
+ *   flush_is_selected()
  */
 #ifndef HV_ARCH_H
 #define HV_ARCH_H

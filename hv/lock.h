@@ -2,14 +2,14 @@
 #ifndef HV_LOCK_H
 #define HV_LOCK_H
 
-#include "hv/arch.h"
+#include "lib/base.h"
 
 #include <stdatomic.h>
 
 static inline void lock(atomic_flag *held)
 {
     while (atomic_flag_test_and_set(held))
-        cpu_relax();
+        spin_pause();
 }
 
 static inline void unlock(atomic_flag *held)

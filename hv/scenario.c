@@ -37,7 +37,7 @@ void scenario_guest_loaded(void)
     if (current->trace != BOOT_TRACE_ALL)
         return;
     while (!all_loaded()) {
-        cpu_relax();
+        spin_pause();
         scheduler_yield();
     }
     set_trace(true);

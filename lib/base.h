@@ -33,6 +33,16 @@ static inline uint64_t hide_from_compiler(uint64_t value)
     return value;
 }
 
+/* For a loop that waits on another CPU. An emulator with one thread then lets that one run. */
+static inline void spin_pause(void)
+{
+#ifdef __aarch64__
+    __asm__ volatile("yield");
+#else
+    __builtin_ia32_pause();
+#endif
+}
+
 /* `unit` is a power of two. */
 static inline uint64_t round_down(uint64_t value, uint64_t unit)
 {

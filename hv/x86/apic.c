@@ -67,7 +67,7 @@ static void send(const struct cpu *cpu, uint32_t command)
         return;
     }
     while (read(APIC_COMMAND) & COMMAND_PENDING)
-        cpu_relax();
+        spin_pause();
     write(APIC_DESTINATION, id << DESTINATION_SHIFT);
     write(APIC_COMMAND, command);
 }
@@ -76,7 +76,7 @@ static void pause_briefly(void)
 {
     uint64_t end = clock_now() + machine->ticks_per_second / PAUSES_PER_SECOND;
     while (clock_now() < end)
-        cpu_relax();
+        spin_pause();
 }
 
 void apic_enable(void)

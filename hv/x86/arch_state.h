@@ -18,9 +18,4 @@ static inline bool flush_is_selected(void)
     return defences.flush != DEFENCE_NONE;
 }
 
-static inline void cpu_relax(void)
-{
-    __builtin_ia32_pause();
-}
-
 #endif

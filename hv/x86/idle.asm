@@ -5,6 +5,10 @@
 
 global sleep_until_interrupt, interrupts_take
 
+section .bss align=4096
+
+watched: resb   4096
+
 section .text
 
 MWAIT_WAKES_WHILE_MASKED equ 1
@@ -23,8 +27,9 @@ sleep_until_interrupt:
         jz      .halt
 
         ; Interrupts stay off, so the handler runs only when IBRS is back. MWAIT needs an address
-        ; to watch; nothing writes to this one.
-        mov     rax, rsp
+        ; to watch; nothing writes to this one. Bochs watches the right one only after a TLB miss.
+        lea     rax, [rel watched]
+        invlpg  [rax]
         xor     ecx, ecx
         xor     edx, edx
         monitor

@@ -37,8 +37,6 @@ enum {
     BOCHS_DEBUG_ENABLE = 0x8a00,
     BOCHS_DEBUG_DISABLE = 0x8aff,
     BOCHS_PROMPT = 0x8ae0,
-    BOCHS_TRACE_OFF = 0x8ae2,
-    BOCHS_TRACE_ON = 0x8ae3,
 };
 
 #define UART_PATIENCE 1000000 /* port reads: about a second */
@@ -60,7 +58,7 @@ static bool uart_exists(void)
 static void uart_wait(uint8_t status)
 {
     while (has_uart && !(inb(UART_STATUS) & status))
-        __builtin_ia32_pause();
+        spin_pause();
 }
 
 /* The FIFO stays off: emulators then hold input back instead of overrunning it. */
@@ -122,28 +120,25 @@ void log_put(uint8_t byte)
     console_put(byte);
 }
 
-/* Bochs lets software do it. The lab sets its breakpoints at the prompt, so not during the boot. */
-static bool ask_bochs(bool on)
+/* Bochs can be stopped at its debugger's prompt, where the lab gives the commands. */
+static bool stop_bochs(void)
 {
     outw(BOCHS_DEBUG_PORT, BOCHS_DEBUG_ENABLE);
     if (inw(BOCHS_DEBUG_PORT) != BOCHS_DEBUG_ENABLE)
         return false;
-    outw(BOCHS_DEBUG_PORT, on ? BOCHS_TRACE_ON : BOCHS_TRACE_OFF);
     outw(BOCHS_DEBUG_PORT, BOCHS_PROMPT);
     outw(BOCHS_DEBUG_PORT, BOCHS_DEBUG_DISABLE); /* while enabled, it slows every memory access */
     return true;
 }
 
-static void ask_lab(bool on)
-{
-    outb(LAB_PORT_ANSWER, 0);
-    log_record("%s", on ? LAB_LOG_TRACE_ON : LAB_LOG_TRACE_OFF);
-    while (inb(LAB_PORT_ANSWER) == 0)
-        __builtin_ia32_pause();
-}
-
 void trace_switch(bool on)
 {
-    if (has_log_port && !ask_bochs(on))
-        ask_lab(on);
+    if (!has_log_port)
+        return;
+    outb(LAB_PORT_ANSWER, 0);
+    log_record("%s", on ? LAB_LOG_TRACE_ON : LAB_LOG_TRACE_OFF);
+    if (stop_bochs())
+        return;
+    while (inb(LAB_PORT_ANSWER) == 0)
+        spin_pause();
 }

@@ -31,7 +31,7 @@ static void start_others(void)
         while (starting_cpu != NULL) {
             if (clock_now() > limit)
                 fatal("CPU %u does not start: maxcpus=%u boots without it", i, i);
-            cpu_relax();
+            spin_pause();
         }
         log_line("CPU %u is up, on core %u%s", i, machine->cpus[i].core,
                  cpu_has_online_sibling(&cpus[i]) ? " with an SMT sibling" : "");

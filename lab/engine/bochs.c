@@ -1,4 +1,5 @@
 /* The bochs engine: Intel VMX, emulated. */
+#include "hv/x86/tables.h"
 #include "lab/engine/bochs_command.h"
 #include "lab/engine/bochs_output.h"
 #include "lab/engine/disk.h"
@@ -11,11 +12,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#define STOPS_AHEAD  1000
 #define STOP_MESSAGE "Next at t="
 
-/* Instructions in an emulated second. With few, waits are short, but Linux would only serve ticks.
- */
+/* Instructions in an emulated second. Few make waits short, but leave Linux only its ticks. */
 #define USUAL_IPS 4000000U
 #define LINUX_IPS 100000000U
 
@@ -23,6 +22,8 @@
 
 struct bochs {
     int commands; /* to its debugger */
+    bool has_breakpoints;
+    bool tracing;
     struct bochs_output output;
 };
 
@@ -49,6 +50,7 @@ static void launch(struct session *session, int commands,
     const char *other_model =
         session->bochs_cpu != NULL ? session->bochs_cpu : getenv("AIRLOCK_BOCHS_CPU");
     const char *folder = session->folder.text;
+    unsigned ips = session->job->has_linux ? LINUX_IPS : USUAL_IPS;
     uint64_t threads = job_threads_per_core(session->job);
     struct path msr_file = path_of("%s/msrs", folder);
     struct bochs_machine machine = {.memory_mib = job_machine_mib(session->job), .rom = OVMF_NAME};
@@ -57,12 +59,12 @@ static void launch(struct session *session, int commands,
     machine.rom_size = ovmf_copy(folder, largest_rom());
     machine.disk_cylinders = disk_build(folder, session->job);
     write_file(msr_file.text, msrs, strlen(msrs));
-    char *more = must_format("cpu: model=%s, count=1:%lu:%lu, ips=%u, "
-                             "reset_on_triple_fault=0, ignore_bad_msrs=%d, msrs=msrs\n"
-                             "plugin_ctrl: iodebug=1\n",
-                             other_model != NULL ? other_model : "tigerlake",
-                             session->job->cpu_count / threads, threads,
-                             session->job->has_linux ? LINUX_IPS : USUAL_IPS, other_model != NULL);
+    char *more = must_format(
+        "cpu: model=%s, count=1:%lu:%lu, ips=%u, "
+        "reset_on_triple_fault=0, ignore_bad_msrs=%d, msrs=msrs\n"
+        "plugin_ctrl: iodebug=1\n",
+        other_model != NULL ? other_model : "tigerlake", session->job->cpu_count / threads, threads,
+        session->bochs_ips != 0 ? session->bochs_ips : ips, other_model != NULL);
     machine.more = more;
     bochs_launch(session, &machine, commands, on_line);
     free(more);
@@ -70,9 +72,11 @@ static void launch(struct session *session, int commands,
 
 /*
  * Dumping the registers at every instruction makes the trace five times slower. Only WRMSR needs
- * them, so the debugger stops at each place in the hypervisor that has its bytes.
+ * them, so the debugger stops at each place in the hypervisor that has its bytes. With several
+ * CPUs it misses a breakpoint that starts a CPU's turn, so it also stops at the next instruction;
+ * as it has only 16 breakpoints of each kind, those are of another.
  */
-static void break_on_wrmsr(int commands)
+static void break_on_wrmsr(int commands, bool several_cpus)
 {
     struct path path = built_file("hv.elf");
     struct bytes file = read_file(path.text, MAX_INPUT_SIZE);
@@ -85,16 +89,35 @@ static void break_on_wrmsr(int commands)
         const struct elf_segment *segment = &elf.segments[i];
         const uint8_t *code = file.data + segment->file_offset;
         for (uint64_t at = 0; segment->executable && at + 1 < segment->file_size; at++) {
-            if (memcmp(code + at, wrmsr_bytes, sizeof(wrmsr_bytes)) == 0)
-                dprintf(commands, "lb 0x%lx\n", segment->virtual_address + at);
+            uint64_t address = segment->virtual_address + at;
+            if (memcmp(code + at, wrmsr_bytes, sizeof(wrmsr_bytes)) != 0)
+                continue;
+            dprintf(commands, "lb 0x%lx\n", address);
+            if (several_cpus)
+                dprintf(commands, "vb %u:0x%lx\n", SELECTOR_KERNEL_CODE,
+                        address + sizeof(wrmsr_bytes));
         }
     }
     free(file.data);
 }
 
-static void dump_and_continue(const struct bochs *bochs)
+/* The debugger's commands act on one CPU each. A stop is the hypervisor's doing, or a WRMSR. */
+static void answer_stop(const struct session *session, struct bochs *bochs)
 {
-    dprintf(bochs->commands, "r\nc\n");
+    bool wanted = bochs->output.wanted;
+
+    if (wanted && !bochs->has_breakpoints)
+        break_on_wrmsr(bochs->commands, session->job->cpu_count > 1);
+    bochs->has_breakpoints |= wanted;
+    for (uint64_t cpu = 0; cpu < session->job->cpu_count; cpu++) {
+        dprintf(bochs->commands, "set $cpu=%lu\n%s%s", cpu,
+                wanted == bochs->tracing ? ""
+                : wanted                 ? "trace on\n"
+                                         : "trace off\n",
+                wanted ? "r\n" : "");
+    }
+    bochs->tracing = wanted;
+    dprintf(bochs->commands, "c\n");
 }
 
 static void on_output(struct session *session, const char *line)
@@ -102,7 +125,7 @@ static void on_output(struct session *session, const char *line)
     struct bochs *bochs = session->private;
 
     if (strncmp(line, STOP_MESSAGE, strlen(STOP_MESSAGE)) == 0)
-        dump_and_continue(bochs);
+        answer_stop(session, bochs);
     else
         bochs_output_line(session, &bochs->output, line);
 }
@@ -114,13 +137,6 @@ static void bochs_start(struct session *session)
 
     make_pipe(commands);
     *bochs = (struct bochs){.commands = commands[1]};
-
-    /* The first stop is the hypervisor's doing. Commands are queued ahead, so Bochs never waits. */
-    dprintf(bochs->commands, "c\n");
-    if (session->job->traced)
-        break_on_wrmsr(bochs->commands);
-    for (unsigned i = 0; i < STOPS_AHEAD; i++)
-        dump_and_continue(bochs);
 
     /* The reading end of the commands stays open here, so that a dead Bochs raises no SIGPIPE. */
     launch(session, commands[0], on_output);

@@ -1,5 +1,7 @@
 #include "lab/engine/bochs_output.h"
 
+#include "abi/lab.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,18 +51,19 @@ static bool read_instruction(const struct session *session, struct instruction *
 
 static void trace_line(struct session *session, struct bochs_output *output, const char *line)
 {
-    struct instruction instruction = {
-        .has_registers = output->has_registers,
-        .rax = output->rax,
-        .rcx = output->rcx,
-        .rdx = output->rdx,
-    };
+    struct instruction instruction;
 
-    output->has_registers = false;
-    if (read_instruction(session, &instruction, line))
-        decoder_add(&session->decoder, &instruction);
-    else
+    if (!read_instruction(session, &instruction, line)) {
         session_fail(session, "cannot read this line of Bochs's trace: %s", line);
+        return;
+    }
+    struct bochs_registers *registers = &output->registers[instruction.cpu];
+    instruction.has_registers = registers->valid;
+    instruction.rax = registers->rax;
+    instruction.rcx = registers->rcx;
+    instruction.rdx = registers->rdx;
+    registers->valid = false;
+    decoder_add(&session->decoder, &instruction);
 }
 
 /* rax: 00000000_00000001 */
@@ -79,14 +82,28 @@ static bool register_line(const char *line, const char *name, uint64_t *value)
 /* Bochs explains a fatal error in lines such as "[BIOS  ] ROM: ..." or "...>>PANIC<< ...". */
 static void other_line(struct session *session, struct bochs_output *output, const char *line)
 {
-    if (register_line(line, "rax:", &output->rax) || register_line(line, "rcx:", &output->rcx) ||
-        register_line(line, "rdx:", &output->rdx))
-        output->has_registers = true;
+    struct bochs_registers *registers = &output->registers[output->dumped_cpu];
+
+    if (register_line(line, "rax:", &registers->rax) ||
+        register_line(line, "rcx:", &registers->rcx) ||
+        register_line(line, "rdx:", &registers->rdx))
+        registers->valid = true;
+    else if (strncmp(line, "CPU", strlen("CPU")) == 0 &&
+             isdigit((unsigned char)line[strlen("CPU")]))
+        output->dumped_cpu = (uint32_t)(strtoul(line + strlen("CPU"), NULL, 10) % TRACE_MAX_CPUS);
     else if (strncmp(line, "CPU ", strlen("CPU ")) == 0 && strstr(line, " occurred") != NULL)
         decoder_interrupt(&session->decoder,
                           (uint32_t)(strtoul(line + strlen("CPU "), NULL, 10) % TRACE_MAX_CPUS));
     else if (line[0] == '[' || strstr(line, ">>PANIC<<") != NULL)
         snprintf(session->last_words, sizeof(session->last_words), "%s", line);
+}
+
+static void log_line(struct session *session, struct bochs_output *output, const char *line)
+{
+    if (strcmp(line, LAB_LOG_TRACE_ON) == 0 || strcmp(line, LAB_LOG_TRACE_OFF) == 0)
+        output->wanted = strcmp(line, LAB_LOG_TRACE_ON) == 0;
+    else
+        hv_log_line(session, line);
 }
 
 void bochs_output_line(struct session *session, struct bochs_output *output, const char *line)
@@ -97,9 +114,9 @@ void bochs_output_line(struct session *session, struct bochs_output *output, con
         log_bytes_add(&output->log, line[0]);
         trace_line(session, output, line + 1);
     } else if (line[0] == '\0' && output->log.size > 0) {
-        hv_log_line(session, log_bytes_add(&output->log, '\0'));
+        log_line(session, output, log_bytes_add(&output->log, '\0'));
     } else if (hv_log_owns(line)) {
-        hv_log_line(session, line);
+        log_line(session, output, line);
     } else {
         other_line(session, output, line);
     }

@@ -5,8 +5,12 @@
 #include "lab/engine/hv_log.h"
 
 struct bochs_output {
-    bool has_registers; /* a dump has come since the last traced instruction */
-    uint64_t rax, rcx, rdx;
+    bool wanted; /* between LAB_LOG_TRACE_ON and LAB_LOG_TRACE_OFF */
+    uint32_t dumped_cpu;
+    struct bochs_registers {
+        bool valid; /* dumped since that CPU's last instruction */
+        uint64_t rax, rcx, rdx;
+    } registers[TRACE_MAX_CPUS];
     struct log_bytes log;
 };
 

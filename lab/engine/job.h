@@ -8,8 +8,7 @@
 
 #define JOB_MAX_FILES (4 * BOOT_MAX_SCENARIOS)
 
-/* A scenario, or a further guest in the one before, as the user gives it, with paths on this
- * machine. */
+/* A scenario, or a further guest in the one before, as the user gives it. Paths are local. */
 struct request {
     const char *guest;
     const char *vmm;    /* NULL for Airlock's own */

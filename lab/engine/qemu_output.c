@@ -134,6 +134,16 @@ static bool writes_log(const struct instruction *instruction)
             (bytes[0] == OP_OUT_DX && (uint16_t)instruction->rdx == LAB_PORT_LOG));
 }
 
+/*
+ * The line does not name its CPU, but an exception belongs to the last instruction. An interrupt
+ * may not, and can be passed over: ring 0 lets one in only where no branch or WRMSR has just run.
+ */
+static bool is_exception(const char *line)
+{
+    const char *vector = strstr(line, ": v=");
+    return vector != NULL && strtoul(vector + strlen(": v="), NULL, 16) < VECTOR_EXCEPTION_COUNT;
+}
+
 static void whole_line(struct session *session, struct qemu_output *output, const char *line)
 {
     bool on = strcmp(line, LAB_LOG_TRACE_ON) == 0;
@@ -175,8 +185,7 @@ void qemu_output_line(struct session *session, struct qemu_output *output, const
         registers_line(&output->instruction, line);
     } else if (starts(line, "EFER=")) {
         output->log_byte_next = output->pending && writes_log(&output->instruction);
-    } else if ((line[0] == ' ' || isdigit((unsigned char)line[0])) &&
-               strstr(line, ": v=") != NULL) {
+    } else if ((line[0] == ' ' || isdigit((unsigned char)line[0])) && is_exception(line)) {
         commit(session, output);
         decoder_interrupt(&session->decoder, output->instruction.cpu);
     }

@@ -42,6 +42,7 @@ struct session {
     FILE *trace;           /* where to write it, if the job is traced */
     FILE *console_copy;    /* where the guest's output goes if it is not interactive, or NULL */
     const char *bochs_cpu; /* a model other than the usual one, or NULL */
+    unsigned bochs_ips;    /* instructions in its second, or 0 for the usual number */
     bool interactive;      /* join the console to standard input and output, and show the log */
     bool debugged;         /* by `run --gdb` */
 

@@ -23,6 +23,7 @@ enum {
     OP_CALL = 0xe8,
     OP_JMP = 0xe9,
     OP_JMP_SHORT = 0xeb,
+    OP_HLT = 0xf4,
     OP_GROUP_5 = 0xff,
     ESCAPED_JCC_FIRST = 0x80,
     ESCAPED_JCC_LAST = 0x8f,
@@ -33,6 +34,10 @@ enum {
     ESCAPED_VMWRITE = 0x79,
     ESCAPED_GROUP_15 = 0xae,
     ESCAPED_GROUP_9 = 0xc7,
+    GROUP_7_VMLAUNCH = 0xc2,
+    GROUP_7_VMRESUME = 0xc3,
+    GROUP_7_VMRUN = 0xd8,
+    GROUP_7_MWAIT = 0xc9,
     GROUP_7_VMLOAD = 0xda,
     GROUP_7_VMSAVE = 0xdb,
     MODRM_FIRST_REGISTER = 0xc0,
@@ -97,9 +102,12 @@ static enum operation operation_of(const struct instruction *instruction)
     uint64_t reg = BIT(reg_field(opcode.third));
     bool in_memory = opcode.third < MODRM_FIRST_REGISTER;
 
+    if (opcode.first == OP_HLT)
+        return OPERATION_SLEEP;
     switch (opcode.first == OP_ESCAPE ? opcode.second : 0) {
     case ESCAPED_GROUP_7:
-        return opcode.third == GROUP_7_VMLOAD   ? OPERATION_VMLOAD
+        return opcode.third == GROUP_7_MWAIT    ? OPERATION_SLEEP
+               : opcode.third == GROUP_7_VMLOAD ? OPERATION_VMLOAD
                : opcode.third == GROUP_7_VMSAVE ? OPERATION_VMSAVE
                                                 : NO_OPERATION;
     case ESCAPED_WRITE_CR:
@@ -163,19 +171,40 @@ static bool is_wrmsr(const struct instruction *instruction)
            memcmp(instruction->bytes, wrmsr_bytes, sizeof(wrmsr_bytes)) == 0;
 }
 
-/* Whether a branch was taken, or an MSR write accepted, shows in where the CPU went next. */
-static void judge(struct decoder *decoder, const struct instruction *last, uint64_t next)
+/* VMRUN always goes on to the next instruction; Intel's two do so only if they fail. */
+static bool entered_guest(const struct instruction *instruction, bool fell_through)
 {
+    struct opcode opcode = opcode_of(instruction);
+
+    if (instruction->mode != MODE_HOST_KERNEL || opcode.first != OP_ESCAPE ||
+        opcode.second != ESCAPED_GROUP_7)
+        return false;
+    return fell_through ? opcode.third == GROUP_7_VMRUN
+                        : opcode.third == GROUP_7_VMLAUNCH || opcode.third == GROUP_7_VMRESUME;
+}
+
+/* Whether a branch was taken, or an MSR write accepted, shows in where the CPU went next. */
+static void judge(struct decoder *decoder, const struct instruction *last,
+                  const struct instruction *following)
+{
+    const struct instruction *registers =
+        last->has_registers ? last : following; /* WRMSR changes none */
+    uint64_t next = following->address;
     enum branch_kind kind = branch_kind_of(last);
     bool fell_through = next == last->address + last->length;
 
     if (kind != NO_BRANCH && (kind != BRANCH_CONDITIONAL || !fell_through)) {
         struct branch branch = {kind, last->length, last->address, next};
         emit(decoder, last->cpu, (struct event){.kind = EVENT_BRANCH, .branch = branch});
-    } else if (last->mode == MODE_HOST_KERNEL && last->has_registers && is_wrmsr(last) &&
+    } else if (last->mode == MODE_HOST_KERNEL && registers->has_registers && is_wrmsr(last) &&
                fell_through) {
-        struct msr_write write = {(uint32_t)last->rcx, last->rdx << 32 | (uint32_t)last->rax};
+        struct msr_write write = {(uint32_t)registers->rcx,
+                                  registers->rdx << 32 | (uint32_t)registers->rax};
         emit(decoder, last->cpu, (struct event){.kind = EVENT_MSR_WRITE, .msr_write = write});
+    } else if (entered_guest(last, fell_through)) {
+        /* An interrupt ended it before its first instruction, but the hypervisor cannot know. */
+        emit(decoder, last->cpu, (struct event){.kind = EVENT_MODE, .mode = MODE_GUEST_KERNEL});
+        emit(decoder, last->cpu, (struct event){.kind = EVENT_MODE, .mode = MODE_HOST_KERNEL});
     }
 }
 
@@ -203,7 +232,7 @@ void decoder_add(struct decoder *decoder, const struct instruction *instruction)
         emit(decoder, instruction->cpu,
              (struct event){.kind = EVENT_MODE, .mode = instruction->mode});
     else if (cpu->pending)
-        judge(decoder, &cpu->last, instruction->address);
+        judge(decoder, &cpu->last, instruction);
 
     cpu->started = true;
     cpu->pending = true;

@@ -22,6 +22,6 @@ const char *const operation_names[OPERATION_COUNT] = {
     [OPERATION_CR3_WRITE] = "cr3-write", [OPERATION_FPU_SWITCH] = "fpu-switch",
     [OPERATION_RDMSR] = "rdmsr",         [OPERATION_VMREAD] = "vmread",
     [OPERATION_VMWRITE] = "vmwrite",     [OPERATION_VMLOAD] = "vmload",
-    [OPERATION_VMSAVE] = "vmsave",       [OPERATION_CLRBHB] = "clrbhb",
-    [OPERATION_MMU_OFF] = "mmu-off",
+    [OPERATION_VMSAVE] = "vmsave",       [OPERATION_SLEEP] = "sleep",
+    [OPERATION_CLRBHB] = "clrbhb",       [OPERATION_MMU_OFF] = "mmu-off",
 };

@@ -66,6 +66,7 @@ enum operation {
     OPERATION_VMWRITE,
     OPERATION_VMLOAD,
     OPERATION_VMSAVE,
+    OPERATION_SLEEP, /* HLT or MWAIT */
     OPERATION_CLRBHB,
     OPERATION_MMU_OFF, /* the firmware turned its own MMU off */
     OPERATION_COUNT,

@@ -234,7 +234,7 @@ TEST(their_neighbours_are_none)
 {
     assert_no_event(CODE("\x0f\x20\xd8"), THERE); /* a read of CR3 */
     assert_no_event(CODE("\x0f\x22\xe0"), THERE); /* a write to CR4 */
-    assert_no_event(CODE("\x0f\x01\xd8"), THERE); /* VMRUN */
+    assert_no_event(CODE("\x0f\x01\xc8"), THERE); /* MONITOR */
     assert_no_event(CODE("\x0f\xae\xe8"), THERE); /* LFENCE */
     assert_no_event(CODE("\x0f\xae\x3f"), THERE); /* CLFLUSH */
     assert_no_event(CODE("\x0f\xae\x17"), THERE); /* LDMXCSR */
