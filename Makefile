@@ -4,7 +4,7 @@
 # make nested   install what is missing, then fetch the Linux that the nested engines boot
 # make linux    the same for Debian's stock kernel, and boot it as the guest; RUN="..." adds flags
 # make lint     install what is missing, then check formatting, C and shell code
-# make image    write build/airlock.img, which runs the measured demo from a USB stick
+# make image    write build/airlock.img and airlock-idle.img: the measured demos, for a USB stick
 # make install  install under PREFIX (/usr/local), staged in DESTDIR if set; also make uninstall
 # make deb      write a Debian package into build/
 # make size     count the lines of privileged code
@@ -62,7 +62,7 @@ lint:
 
 image:
 	@$(NEED) build image
-	@$(MAKE) $(JOBS) $(BUILD)/airlock.img
+	@$(MAKE) $(JOBS) $(BUILD)/airlock.img $(BUILD)/airlock-idle.img
 
 size:
 	@CC='$(CC)' scripts/size.sh

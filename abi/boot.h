@@ -19,7 +19,7 @@
 
 #define BOOT_ARENA UINT64_C(0xffffffff80000000)
 
-#define BOOT_MAX_CPUS         64
+#define BOOT_MAX_CPUS         VMM_MAX_CPUS
 #define BOOT_MAX_THREADS      8 /* on one CPU in one scenario; each guest takes one */
 #define BOOT_MAX_SCENARIOS    64
 #define BOOT_MAX_VMM_SEGMENTS 16

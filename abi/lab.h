@@ -37,9 +37,32 @@
 #define SINK_RING       0x08 /* write the guest-physical address of a ring of words */
 #define SINK_RING_HEAD  0x0c /* write the count of all words put into the ring so far */
 #define SINK_SUM        0x10 /* read the sum: each word turns it into sum * SINK_SUM_FACTOR + word */
-#define SINK_PORTS      0x14
+#define SINK_POLL       0x14 /* write a CPU's number: a thread of the VMM polls the ring from there */
+#define SINK_PORTS      0x18
 #define SINK_RING_WORDS 1024
 #define SINK_SUM_FACTOR 3
+
+/* A polled ring is followed by its two counts of words. These are their indices, a line apart. */
+#define SINK_POLLED_HEAD  1024 /* put in by the guest */
+#define SINK_POLLED_TAIL  1040 /* taken by the VMM */
+#define SINK_POLLED_WORDS 1056
+
+/* The guest's view of the machine's CPUs. Its registers are 32 bits wide. */
+#define LAB_PORT_CPUS  0x760
+#define CPUS_GUEST     0x00 /* read which of the scenario's guests this is */
+#define CPUS_OWN       0x04 /* read the number of its CPU */
+#define CPUS_COUNT     0x08 /* read how many there are */
+#define CPUS_ALARM     0x0c /* write microseconds: a wake call or that time ends the next HLT */
+#define CPUS_RESULT    0x10 /* read what the HLT (enum vmm_wake) or one of the writes below gave */
+#define CPUS_WAKE      0x14 /* write a CPU's number to one of these four, for the VMM's call */
+#define CPUS_OFFLINE   0x18
+#define CPUS_ONLINE    0x1c
+#define CPUS_SPEC_CTRL 0x20
+#define CPUS_PORTS     0x24
+#define CPUS_NO_ALARM  0xffffffff
+
+/* Write a number of packets, and the VMM forwards as many in ring 3, and logs the rate. */
+#define LAB_PORT_PACKETS 0x790
 
 /* The attacker's longest run of displacing branches. */
 #define LAB_MAX_DISPLACED 32768
@@ -63,7 +86,9 @@
 #define LAB_LAP_WORDS     3
 #define LAB_LAP_RING      4
 #define LAB_LAP_COLLECTED 5
-#define LAB_LAP_COUNT     6
+#define LAB_LAP_POLLED    6
+#define LAB_LAP_PACKETS   7 /* of the idle demo */
+#define LAB_LAP_COUNT     8
 
 /* Emulators have a debug port that reads as its own number. The log goes there if it exists. */
 #define LAB_PORT_LOG 0xe9
@@ -86,9 +111,10 @@
 #define LAB_LOG_FATAL      "@fatal "
 #define LAB_LOG_VMM        "vmm: "
 #define LAB_LOG_EXPERIMENT "experiment "
+#define LAB_LOG_PACKETS    "packets: "
 #define LAB_LOG_MEASURED   "measurement "
 
-/* Where software cannot switch the trace, it logs one of these and waits for a nonzero answer. */
+/* To switch the trace, it logs one of these, and stops Bochs or waits for a nonzero answer. */
 #define LAB_LOG_TRACE_ON  "@trace on"
 #define LAB_LOG_TRACE_OFF "@trace off"
 #define LAB_PORT_ANSWER   0x3ff /* the real UART's scratch register */

@@ -34,3 +34,8 @@ TEST_PRODUCTS += $(BUILD)/airlock.img
 $(BUILD)/airlock.img: $(BUILD)/BOOTX64.EFI $(BUILD)/vmm.elf $(BUILD)/guests/attacker.elf \
 		$(BUILD)/guests/report.elf guest/report/airlock.cfg scripts/make-image.sh
 	$(call say,IMAGE) scripts/make-image.sh $@ $(filter-out %.sh,$^)
+
+TEST_PRODUCTS += $(BUILD)/airlock-idle.img
+$(BUILD)/airlock-idle.img: $(BUILD)/BOOTX64.EFI $(BUILD)/vmm.elf $(BUILD)/guests/cpus.elf \
+		$(BUILD)/guests/rates.elf guest/idle/airlock.cfg scripts/make-image.sh
+	$(call say,IMAGE) scripts/make-image.sh $@ $(filter-out %.sh,$^)

@@ -2,7 +2,7 @@
  * The benchmark guest. It runs each piece of work between two marks, for a trace to count, and
  * times it with the TSC, for a real CPU.
  *
- * Options: work=trips|throughput repeat=N words=N
+ * Options: work=trips|throughput|polled repeat=N words=N
  */
 #include "abi/lab.h"
 #include "guest/runtime/runtime.h"
@@ -16,7 +16,9 @@
 #define MARK(operand) "nopl %c[" #operand "](%%rax);"
 #define MARKS(lap)    [begin] "i"(LAB_MARK_LAP + (lap)), [end] "i"(LAB_MARK_LAP + LAB_LAP_END)
 
-static uint32_t ring[SINK_RING_WORDS];
+#define POLLING_CPU 1
+
+static _Alignas(64) uint32_t ring[SINK_POLLED_WORDS];
 static uint32_t ring_head;
 static uint32_t word_count;
 
@@ -62,18 +64,42 @@ static void send_collected(void)
     __asm__ volatile(MARK(end) : : MARKS(LAB_LAP_COLLECTED) : "memory");
 }
 
+static void put_batch(uint32_t first)
+{
+    uint32_t *slots = &ring[ring_head % SINK_RING_WORDS];
+
+    for (uint32_t i = 0; i < BATCH_WORDS; i++)
+        slots[i] = first + i;
+    ring_head += BATCH_WORDS;
+    __asm__ volatile("" : : : "memory"); /* the words are stored before the VMM is told */
+}
+
 static void send_ring(void)
 {
     __asm__ volatile(MARK(begin) : : MARKS(LAB_LAP_RING) : "memory");
     for (uint32_t first = 0; first < word_count; first += BATCH_WORDS) {
-        uint32_t *slots = &ring[ring_head % SINK_RING_WORDS];
-        for (uint32_t i = 0; i < BATCH_WORDS; i++)
-            slots[i] = first + i;
-        ring_head += BATCH_WORDS;
-        __asm__ volatile("" : : : "memory"); /* the words are stored before the VMM is told */
+        put_batch(first);
         outl(LAB_PORT_SINK + SINK_RING_HEAD, ring_head);
     }
     __asm__ volatile(MARK(end) : : MARKS(LAB_LAP_RING) : "memory");
+}
+
+static void await_poller(uint32_t backlog)
+{
+    while (ring_head - __atomic_load_n(&ring[SINK_POLLED_TAIL], __ATOMIC_ACQUIRE) > backlog)
+        spin_pause();
+}
+
+static void send_polled(void)
+{
+    __asm__ volatile(MARK(begin) : : MARKS(LAB_LAP_POLLED) : "memory");
+    for (uint32_t first = 0; first < word_count; first += BATCH_WORDS) {
+        await_poller(SINK_RING_WORDS - BATCH_WORDS);
+        put_batch(first);
+        __atomic_store_n(&ring[SINK_POLLED_HEAD], ring_head, __ATOMIC_RELEASE);
+    }
+    __asm__ volatile(MARK(end) : : MARKS(LAB_LAP_POLLED) : "memory");
+    await_poller(0);
 }
 
 static uint64_t fenced_tsc(void)
@@ -108,7 +134,7 @@ static void time_lap(unsigned lap, void (*work)(void), size_t repeat)
 }
 
 /* Each path sends the words 0, 1, 2 and so on, `runs` times in all. */
-static bool all_arrived(size_t runs)
+static int check_arrival(size_t runs)
 {
     uint32_t sum = 0;
 
@@ -116,7 +142,10 @@ static bool all_arrived(size_t runs)
         for (uint32_t word = 0; word < word_count; word++)
             sum = sum * SINK_SUM_FACTOR + word;
     }
-    return inl(LAB_PORT_SINK + SINK_SUM) == sum;
+    if (inl(LAB_PORT_SINK + SINK_SUM) == sum)
+        return 0;
+    print("bench: the VMM did not receive the words that were sent\n");
+    return 1;
 }
 
 int guest_main(const char *cmdline)
@@ -130,7 +159,8 @@ int guest_main(const char *cmdline)
               BATCH_WORDS);
         return GUEST_STATUS_BAD_OPTION;
     }
-    if (!option_is(cmdline, "work", "throughput")) {
+    bool polled = option_is(cmdline, "work", "polled");
+    if (!polled && !option_is(cmdline, "work", "throughput")) {
         time_lap(LAB_LAP_PORT, port_trip, repeat);
         time_lap(LAB_LAP_CPUID, cpuid_trip, repeat);
         return 0;
@@ -138,11 +168,13 @@ int guest_main(const char *cmdline)
 
     word_count = (uint32_t)words;
     outl(LAB_PORT_SINK + SINK_RING, (uint32_t)(uint64_t)ring);
+    if (polled) {
+        outl(LAB_PORT_SINK + SINK_POLL, POLLING_CPU);
+        time_lap(LAB_LAP_POLLED, send_polled, repeat);
+        return check_arrival(repeat);
+    }
     time_lap(LAB_LAP_WORDS, send_words, repeat);
     time_lap(LAB_LAP_RING, send_ring, repeat);
     time_lap(LAB_LAP_COLLECTED, send_collected, repeat);
-    if (all_arrived(3 * repeat))
-        return 0;
-    print("bench: the VMM did not receive the words that were sent\n");
-    return 1;
+    return check_arrival(3 * repeat);
 }

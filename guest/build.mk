@@ -16,7 +16,10 @@ endef
 $(eval $(call guest_program,$(BUILD)/guests/hello.elf,guest/hello.c))
 $(eval $(call guest_program,$(BUILD)/guests/echo.elf,guest/echo.c))
 $(eval $(call guest_program,$(BUILD)/guests/bench.elf,guest/bench.c))
-PRODUCTS += $(BUILD)/guests/hello.elf $(BUILD)/guests/echo.elf $(BUILD)/guests/bench.elf
+$(eval $(call guest_program,$(BUILD)/guests/cpus.elf,guest/cpus.c))
+$(eval $(call guest_program,$(BUILD)/guests/rates.elf,guest/idle/rates.c lab/measure/cpu_name.c \
+	$(wildcard policy/*.c)))
+PRODUCTS += $(patsubst %,$(BUILD)/guests/%.elf,hello echo bench cpus rates)
 
 ATTACKER_SOURCES := $(wildcard guest/attacker/*.c guest/attacker/*.asm)
 $(eval $(call guest_program,$(BUILD)/guests/attacker.elf,$(ATTACKER_SOURCES)))
@@ -32,5 +35,5 @@ REPORT_FLOAT := $(call objects,float,guest/report/math.c lab/analysis/advantage.
 $(eval $(call guest_program,$(BUILD)/guests/report.elf,$(REPORT_SOURCES),$(REPORT_FLOAT)))
 PRODUCTS += $(BUILD)/guests/report.elf
 
-TIDY_user += $(wildcard guest/*.c guest/runtime/*.c guest/attacker/*.c) guest/report/main.c
+TIDY_user += $(wildcard guest/*.c guest/runtime/*.c guest/attacker/*.c guest/idle/*.c) guest/report/main.c
 TIDY_host += guest/report/math.c

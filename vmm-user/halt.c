@@ -5,6 +5,7 @@
 
 static waker *wakers[HALT_MAX_WAKERS];
 static size_t waker_count;
+static bool called;
 
 void halt_add_waker(waker *ask)
 {
@@ -16,6 +17,14 @@ void halt_add_waker(waker *ask)
 void halt_remove_wakers(void)
 {
     waker_count = 0;
+}
+
+bool halt_take_wake_call(void)
+{
+    bool was_called = called;
+
+    called = false;
+    return was_called;
 }
 
 static enum wake_state soonest(void)
@@ -37,6 +46,7 @@ void halt_guest(void)
 
         int64_t woken_by = vmm_call_without_arguments(VMM_CALL_WAIT);
         vmm_require(MIN(woken_by, VMM_OK), "wait");
+        called |= (woken_by & VMM_WAKE_CALL) != 0;
         if (woken_by & VMM_WAKE_TIMER)
             timers_expire();
     }

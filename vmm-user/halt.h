@@ -18,6 +18,9 @@ typedef enum wake_state waker(void);
 void halt_add_waker(waker *ask);
 void halt_remove_wakers(void);
 
+/* Whether a VMM_CALL_WAKE has ended a sleep since this was last asked. */
+bool halt_take_wake_call(void);
+
 /* Returns when the guest is to go on. Stops it if nothing can wake it. */
 void halt_guest(void);
 

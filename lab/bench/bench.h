@@ -6,7 +6,7 @@
 #include "lab/bench/peer.h"
 
 #define FIRST_PATH LAB_LAP_WORDS
-#define LAST_PATH  LAB_LAP_COLLECTED
+#define LAST_PATH  LAB_LAP_POLLED
 
 struct bench {
     const struct engine *engine; /* it traces, and the figures are observed; or they are measured */

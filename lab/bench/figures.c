@@ -6,7 +6,7 @@
 
 const char *const lap_names[LAB_LAP_COUNT] = {
     [LAB_LAP_PORT] = "port", [LAB_LAP_CPUID] = "cpuid",         [LAB_LAP_WORDS] = "exit-per-word",
-    [LAB_LAP_RING] = "ring", [LAB_LAP_COLLECTED] = "collected",
+    [LAB_LAP_RING] = "ring", [LAB_LAP_COLLECTED] = "collected", [LAB_LAP_POLLED] = "polled",
 };
 
 const struct cited_cost cited_ibpb_costs[CITED_COST_COUNT] = {

@@ -81,7 +81,7 @@ void bench_print_json(const struct bench *bench)
     json_t *trips = json_array();
     json_t *throughput = json_array();
 
-    for (size_t lap = LAB_LAP_PORT; lap < LAB_LAP_COUNT; lap++) {
+    for (size_t lap = LAB_LAP_PORT; lap <= LAST_PATH; lap++) {
         for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
             if (bench->ran[defence] && lap < FIRST_PATH)
                 json_array_append_new(trips, trip_json(bench, defence, lap));

@@ -45,6 +45,8 @@ void laps_add(struct laps *laps, const struct event *event)
     struct lap *lap = &laps->laps[laps->running];
 
     checker_add(&laps->checker, event);
+    if (event->cpu != 0)
+        return;
     lap->instructions += event->instructions;
     if (event->kind == EVENT_MODE)
         laps->mode = event->mode;

@@ -18,7 +18,8 @@ struct lap {
     uint64_t operations[OPERATION_COUNT];
 };
 
-/* One scenario on one CPU. Of laps with the same number, the last one counts. */
+/* One scenario. Instructions are the first CPU's; exits and flushes are every CPU's. Of laps with
+ * the same number, the last one counts. */
 struct laps {
     struct lap laps[LAB_LAP_COUNT];
     struct checker checker;

@@ -15,8 +15,9 @@
 #define TIMED_TRIPS  1001
 #define TIMED_SENDS  11
 
-/* The scenarios come in this order: for each defence, the round trips and then the throughput. */
-#define SCENARIOS_PER_DEFENCE 2
+/* For each defence in turn: the round trips, the throughput, and that with a polling CPU. */
+#define SCENARIOS_PER_DEFENCE 3
+#define BENCH_CPUS            2
 
 /* Round trips compare with KVM, all mitigations off; throughput with the series, vmscape=off. */
 static void add_scenarios(struct job *job, size_t defence, const char *options, unsigned words)
@@ -28,13 +29,16 @@ static void add_scenarios(struct job *job, size_t defence, const char *options, 
          must_format("%s mitigations=off flush=%s", options, flush)},
         {must_format("work=throughput words=%u repeat=%u", words, job->traced ? 1 : TIMED_SENDS),
          must_format("%s vmscape=off flush=%s", options, flush)},
+        {must_format("work=polled words=%u repeat=%u", words, job->traced ? 1 : TIMED_SENDS),
+         must_format("%s vmscape=off flush=%s", options, flush)},
     };
 
     for (size_t i = 0; i < SCENARIOS_PER_DEFENCE; i++) {
         job_add(job, &(struct request){.guest = guest.text,
                                        .cmdline = texts[i][0],
                                        .options = texts[i][1],
-                                       .ram_mib = BENCH_MIB});
+                                       .ram_mib = BENCH_MIB,
+                                       .control = true});
         free(texts[i][0]);
         free(texts[i][1]);
     }
@@ -57,7 +61,7 @@ static void read_times(struct bench *bench, FILE *console)
 
     rewind(console);
     for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
-        for (size_t lap = LAB_LAP_PORT; lap < LAB_LAP_COUNT; lap++) {
+        for (size_t lap = LAB_LAP_PORT; lap <= LAST_PATH; lap++) {
             char head[LINE_SIZE];
             size_t length = (size_t)snprintf(head, sizeof(head), "lap %zu ticks ", lap);
             if (fgets(line, sizeof(line), console) == NULL || strncmp(line, head, length) != 0)
@@ -77,6 +81,7 @@ void bench_run(struct bench *bench, const char *options, unsigned timeout)
     job.traced = bench->engine->traces;
     for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
         add_scenarios(&job, defence, options, words);
+    job.cpu_count = BENCH_CPUS;
     session.engine = bench->engine;
     session.bochs_cpu = bench->has_peer ? PEER_BOCHS_CPU : NULL;
     session.trace = job.traced ? scratch_file() : NULL;

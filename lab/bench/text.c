@@ -87,7 +87,8 @@ static void print_throughput(const struct bench *bench)
                 puts(" vmscape=off");
             else
                 printf(" %+10.1f%%%s\n", bench_change(bench, defence, path),
-                       observed && defence == DEFENCE_IBPB ? " NOT its cost" : "");
+                       observed && defence == DEFENCE_IBPB && lap->flushes > 0 ? " NOT its cost"
+                                                                               : "");
         }
     }
 }
@@ -120,6 +121,11 @@ void bench_print_text(const struct bench *bench)
     if (bench->has_peer)
         print_peer(bench);
     print_throughput(bench);
+    print_wrapped(
+        0,
+        "polled: a VMM thread on a second CPU takes the words, and is kept busy; only the guest's "
+        "CPU is counted. No guest runs there, so it needs no flush. On the guest's SMT sibling it "
+        "shares the predictor all the while, and needs STIBP (spectre_v2_user=on) or eIBRS.");
     if (bench->engine->traces && bench->ran[DEFENCE_IBPB])
         print_ibpb_warning(bench);
 }

@@ -4,6 +4,7 @@
 #include "lab/engine/session.h"
 #include "lab/html/page.h"
 #include "lab/html/sweep.h"
+#include "lab/idle/idle.h"
 #include "lab/measure/measure.h"
 #include "lab/system/fail.h"
 
@@ -131,6 +132,11 @@ static int demo(const struct arguments *arguments)
 {
     static struct report report;
 
+    if (arguments->operand != NULL && strcmp(arguments->operand, "idle") != 0)
+        fail(STATUS_BAD_CALL, "demo does not expect \"%s\": the only other demo is idle",
+             arguments->operand);
+    if (arguments->operand != NULL)
+        return idle_demo(arguments);
     if (arguments->given[FLAG_NATIVE] != NULL)
         return native(arguments);
     boot_options_leave_choice(arguments->options, "demo");
@@ -162,10 +168,11 @@ static int demo(const struct arguments *arguments)
 
 const struct command demo_command = {
     .name = "demo",
-    .usage = "[OPTIONS]",
+    .usage = "[idle] [OPTIONS]",
     .summary = "Run the attacker against the VMM under each defence; print the matrix",
     .flags = BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_HTML) | BIT(FLAG_JSON) |
              BIT(FLAG_NATIVE) | BIT(FLAG_PROFILE) | BIT(FLAG_ROUNDS) | BIT(FLAG_TIMEOUT) |
              BIT(FLAG_TRACE),
+    .takes_operand = true,
     .run = demo,
 };

@@ -3,7 +3,9 @@
 #include "abi/lab.h"
 #include "vmm-user/bus.h"
 #include "vmm-user/core.h"
+#include "vmm-user/cpus.h"
 #include "vmm-user/exit_port.h"
+#include "vmm-user/packets.h"
 #include "vmm-user/sink.h"
 #include "vmm-user/victim.h"
 #include "vmm-user/x86/exits.h"
@@ -37,6 +39,8 @@ noreturn void vmm_main(const struct vmm_start *start)
     bus_attach(&exit_port_device);
     bus_attach(&victim_device);
     bus_attach(&sink_device);
+    bus_attach(&packets_device);
+    cpus_attach(start);
     vmm_require(vmm_call(VMM_CALL_COLLECT, COLLECTED_PORT, 0, 0), "collect a port");
 
     if (linux_image_recognise((const uint8_t *)start->image.address, start->image.size)) {
