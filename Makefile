@@ -1,5 +1,6 @@
 # make          build everything into build/
 # make demo     install what is missing, then run the attack/defence demo
+# make demo-arm the same for the arm64 port, with a cross compiler; `make arm` only builds it
 # make test     install what is missing, then run every test, or the files in TESTS="..."
 # make nested   install what is missing, then fetch the Linux that the nested engines boot
 # make linux    the same for Debian's stock kernel, and boot it as the guest; RUN="..." adds flags
@@ -13,21 +14,24 @@
 # Each folder lists its own sources in a build.mk.
 
 BUILD ?= build
-PARTS := $(wildcard hv boot vmm-user guest guest/linux lab peer packaging exercises tests/unit tests/guests tests/vmms)
+PARTS := $(wildcard firmware */arm64)
+PARTS += $(wildcard hv boot vmm-user guest guest/linux lab peer packaging exercises tests/unit tests/guests tests/vmms)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
+.PHONY: arm demo-arm arm-products
 .PHONY: all demo linux nested test lint image size bench-replay clean products nested-products test-products
 MAKEFLAGS += --no-print-directory
 
 include scripts/rules.mk
+include scripts/arm64.mk
 -include $(PARTS:%=%/build.mk)
 include scripts/lint.mk
 
 # Each of these goals sees to its packages and then starts a second make, which does the work in
 # parallel. So nothing is compiled before its tools are there, and no two goals build at once.
-ifneq ($(filter all demo linux nested test lint image size bench-replay clean,$(MAKECMDGOALS)),)
+ifneq ($(filter all demo arm demo-arm linux nested test lint image size bench-replay clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 NEED = CC='$(CC)' NASM='$(NASM)' scripts/need-packages.sh
@@ -42,6 +46,13 @@ demo:
 	@$(MAKE) $(JOBS) products
 	$(BUILD)/airlock demo
 
+arm:
+	@$(NEED) build arm
+	@$(MAKE) $(JOBS) products arm-products
+
+demo-arm: arm
+	$(BUILD)/airlock demo --engine qemu-arm
+
 nested:
 	@$(NEED) build run nested
 	@$(MAKE) $(JOBS) products nested-products
@@ -52,8 +63,8 @@ linux:
 	$(BUILD)/airlock run $(LINUX_GUEST) $(RUN)
 
 test:
-	@$(NEED) build run nested test image
-	@$(MAKE) $(JOBS) products nested-products linux-products test-products
+	@$(NEED) build run arm nested test image
+	@$(MAKE) $(JOBS) products arm-products nested-products linux-products test-products
 	@BUILD='$(BUILD)' tests/run.sh $(TESTS)
 
 lint:
@@ -73,6 +84,9 @@ bench-replay:
 	@scripts/bench-replay.sh $(BUILD)
 
 products: $(PRODUCTS)
+	@:
+
+arm-products: $(ARM_PRODUCTS)
 	@:
 
 nested-products: $(NESTED_PRODUCTS)

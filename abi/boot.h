@@ -7,7 +7,7 @@
  *   | hv.elf | boot record | the VMMs' segments | pool of free pages |
  *
  * The loader calls hv.elf's entry point with the record in RDI and interrupts off. Each other CPU
- * comes to the same point from the start page, with 0 in RDI.
+ * comes to the same point from the start page, with 0 in RDI. On arm64 the record is in X0.
  */
 #ifndef ABI_BOOT_H
 #define ABI_BOOT_H
@@ -17,7 +17,12 @@
 
 #include <stdbool.h>
 
+/* The last 2 GiB of the hypervisor's addresses. */
+#ifdef __aarch64__
+#define BOOT_ARENA UINT64_C(0x7f80000000)
+#else
 #define BOOT_ARENA UINT64_C(0xffffffff80000000)
+#endif
 
 #define BOOT_MAX_CPUS         VMM_MAX_CPUS
 #define BOOT_MAX_THREADS      8 /* on one CPU in one scenario; each guest takes one */
@@ -46,7 +51,8 @@ struct boot_segment {
 struct boot_cpu {
     char name[48];
     bool lists_ibpb;
-    uint64_t spec_ctrl_bits; /* 0 if there is no such MSR */
+    uint64_t spec_ctrl_bits;            /* 0 if there is no such MSR */
+    int32_t workaround_1, workaround_3; /* arm64: what its firmware says of them */
 };
 
 struct boot_machine {
@@ -70,6 +76,7 @@ struct boot_decision {
     bool guest_barrier;           /* a CPU issues IBPB when it turns to another guest */
     uint8_t bhb_outer, bhb_inner; /* 0 for the defence's own counts */
     struct idle_state idle[IDLE_DEPTH_COUNT];
+    uint32_t loops, firmware_call; /* arm64 */
 
     /* For the log. The last two are whole lines. */
     char defence_name[16], profile_name[16];

@@ -9,6 +9,10 @@
 #define LAB_PORT_UART 0x3f8 /* a 16550, eight ports */
 #define LAB_PORT_EXIT 0xf4  /* the low byte of a write is the guest's exit status */
 
+/* An arm64 guest has a PL011, and finds the other ports in memory, at LAB_ARM64_PORTS + port. */
+#define LAB_ARM64_UART  0x09000000
+#define LAB_ARM64_PORTS 0x3eff0000
+
 /* The victim device. Its registers are 32 bits wide. */
 #define LAB_PORT_VICTIM 0x700
 #define VICTIM_REQUEST  0x00 /* write a VICTIM_TAKE_ value: the victim's branch goes there */
@@ -29,6 +33,7 @@
 #define LAB_TRAINING_TARGET  0
 #define LAB_TRAINING_HISTORY 1
 #define LAB_TRAINING_NONE    2 /* the control of a measurement */
+#define LAB_TRAINING_BSE     3 /* arm64, and never measured */
 
 /* The sink, which adds up the words that it is sent. Its registers are 32 bits wide. */
 #define LAB_PORT_SINK   0x740
@@ -73,7 +78,8 @@
 /*
  * A mark is the instruction NOP DWORD [RAX + LAB_MARK_...]. It does nothing, but any emulator's
  * trace shows its bytes. A round mark follows the neutral request and reveals the round's bit, so
- * the model has made its prediction before it learns the answer.
+ * the model has made its prediction before it learns the answer. On arm64 a mark is
+ * MOVZ XZR, #N, LSL #48, where N is the mark's low half.
  */
 #define LAB_MARK_ROUND_0 0x414c0000
 #define LAB_MARK_ROUND_1 0x414c0001
@@ -83,6 +89,7 @@
 #define LAB_LAP_END       0
 #define LAB_LAP_PORT      1
 #define LAB_LAP_CPUID     2
+#define LAB_LAP_COMPUTE   2 /* in its place on arm64 */
 #define LAB_LAP_WORDS     3
 #define LAB_LAP_RING      4
 #define LAB_LAP_COLLECTED 5
@@ -118,6 +125,13 @@
 #define LAB_LOG_TRACE_ON  "@trace on"
 #define LAB_LOG_TRACE_OFF "@trace off"
 #define LAB_PORT_ANSWER   0x3ff /* the real UART's scratch register */
+
+/*
+ * QEMU's arm64 machine has no debug port. The log goes to the emergency register of a virtio
+ * console there, and the answer is a change in the size that a virtio balloon asks for.
+ */
+#define LAB_ARM64_LOG    0x0a000000
+#define LAB_ARM64_ANSWER 0x0a000300
 
 /* Sent on the serial port once: what precedes it is the firmware's, what follows is the guest's. */
 #define LAB_CONSOLE_START "\r\n[Airlock console]\r\n"

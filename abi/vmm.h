@@ -51,6 +51,9 @@ struct vmm_start {
  * A call is INT 0x80 with its number in RAX and its arguments in RDI, RSI and RDX. The result comes
  * back in RAX, and no other register changes. No call takes a pointer: whatever does not fit a
  * register travels in the record.
+ *
+ * On arm64 a call is SVC #0 with its number in X8 and its arguments in X0 to X2, and the result
+ * comes back in X0.
  */
 #define VMM_CALL_VECTOR 0x80
 
@@ -111,6 +114,7 @@ enum vmm_exit_kind {
     VMM_EXIT_COLLECTED = 5,   /* record.collected is full */
     VMM_EXIT_TIMER = 6,       /* the thread's timer has gone off */
     VMM_EXIT_WINDOW = 7,      /* the guest can now take the interrupt that was refused as busy */
+    VMM_EXIT_MMIO = 8,        /* arm64: a plain load or store outside guest RAM, already retired */
 };
 
 enum vmm_access {
@@ -125,7 +129,13 @@ struct vmm_exit {
     uint8_t size;     /* bytes in a port access: 1, 2 or 4 */
     uint16_t port;    /* for the two port exits */
     uint64_t address; /* guest-physical, for VMM_EXIT_MEMORY */
-    uint64_t reserved[6];
+
+    /* arm64. A store's data is in gpr[data], and a load's goes there; gpr[31] is a spare zero. */
+    uint64_t pc; /* of the instruction that made the exit */
+    uint8_t data;
+    uint8_t sign_extends_to; /* bytes: 4 or 8, or 0 if the load extends with zeros */
+    uint8_t unused[6];
+    uint64_t reserved[4];
 };
 
 /* Registers and segments are numbered as instructions encode them. */
@@ -172,6 +182,15 @@ struct x86_state {
     struct x86_table gdt, idt;
 };
 
+/* On arm64, guest RAM starts here and not at 0, as on QEMU's machine "virt". */
+#define ARM64_GUEST_RAM 0x40000000
+
+/* The guest's other system registers start as after a reset, and are its own. */
+struct arm64_state {
+    uint64_t pc;
+    uint64_t pstate; /* as SPSR_EL2 holds it: 64-bit code at EL0 or EL1 */
+};
+
 /*
  * Writes that came before the exit, in order. A VMM that collects handles them first, whatever the
  * exit, and sets `count` to 0. One port at a time is collected; VMM_COLLECT_NONE ends it.
@@ -191,6 +210,7 @@ struct vmm_record {
     char text[VMM_TEXT_SIZE]; /* ends with a NUL */
     union {
         struct x86_state x86;
+        struct arm64_state arm64;
         uint64_t reserved[128];
     } state;
     struct vmm_collected collected;

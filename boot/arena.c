@@ -9,7 +9,6 @@
 #include "boot/vmm_image.h"
 #include "lib/format.h"
 #include "lib/string.h"
-#include "lib/x86.h"
 
 /* Pool pages that do not grow with the files: stacks, control structures and upper page tables. */
 #define POOL_BASE_SIZE (512 * KIB)
@@ -35,7 +34,7 @@ static void *take(struct arena *arena, uint64_t size)
 static const struct file *read_vmm(struct elf *elf, const char *path)
 {
     const struct file *file = file_require(path);
-    const char *problem = vmm_image_read(elf, file->bytes, file->size);
+    const char *problem = vmm_image_read(elf, file->bytes, file->size, machine_elf);
     if (problem != NULL)
         refuse("%s cannot be the VMM: %s", path, problem);
     return file;
@@ -89,7 +88,8 @@ static uint64_t size_for_scenarios(const struct config *config)
 
         uint64_t mapped = vmm_image_memory(&vmm) + describe_file(section->guest).size +
                           describe_file(section->initrd).size + describe_file(section->disk).size;
-        uint64_t each = POOL_PER_GUEST + vmm_image_memory(&vmm) + mapped / PTES_PER_TABLE;
+        uint64_t each =
+            POOL_PER_GUEST + vmm_image_memory(&vmm) + mapped / (PAGE_SIZE / sizeof(uint64_t));
         pool = (section->joins ? pool : 0) + section->cpus * each;
         largest_pool = MAX(largest_pool, pool);
     }
@@ -130,7 +130,7 @@ static void add_scenario(struct boot_record *record, const struct config_scenari
     struct boot_scenario *to = &record->scenarios[record->scenario_count];
     struct decision decision;
 
-    if (!policy_decide(&decision, facts, from->options))
+    if (!policy_decide_here(&decision, facts, from->options))
         refuse("%s", decision.error);
     decide_scenario(&to->decision, &decision, facts);
     to->trace = from->trace;

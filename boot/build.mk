@@ -1,17 +1,17 @@
 BOOT_PURE := boot/config.c boot/words.c boot/vmm_image.c
-BOOT_SOURCES := $(wildcard boot/*.c boot/*.asm) $(wildcard policy/*.c) \
+BOOT_SOURCES := $(wildcard boot/*.c boot/x86/*.c boot/x86/*.asm) $(wildcard policy/*.c) \
 	lib/elf.c lib/format.c lib/string.c
 GNU_EFI ?= $(dir $(firstword $(wildcard /usr/lib/elf_x86_64_efi.lds /usr/lib64/elf_x86_64_efi.lds \
 	/usr/lib64/gnuefi/elf_x86_64_efi.lds) /usr/lib/))
 
 PRODUCTS += $(BUILD)/BOOTX64.EFI
-UNIT_SOURCES += $(BOOT_PURE) boot/decide.c
-TIDY_efi += $(wildcard boot/*.c policy/*.c)
+UNIT_SOURCES += $(BOOT_PURE) boot/decide.c boot/x86/decide.c
+TIDY_efi += $(wildcard boot/*.c boot/x86/*.c policy/*.c)
 
 $(BUILD)/include/hv-stripped.elf: $(BUILD)/hv.elf
 	$(call say,STRIP) $(OBJCOPY) --strip-all $< $@
 
-$(call objects,efi,boot/hypervisor.asm): $(BUILD)/include/hv-stripped.elf
+$(call objects,efi,boot/x86/hypervisor.asm): $(BUILD)/include/hv-stripped.elf
 
 # From gnu-efi 3.0.18 on, the start-up code calls _entry, which only runs constructors. We have none.
 $(BUILD)/loader.so: $(call objects,efi,$(BOOT_SOURCES))

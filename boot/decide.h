@@ -14,4 +14,7 @@ struct boot_cpu decide_cpu(const struct cpu_facts *real);
 void decide_scenario(struct boot_decision *to, const struct decision *from,
                      const struct cpu_facts *real);
 
+/* The part of that which every architecture shares: the log's notes and names. */
+void decide_names(struct boot_decision *to, const struct decision *from);
+
 #endif

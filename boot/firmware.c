@@ -2,9 +2,9 @@
 
 #include "abi/boot.h"
 #include "abi/lab.h"
+#include "boot/machine.h"
 #include "lib/format.h"
 #include "lib/string.h"
-#include "lib/x86.h"
 
 #define MESSAGE_SIZE       512
 #define TIME_TO_READ_US    (5 * UINT64_C(1000000))
@@ -41,12 +41,6 @@ void firmware_show(const char *text)
     }
 }
 
-static void tell_lab(const char *text)
-{
-    for (; *text != '\0' && inb(LAB_PORT_LOG) == LAB_PORT_LOG; text++)
-        outb(LAB_PORT_LOG, (uint8_t)*text);
-}
-
 void refuse(const char *pattern, ...)
 {
     char message[MESSAGE_SIZE];
@@ -58,9 +52,9 @@ void refuse(const char *pattern, ...)
     firmware_show("Airlock: ");
     firmware_show(message);
     firmware_show(".\r\n");
-    tell_lab(LAB_LOG_FATAL);
-    tell_lab(message);
-    tell_lab("\n");
+    machine_tell_lab(LAB_LOG_FATAL);
+    machine_tell_lab(message);
+    machine_tell_lab("\n");
 
     /* A boot menu clears the screen as soon as it is back. */
     firmware.services->Stall(TIME_TO_READ_US);

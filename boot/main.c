@@ -4,7 +4,6 @@
 #include "boot/files.h"
 #include "boot/firmware.h"
 #include "boot/machine.h"
-#include "lib/x86.h"
 
 #define CONFIG_NAME "airlock.cfg"
 
@@ -50,10 +49,5 @@ EFI_STATUS efi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
     uint64_t tables = bridge_build(&arena);
 
     firmware_leave();
-    __asm__ volatile("cli");
-    /* With CET left on, the jump below would fault for want of an ENDBR64. */
-    WRITE_REGISTER(cr4, READ_REGISTER(cr4) & ~CR4_CET);
-    WRITE_REGISTER(cr3, tables);
-    ((void (*)(uint64_t))arena.entry)(arena.record);
-    __builtin_unreachable();
+    bridge_cross(&arena, tables);
 }

@@ -24,13 +24,15 @@ uint64_t vmm_image_memory(const struct elf *elf)
     return size;
 }
 
-const char *vmm_image_read(struct elf *elf, const uint8_t *file, uint64_t size)
+const char *vmm_image_read(struct elf *elf, const uint8_t *file, uint64_t size,
+                           enum elf_machine machine)
 {
     const char *problem = elf_read(elf, file, size);
     if (problem != NULL)
         return problem;
-    if (!elf->is_64_bit || elf->machine != ELF_MACHINE_X86_64)
-        return "it is not a 64-bit x86 program";
+    if (!elf->is_64_bit || elf->machine != machine)
+        return machine == ELF_MACHINE_ARM64 ? "it is not a 64-bit Arm program"
+                                            : "it is not a 64-bit x86 program";
 
     bool entry_is_code = false;
     for (size_t i = 0; i < elf->segment_count; i++) {

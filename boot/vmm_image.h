@@ -5,7 +5,8 @@
 #include "lib/elf.h"
 
 /* Returns NULL, or what is wrong with the file. */
-const char *vmm_image_read(struct elf *elf, const uint8_t *file, uint64_t size);
+const char *vmm_image_read(struct elf *elf, const uint8_t *file, uint64_t size,
+                           enum elf_machine machine);
 
 /* The bytes of the whole pages that its segments cover. */
 uint64_t vmm_image_memory(const struct elf *elf);

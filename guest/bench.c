@@ -6,21 +6,16 @@
  */
 #include "abi/lab.h"
 #include "guest/runtime/runtime.h"
-#include "lib/x86.h"
+#include "guest/send_to_sink.h"
 
 #define UART_SCRATCH (LAB_PORT_UART + 7)
 #define MAX_REPEAT   1001
-#define BATCH_WORDS  256 /* as many as ring 0 collects, so that the two batching paths compare */
 
 /* One statement, so that the compiler can put nothing of its own between the marks. */
 #define MARK(operand) "nopl %c[" #operand "](%%rax);"
 #define MARKS(lap)    [begin] "i"(LAB_MARK_LAP + (lap)), [end] "i"(LAB_MARK_LAP + LAB_LAP_END)
 
 #define POLLING_CPU 1
-
-static _Alignas(64) uint32_t ring[SINK_POLLED_WORDS];
-static uint32_t ring_head;
-static uint32_t word_count;
 
 static void nothing(void)
 {
@@ -44,12 +39,6 @@ static void cpuid_trip(void)
                      : "rbx", "rdx");
 }
 
-static void send_by_port(uint16_t offset)
-{
-    for (uint32_t word = 0; word < word_count; word++)
-        outl(LAB_PORT_SINK + offset, word);
-}
-
 static void send_words(void)
 {
     __asm__ volatile(MARK(begin) : : MARKS(LAB_LAP_WORDS) : "memory");
@@ -62,16 +51,6 @@ static void send_collected(void)
     __asm__ volatile(MARK(begin) : : MARKS(LAB_LAP_COLLECTED) : "memory");
     send_by_port(SINK_COLLECTED);
     __asm__ volatile(MARK(end) : : MARKS(LAB_LAP_COLLECTED) : "memory");
-}
-
-static void put_batch(uint32_t first)
-{
-    uint32_t *slots = &ring[ring_head % SINK_RING_WORDS];
-
-    for (uint32_t i = 0; i < BATCH_WORDS; i++)
-        slots[i] = first + i;
-    ring_head += BATCH_WORDS;
-    __asm__ volatile("" : : : "memory"); /* the words are stored before the VMM is told */
 }
 
 static void send_ring(void)
@@ -131,21 +110,6 @@ static void time_lap(unsigned lap, void (*work)(void), size_t repeat)
     uint64_t overhead = median_ticks(nothing, repeat);
     uint64_t ticks = median_ticks(work, repeat);
     print("lap %u ticks %lu\n", lap, ticks - MIN(ticks, overhead));
-}
-
-/* Each path sends the words 0, 1, 2 and so on, `runs` times in all. */
-static int check_arrival(size_t runs)
-{
-    uint32_t sum = 0;
-
-    for (size_t run = 0; run < runs; run++) {
-        for (uint32_t word = 0; word < word_count; word++)
-            sum = sum * SINK_SUM_FACTOR + word;
-    }
-    if (inl(LAB_PORT_SINK + SINK_SUM) == sum)
-        return 0;
-    print("bench: the VMM did not receive the words that were sent\n");
-    return 1;
 }
 
 int guest_main(const char *cmdline)

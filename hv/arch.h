@@ -5,6 +5,7 @@
  *   struct vcpu       the guest's processor; it has a member `record`
  *   struct frame      the VMM's registers, as an entry to the hypervisor saves them
  *   struct arch_cpu   whatever else it keeps for each CPU
+ *   GUEST_RAM_AT      the guest-physical address of RAM
  *   flush_is_selected()
  */
 #ifndef HV_ARCH_H

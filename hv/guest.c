@@ -19,7 +19,7 @@ void guest_start(struct guest *guest, const struct boot_guest *plan, uint32_t in
 
     guest->plan = plan;
     guest->index = index;
-    paging_map(ram_tables, 0, ram_physical, plan->ram_size, PAGE_GUEST_RAM);
+    paging_map(ram_tables, GUEST_RAM_AT, ram_physical, plan->ram_size, PAGE_GUEST_RAM);
     guest->ram_tables = to_physical(ram_tables);
     vmm_space_build(guest, ram_physical);
     guest->thread = thread_start(guest, &cpus[plan->cpu], plan->vmm_entry, VMM_STACK_TOP);

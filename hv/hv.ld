@@ -1,4 +1,4 @@
-/* Three page-aligned parts, so that each gets its own permissions (hv/x86/paging.c). */
+/* Three page-aligned parts, so that each gets its own permissions (hv/paging.c). */
 ENTRY(start)
 
 PHDRS {
@@ -8,7 +8,7 @@ PHDRS {
 }
 
 SECTIONS {
-    . = 0xffffffff80000000; /* BOOT_ARENA */
+    . = DEFINED(arena) ? arena : 0xffffffff80000000; /* BOOT_ARENA */
     code_start = .;
     .text : { *(.text .text.*) } :code
 

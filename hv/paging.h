@@ -9,6 +9,7 @@ enum page_use {
     PAGE_KERNEL_CODE,
     PAGE_KERNEL_CONSTANTS,
     PAGE_KERNEL_DATA,
+    PAGE_KERNEL_ALIAS, /* data in a VMM's space, if the hypervisor runs in that space too */
     PAGE_KERNEL_SCREEN,
     PAGE_KERNEL_DEVICE,
     PAGE_USER_CODE,
@@ -20,14 +21,24 @@ enum page_use {
 /* Moves from the loader's page tables to the hypervisor's own. */
 void paging_init(const struct boot_record *boot);
 
-/* A new address space that holds the hypervisor and nothing else. */
-uint64_t *paging_new_space(void);
-
 void paging_map(uint64_t *space, uint64_t address, uint64_t physical, uint64_t size,
                 enum page_use use);
 
 /* Maps a frame buffer or a device's registers for ring 0, above the arena. For start-up only. */
 void *paging_map_device(uint64_t physical, uint64_t size, enum page_use use);
+
+extern uint64_t *kernel_space;
+
+/* The rest is each architecture's own. */
+extern const struct paging_format {
+    uint64_t top_span; /* the bytes that one entry of the top table covers */
+    uint64_t table_flags, address_mask;
+} paging_format;
+
+uint64_t paging_leaf_flags(enum page_use use, bool large);
+
+/* A new address space that holds nothing, or only the hypervisor. */
+uint64_t *paging_new_space(void);
 
 /* NULL selects the hypervisor's own space. */
 void paging_switch(const uint64_t *space);

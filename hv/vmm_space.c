@@ -44,7 +44,7 @@ void vmm_space_build(struct guest *guest, uint64_t ram_physical)
     struct vmm_start *start = map_new(space, VMM_START_AT, sizeof(*start), PAGE_USER_CONSTANTS);
     struct vmm_record *record = map_new(space, VMM_RECORD_AT, sizeof(*record), PAGE_USER_DATA);
 
-    paging_map(space, RING0_RECORD_AT, to_physical(record), sizeof(*record), PAGE_KERNEL_DATA);
+    paging_map(space, RING0_RECORD_AT, to_physical(record), sizeof(*record), PAGE_KERNEL_ALIAS);
     map_new(space, VMM_STACK_TOP - VMM_STACK_SIZE, VMM_STACK_SIZE, PAGE_USER_DATA);
     for (uint64_t i = 0; i < plan->vmm_segment_count; i++)
         map_segment(space, &plan->vmm_segments[i]);

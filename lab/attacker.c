@@ -2,6 +2,7 @@
 
 #include "abi/lab.h"
 #include "lab/analysis/profiles.h"
+#include "lab/engine/platform.h"
 #include "lab/system/fail.h"
 
 #include <stdlib.h>
@@ -21,7 +22,7 @@ char *attacker_cmdline(const struct cpu_profile *profile, size_t training, uint6
 
 void attacker_add(struct job *job, const char *cmdline, const char *options, size_t defence)
 {
-    struct path attacker = built_file("guests/attacker.elf");
+    struct path attacker = platform_file(job->architecture, "guests/attacker.elf");
     char *all_options = must_format("%s flush=%s", options, defence_names[defence]);
 
     job_add(job, &(struct request){.guest = attacker.text,

@@ -7,7 +7,7 @@
 /* For a modelled run against this profile. The caller frees it. */
 char *attacker_cmdline(const struct cpu_profile *profile, size_t training, uint64_t rounds);
 
-/* `options` are boot options; `defence` overrides their choice of flush. */
+/* For job->architecture. `options` are boot options; `defence` overrides their choice of flush. */
 void attacker_add(struct job *job, const char *cmdline, const char *options, size_t defence);
 
 #endif

@@ -1,6 +1,6 @@
 LAB_OWN := $(wildcard lab/*.c lab/*/*.c)
 # The lab checks options and files with the very code that will meet them in the machine.
-LAB_SHARED := $(wildcard policy/*.c) $(BOOT_PURE) $(wildcard vmm-user/x86/*_image.c) lib/elf.c lib/format.c
+LAB_SHARED := $(wildcard policy/*.c) $(BOOT_PURE) $(wildcard vmm-user/*/*image.c) lib/elf.c lib/format.c
 # `demo --native` runs the guest's trainer, the VMM's victim and the hypervisor's BHB clear.
 LAB_VICTIM := $(wildcard vmm-user/victim*.c vmm-user/victim*.asm)
 LAB_NATIVE := guest/attacker/trainer.c guest/attacker/branches.asm hv/x86/bhb.asm $(LAB_VICTIM) \

@@ -9,6 +9,7 @@
 enum elf_machine {
     ELF_MACHINE_I386 = 3,
     ELF_MACHINE_X86_64 = 62,
+    ELF_MACHINE_ARM64 = 183,
 };
 
 struct elf_segment {

@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 
+#ifdef __x86_64__
 void *memcpy(void *restrict to, const void *restrict from, size_t size)
 {
     void *next = to;
@@ -20,6 +21,37 @@ void *memset(void *to, int byte, size_t size)
     __asm__ volatile("rep stosb" : "+D"(next), "+c"(rest) : "a"(pattern) : "memory");
     return to;
 }
+#else
+/* A word at a time where that is aligned: with its MMU off, arm64 allows nothing else. */
+typedef uint64_t __attribute__((may_alias)) word;
+
+void *memcpy(void *restrict to, const void *restrict from, size_t size)
+{
+    size_t done = 0;
+
+    if (((uint64_t)to | (uint64_t)from) % sizeof(word) == 0) {
+        for (; size - done >= sizeof(word); done += sizeof(word))
+            *(word *)((uint8_t *)to + done) = *(const word *)((const uint8_t *)from + done);
+    }
+    for (; done < size; done++)
+        ((uint8_t *)to)[done] = ((const uint8_t *)from)[done];
+    return to;
+}
+
+void *memset(void *to, int byte, size_t size)
+{
+    word pattern = (uint8_t)byte * UINT64_C(0x0101010101010101);
+    size_t done = 0;
+
+    if ((uint64_t)to % sizeof(word) == 0) {
+        for (; size - done >= sizeof(word); done += sizeof(word))
+            *(word *)((uint8_t *)to + done) = pattern;
+    }
+    for (; done < size; done++)
+        ((uint8_t *)to)[done] = (uint8_t)byte;
+    return to;
+}
+#endif
 
 int memcmp(const void *left, const void *right, size_t size)
 {

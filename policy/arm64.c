@@ -6,8 +6,6 @@
 
 #include "abi/smccc.h"
 
-#define CSV2_WITH_BHB 3 /* any other value but 0 speaks of Spectre v2 alone */
-
 enum state {
     UNAFFECTED,
     MITIGATED,

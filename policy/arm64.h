@@ -12,6 +12,7 @@ struct arm64_core {
 };
 
 #define ARM64_MOST_LOOPS 132
+#define CSV2_WITH_BHB    3 /* any other value but 0 speaks of Spectre v2 alone */
 
 struct arm64_core arm64_core_of(uint32_t midr);
 

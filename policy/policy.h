@@ -118,4 +118,8 @@ struct decision {
  */
 bool policy_decide(struct decision *decision, const struct cpu_facts *facts, const char *options);
 
+/* For a decision that this CPU is to carry out: a profile of another architecture is an error. */
+bool policy_decide_here(struct decision *decision, const struct cpu_facts *facts,
+                        const char *options);
+
 #endif

@@ -2,6 +2,7 @@
  * The decision itself. It follows Linux with version 6 of the patch series "VMSCAPE optimization
  * for BHI variant", which adds the BHB clear as a cheaper alternative to IBPB.
  */
+#include "lib/format.h"
 #include "lib/speculation.h"
 #include "policy/arm64.h"
 #include "policy/cpu.h"
@@ -190,4 +191,15 @@ bool policy_decide(struct decision *decision, const struct cpu_facts *facts, con
     protect_from_sibling(decision, cpu, &parsed,
                          choice.defence != DEFENCE_NONE || flushed_on_vm_exit);
     return true;
+}
+
+bool policy_decide_here(struct decision *decision, const struct cpu_facts *facts,
+                        const char *options)
+{
+    if (!policy_decide(decision, facts, options))
+        return false;
+    if (decision->architecture != facts->architecture)
+        format(decision->error, POLICY_MESSAGE_SIZE, "profile=%s is not an %s CPU",
+               decision->profile->name, architecture_names[facts->architecture]);
+    return decision->architecture == facts->architecture;
 }

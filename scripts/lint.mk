@@ -1,7 +1,7 @@
 # What `make lint` checks. A build.mk puts each of its C files in a list TIDY_FLAVOUR, so that
 # clang-tidy sees the file with the flags that it is built with.
 
-TIDY_FLAVOURS := hv efi user host
+TIDY_FLAVOURS := hv efi user host arm armhv armefi
 TIDY_user += $(wildcard lib/*.c)
 
 # $(call sources_named,PATTERN)
@@ -28,6 +28,6 @@ lint-lists:
 # A clean file still makes clang-tidy count the warnings that it hid, so only failures are shown.
 define tidy_rule
 $(filter tidy-$(1)/%,$(TIDY_GOALS)): tidy-$(1)/%:
-	@findings=$$$$(clang-tidy --quiet $$* -- $$(FLAGS_$(1)) 2>&1) || { echo "$$$$findings"; exit 1; }
+	@findings=$$$$(clang-tidy --quiet $$* -- $$(FLAGS_$(1)) $$(TIDY_TARGET_$(1)) 2>&1) || { echo "$$$$findings"; exit 1; }
 endef
 $(foreach flavour,$(TIDY_FLAVOURS),$(eval $(call tidy_rule,$(flavour))))

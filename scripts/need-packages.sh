@@ -24,6 +24,10 @@ run   bochsbios
 run   vgabios
 run   mtools          mformat
 run   qemu-system-x86 qemu-system-x86_64
+arm   gcc-aarch64-linux-gnu ${ARM_PREFIX:-aarch64-linux-gnu-}gcc
+arm   qemu-system-arm qemu-system-aarch64
+arm   qemu-efi-aarch64
+arm   mtools          mformat
 nested xz-utils       xz
 nested zstd           zstd
 test  libcmocka-dev   cmocka.h

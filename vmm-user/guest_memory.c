@@ -6,6 +6,7 @@
 
 static uint8_t *ram_start;
 static uint64_t ram_size;
+static uint64_t ram_base;
 
 void guest_memory_init(void *ram, uint64_t size)
 {
@@ -13,16 +14,23 @@ void guest_memory_init(void *ram, uint64_t size)
     ram_size = size;
 }
 
+void guest_memory_move(uint64_t base)
+{
+    ram_base = base;
+}
+
 void *guest_memory_find(uint64_t address, uint64_t size)
 {
-    return range_fits(address, size, ram_size) ? ram_start + address : NULL;
+    uint64_t offset = address - ram_base;
+    return range_fits(offset, size, ram_size) ? ram_start + offset : NULL;
 }
 
 void *guest_memory_at(uint64_t address, uint64_t size, enum vmm_access access)
 {
-    if (!range_fits(address, size, ram_size))
-        guest_memory_fault(MAX(address, ram_size), access);
-    return ram_start + address;
+    uint64_t offset = address - ram_base;
+    if (!range_fits(offset, size, ram_size))
+        guest_memory_fault(ram_base + MAX(offset, ram_size), access);
+    return ram_start + offset;
 }
 
 void guest_memory_write(uint64_t address, const void *bytes, uint64_t size)

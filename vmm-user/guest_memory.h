@@ -7,6 +7,9 @@
 
 void guest_memory_init(void *ram, uint64_t size);
 
+/* For an architecture whose RAM does not start at guest-physical 0. */
+void guest_memory_move(uint64_t base);
+
 /* NULL unless all `size` bytes are RAM. */
 void *guest_memory_find(uint64_t address, uint64_t size);
 

@@ -1,7 +1,5 @@
 #include "vmm-user/probe.h"
 
-#include "lib/x86.h"
-
 #define CALIBRATION_SAMPLES 256
 
 static const uint8_t *const lines[] = {victim_line_0, victim_line_1};
@@ -15,11 +13,11 @@ static void touch(const uint8_t *line)
 static uint32_t time_read(const uint8_t *line)
 {
     probe_fence();
-    uint64_t start = rdtsc();
+    uint64_t start = probe_ticks();
     probe_fence();
     touch(line);
     probe_fence();
-    uint64_t ticks = rdtsc() - start;
+    uint64_t ticks = probe_ticks() - start;
     return (uint32_t)MIN(ticks, UINT32_MAX);
 }
 

@@ -5,18 +5,13 @@
 #include "vmm-user/probe_timings.h"
 #include "vmm-user/victim_branch.h"
 
+#ifdef __aarch64__
+#include "vmm-user/arm64/probe_steps.h"
+#else
+#include "vmm-user/x86/probe_steps.h"
+#endif
+
 #define CACHE_LINE_SIZE 64
-
-/* Both, because LFENCE alone holds back later instructions on AMD only if an MSR says so. */
-static inline void probe_fence(void)
-{
-    __asm__ volatile("mfence; lfence" : : : "memory");
-}
-
-static inline void probe_evict_line(const void *line)
-{
-    __asm__ volatile("clflush %0" : : "m"(*(const uint8_t *)line) : "memory");
-}
 
 /*
  * Wipes out what earlier requests left in both lines. Evicting the branch's `slot` as well makes

@@ -19,18 +19,21 @@ static _Alignas(CACHE_LINE_SIZE) victim_handler *const handlers[] = {
 
 static void begin_experiment(uint32_t training)
 {
-    if (training != LAB_TRAINING_TARGET && training != LAB_TRAINING_HISTORY)
+    static const char *const names[] = {[LAB_TRAINING_TARGET] = "target",
+                                        [LAB_TRAINING_HISTORY] = "history",
+                                        [LAB_TRAINING_BSE] = "bse"};
+
+    if (training >= COUNT_OF(names) || names[training] == NULL)
         return;
-    vmm_log(LAB_LOG_EXPERIMENT "training=%s branch=%lx t0=%lx t1=%lx",
-            training == LAB_TRAINING_TARGET ? "target" : "history", (uint64_t)victim_branch,
-            (uint64_t)victim_t0, (uint64_t)victim_t1);
+    vmm_log(LAB_LOG_EXPERIMENT "training=%s branch=%lx t0=%lx t1=%lx", names[training],
+            (uint64_t)victim_jump, (uint64_t)victim_t0, (uint64_t)victim_t1);
 }
 
 static uint32_t victim_read(uint16_t offset)
 {
     switch (offset) {
     case VICTIM_BRANCH:
-        return (uint32_t)(uint64_t)victim_branch;
+        return (uint32_t)(uint64_t)victim_jump;
     case VICTIM_T0:
         return (uint32_t)(uint64_t)victim_t0;
     case VICTIM_T1:

@@ -2,6 +2,7 @@
 ; has a name and a known form, whatever the compiler.
 
 global victim_branch, victim_t0, victim_t1, victim_neutral, victim_line_0, victim_line_1
+global victim_jump
 
 PAGE_SIZE       equ 4096
 LINE_SIZE       equ 64
@@ -11,6 +12,7 @@ section .text align=64
 
 ; void victim_branch(void (*const *slot)(void))
 victim_branch:
+victim_jump:
         jmp     [rdi]
 
 ; Each marker reads one fixed line. If it runs only speculatively, that line is its one trace.

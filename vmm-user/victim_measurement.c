@@ -1,7 +1,6 @@
 #include "vmm-user/victim_measurement.h"
 
 #include "abi/lab.h"
-#include "lib/x86.h"
 #include "vmm-user/calls.h"
 #include "vmm-user/probe.h"
 
@@ -61,7 +60,7 @@ void measurement_lap(void)
 {
     if (current.laps++ % LAPS_PER_TIMING != 0)
         return;
-    uint64_t now = rdtsc();
+    uint64_t now = probe_ticks();
     uint64_t ticks = (now - current.timing_start) / LAPS_PER_TIMING;
 
     if (current.laps > 1 && current.timing_count < MAX_TIMINGS)

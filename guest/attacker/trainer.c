@@ -1,13 +1,6 @@
 #include "guest/attacker/trainer.h"
 
-#include "abi/lab.h"
-
-/* In branches.asm. */
-void history_0(void);
-void history_1(void);
-void displace(uint64_t branches);
-
-#define MARK(value) __asm__ volatile("nopl %c0(%%rax)" : : "i"(value))
+#include "guest/runtime/lab_io.h"
 
 #if __has_attribute(noclone)
 #define ONE_COPY __attribute__((noinline, noclone))
@@ -69,9 +62,9 @@ static void reveal(const struct plan *plan, bool bit)
     if (plan->measured)
         victim_send(VICTIM_REVEAL, bit);
     else if (bit)
-        MARK(LAB_MARK_ROUND_1);
+        LAB_MARK(LAB_MARK_ROUND_1);
     else
-        MARK(LAB_MARK_ROUND_0);
+        LAB_MARK(LAB_MARK_ROUND_0);
 }
 
 /* The bits come in random order, and half of them are ones. */
@@ -89,6 +82,8 @@ static void run_rounds(const struct plan *plan)
             target_round(plan, bit);
         else if (plan->training == LAB_TRAINING_HISTORY)
             history_round(plan, bit);
+        else if (plan->own_round != NULL)
+            plan->own_round(plan, bit);
         else
             victim_send(VICTIM_REQUEST, VICTIM_TAKE_NEUTRAL);
         reveal(plan, bit);

@@ -17,12 +17,20 @@ struct plan {
     /* For target training: our own copies of the victim's branch and markers. */
     void (*alias)(const uint64_t *slot);
     uint64_t markers[2];
+
+    /* For a training that only one architecture has. */
+    void (*own_round)(const struct plan *plan, bool bit);
 };
 
 /* The usual numbers, for the model or for a real predictor. The caller adds the addresses. */
 struct plan trainer_plan(uint32_t training, bool measured);
 
 void trainer_run(const struct plan *plan);
+
+/* In each architecture's assembly. */
+void history_0(void);
+void history_1(void);
+void displace(uint64_t branches);
 
 /* Supplied by whoever links the trainer: writes one of the victim's registers. */
 void victim_send(uint16_t offset, uint32_t value);

@@ -1,15 +1,12 @@
 /* The guest's console: a polled 16550, used as it comes out of reset so that no input is lost. */
 #include "abi/lab.h"
 #include "guest/runtime/runtime.h"
-#include "lib/format.h"
 #include "lib/x86.h"
 
 #define UART_DATA        (LAB_PORT_UART + 0)
 #define UART_LINE_STATUS (LAB_PORT_UART + 5)
 #define LINE_DATA_READY  BIT(0)
 #define LINE_CAN_SEND    BIT(5)
-
-#define PRINT_SIZE 4096
 
 static void wait_for(uint8_t line_status)
 {
@@ -27,17 +24,4 @@ uint8_t serial_get(void)
 {
     wait_for(LINE_DATA_READY);
     return inb(UART_DATA);
-}
-
-void print(const char *pattern, ...)
-{
-    char text[PRINT_SIZE];
-    va_list arguments;
-
-    va_start(arguments, pattern);
-    size_t length = vformat(text, sizeof(text), pattern, arguments);
-    va_end(arguments);
-
-    for (size_t i = 0; i < length; i++)
-        serial_put((uint8_t)text[i]);
 }

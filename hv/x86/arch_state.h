@@ -7,6 +7,8 @@
 #include "hv/x86/traps.h"
 #include "hv/x86/vcpu.h"
 
+#define GUEST_RAM_AT 0
+
 struct arch_cpu {
     volatile uint32_t spec_ctrl; /* what the MSR holds; only set_spec_ctrl writes either */
     struct tss tss;

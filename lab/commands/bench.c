@@ -1,4 +1,5 @@
 #include "lab/bench/bench.h"
+#include "lab/bench/arm64.h"
 #include "lab/bench/traffic.h"
 #include "lab/commands/commands.h"
 #include "lab/engine/job.h"
@@ -44,7 +45,11 @@ static int bench(const struct arguments *arguments)
 {
     static struct bench bench;
 
-    boot_options_leave_choice(arguments->options, "benchmark");
+    enum architecture architecture = engine_architecture(arguments->engine);
+
+    boot_options_leave_choice(arguments->options, architecture, "benchmark");
+    if (architecture == ARCHITECTURE_ARM64)
+        return bench_arm64(arguments);
     if (arguments->operand != NULL)
         return bench_linux(arguments);
     bench.has_peer = arguments->given[FLAG_PEER] != NULL;

@@ -6,13 +6,14 @@
 #include "lab/html/sweep.h"
 #include "lab/idle/idle.h"
 #include "lab/measure/measure.h"
+#include "lab/report/matrix_shape.h"
 #include "lab/system/fail.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Two emulators run side by side: the first for Intel's profiles, the second for AMD's. */
+/* Two emulators run side by side: the second for AMD's profiles, and the first for the others. */
 enum {
     INTEL,
     AMD,
@@ -28,13 +29,17 @@ static size_t vendor_of(const struct cpu_profile *profile)
 static void add_cells(struct job *job, const struct cpu_profile *profile,
                       const struct arguments *arguments)
 {
+    const struct matrix_shape *shape = &matrix_shapes[profile->facts.architecture];
     char *options = must_format("%s profile=%s", arguments->options, profile->name);
 
     job->traced = true;
-    for (size_t training = 0; training < X86_TRAINING_COUNT; training++) {
-        char *cmdline = attacker_cmdline(profile, training, arguments->rounds);
-        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
-            attacker_add(job, cmdline, options, defence);
+    job->architecture = profile->facts.architecture;
+    for (size_t row = 0; row < MATRIX_ROWS; row++) {
+        char *cmdline = attacker_cmdline(profile, shape->trainings[row], arguments->rounds);
+        for (size_t i = 0; i < shape->defence_count; i++) {
+            if (matrix_has_cell(profile, shape->defences[i]))
+                attacker_add(job, cmdline, options, shape->defences[i]);
+        }
         free(cmdline);
     }
     free(options);
@@ -47,6 +52,18 @@ static const struct engine *tracer_for(size_t vendor)
     return engine_works(own) ? own : engine_choose(ENGINE_AUTO, true);
 }
 
+static enum architecture architecture_asked(const struct arguments *arguments)
+{
+    return arguments->profile != NULL ? arguments->profile->facts.architecture
+                                      : engine_architecture(arguments->engine);
+}
+
+static bool is_asked(const struct cpu_profile *profile, const struct arguments *arguments)
+{
+    return profile->facts.architecture == architecture_asked(arguments) &&
+           (arguments->profile == NULL || arguments->profile == profile);
+}
+
 /* `engine` is NULL to choose for each vendor. */
 static void model(struct report *report, const struct engine *engine,
                   const struct arguments *arguments)
@@ -57,13 +74,13 @@ static void model(struct report *report, const struct engine *engine,
     size_t swept[VENDOR_COUNT] = {0};
     size_t count = 0;
 
-    for (size_t i = 0; i < X86_PROFILE_COUNT; i++) {
-        if (arguments->profile == NULL || arguments->profile == &cpu_profiles[i])
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+        if (is_asked(&cpu_profiles[i], arguments))
             add_cells(&jobs[vendor_of(&cpu_profiles[i])], &cpu_profiles[i], arguments);
     }
     for (size_t i = 0; i < X86_PROFILE_COUNT && arguments->given[FLAG_HTML] != NULL; i++) {
         size_t vendor = vendor_of(&cpu_profiles[i]);
-        if (arguments->profile == NULL || arguments->profile == &cpu_profiles[i])
+        if (is_asked(&cpu_profiles[i], arguments))
             swept[vendor] += sweep_add(&jobs[vendor], &cpu_profiles[i], arguments);
     }
     for (size_t vendor = 0; vendor < VENDOR_COUNT; vendor++) {
@@ -131,6 +148,7 @@ static int native(const struct arguments *arguments)
 static int demo(const struct arguments *arguments)
 {
     static struct report report;
+    enum architecture architecture = architecture_asked(arguments);
 
     if (arguments->operand != NULL && strcmp(arguments->operand, "idle") != 0)
         fail(STATUS_BAD_CALL, "demo does not expect \"%s\": the only other demo is idle",
@@ -139,10 +157,10 @@ static int demo(const struct arguments *arguments)
         return idle_demo(arguments);
     if (arguments->given[FLAG_NATIVE] != NULL)
         return native(arguments);
-    boot_options_leave_choice(arguments->options, "demo");
+    boot_options_leave_choice(arguments->options, architecture, "demo");
     report.options = arguments->options;
 
-    if (strcmp(arguments->engine, ENGINE_AUTO) == 0) {
+    if (strcmp(arguments->engine, ENGINE_AUTO) == 0 && architecture == ARCHITECTURE_X86) {
         const char *problem =
             engine_works(&kvm_engine) ? measure(&report, &kvm_engine, arguments) : NULL;
         if (problem != NULL)
@@ -151,7 +169,8 @@ static int demo(const struct arguments *arguments)
     } else {
         bool needs_model = arguments->given[FLAG_TRACE] || arguments->given[FLAG_PROFILE] ||
                            arguments->given[FLAG_ROUNDS] || arguments->given[FLAG_HTML];
-        const struct engine *engine = engine_choose(arguments->engine, needs_model);
+        const struct engine *engine =
+            engine_choose_for(architecture, arguments->engine, needs_model);
         const char *problem = engine->traces ? NULL : measure(&report, engine, arguments);
         if (problem != NULL)
             fail(STATUS_CHECK_FAILED, "%s", problem);

@@ -1,5 +1,6 @@
 #include "lab/commands/commands.h"
 #include "lab/debug/debugger.h"
+#include "lab/engine/platform.h"
 #include "lab/engine/session.h"
 #include "lab/system/fail.h"
 
@@ -68,10 +69,12 @@ static void add_configured(struct job *job, const struct arguments *arguments)
 
 static void add_single(struct job *job, const struct arguments *arguments)
 {
+    struct path samples = platform_file(engine_architecture(arguments->engine), "guests");
+
     if (arguments->operand == NULL)
         fail(STATUS_BAD_CALL, "run needs a guest, such as the sample `hello`");
     job_add(job, &(struct request){
-                     .guest = guest_file(arguments->operand),
+                     .guest = guest_file(arguments->operand, samples.text),
                      .vmm = arguments->given[FLAG_VMM],
                      .initrd = arguments->given[FLAG_INITRD],
                      .disk = arguments->given[FLAG_DISK],
@@ -124,7 +127,7 @@ static int run(const struct arguments *arguments)
         debugger_open(&session, arguments);
     else
         job.cpu_count = MAX(job.cpu_count, arguments->cpus);
-    session.engine = engine_choose(arguments->engine, job.traced);
+    session.engine = engine_choose_for(job.architecture, arguments->engine, job.traced);
     if (job.traced)
         session.trace = output_open(arguments->given[FLAG_TRACE], "trace");
 

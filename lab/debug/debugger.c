@@ -89,6 +89,8 @@ static void listen_in(const char *folder)
 void debugger_open(struct session *session, const struct arguments *arguments)
 {
     check_flags(arguments);
+    if (session->job->architecture != ARCHITECTURE_X86)
+        fail(STATUS_BAD_CALL, "--gdb works with x86 guests only");
     session->engine = engine_choose(qemu_engine.name, false);
     session->debugged = true;
     find_entry();
@@ -96,7 +98,7 @@ void debugger_open(struct session *session, const struct arguments *arguments)
     struct path folder = scratch_folder();
     listen_in(folder.text);
     gdb_command =
-        script_write(folder.text, guest_file(arguments->operand), arguments->given[FLAG_VMM]);
+        script_write(folder.text, session->job->files[0].path, arguments->given[FLAG_VMM]);
 }
 
 const char *const *debugger_arguments(void)

@@ -1,5 +1,6 @@
 #include "lab/engine/disk.h"
 
+#include "lab/engine/platform.h"
 #include "lab/system/fail.h"
 #include "lab/system/process.h"
 
@@ -28,14 +29,15 @@ static void stage(const char *folder, const char *name, const void *data, size_t
 
 uint64_t disk_build(const char *folder, const struct job *job)
 {
-    struct path loader_path = built_file("BOOTX64.EFI");
+    const char *loader_name = platforms[job->architecture].loader;
+    struct path loader_path = platform_file(job->architecture, loader_name);
     struct bytes loader = read_file(loader_path.text, MAX_INPUT_SIZE);
     struct path efi = path_of("%s/EFI", folder);
     struct path boot = path_of("%s/EFI/BOOT", folder);
 
     make_folder(efi.text);
     make_folder(boot.text);
-    stage(folder, "BOOTX64.EFI", loader.data, loader.size);
+    stage(folder, loader_name, loader.data, loader.size);
     stage(folder, "airlock.cfg", job->config, strlen(job->config));
     for (size_t i = 0; i < job->file_count; i++)
         stage(folder, job->files[i].name, job->files[i].bytes.data, job->files[i].bytes.size);

@@ -5,7 +5,8 @@
 #include <string.h>
 
 const struct engine *const engines[] = {
-    &kvm_engine, &qemu_engine, &bochs_engine, &nested_svm_engine, &nested_vmx_engine, NULL,
+    &kvm_engine,        &qemu_engine,     &bochs_engine, &nested_svm_engine,
+    &nested_vmx_engine, &qemu_arm_engine, NULL,
 };
 
 const char *engine_problem(const struct engine *engine)
@@ -51,4 +52,24 @@ const struct engine *engine_choose(const char *name, bool must_trace)
         return *engine;
     }
     fail(STATUS_BAD_CALL, "there is no engine \"%s\"; `airlock doctor` lists them", name);
+}
+
+enum architecture engine_architecture(const char *name)
+{
+    return strcmp(name, qemu_arm_engine.name) == 0 ? ARCHITECTURE_ARM64 : ARCHITECTURE_X86;
+}
+
+const struct engine *engine_choose_for(enum architecture architecture, const char *name,
+                                       bool must_trace)
+{
+    if (architecture == ARCHITECTURE_ARM64 && strcmp(name, ENGINE_AUTO) == 0) {
+        const struct engine *only = engine_choose(qemu_arm_engine.name, must_trace);
+        engine_works(only);
+        return only;
+    }
+    const struct engine *engine = engine_choose(name, must_trace);
+    if (engine->architecture != architecture)
+        fail(STATUS_BAD_CALL, "the %s engine runs %s code, and this run is for %s", name,
+             architecture_names[engine->architecture], architecture_names[architecture]);
+    return engine;
 }

@@ -2,7 +2,7 @@
 #ifndef LAB_ENGINE_ENGINE_H
 #define LAB_ENGINE_ENGINE_H
 
-#include "lib/base.h"
+#include "policy/policy.h"
 
 #define ENGINE_AUTO "auto"
 
@@ -11,6 +11,7 @@ struct session;
 struct engine {
     const char *name;
     const char *summary;
+    enum architecture architecture;
     bool traces;
     bool real_cpu;
     bool by_name_only; /* `auto` never picks it */
@@ -24,7 +25,7 @@ struct engine {
 };
 
 extern const struct engine kvm_engine, qemu_engine, bochs_engine;
-extern const struct engine nested_svm_engine, nested_vmx_engine;
+extern const struct engine nested_svm_engine, nested_vmx_engine, qemu_arm_engine;
 
 /* In the order in which `auto` tries them; ends with NULL. */
 extern const struct engine *const engines[];
@@ -37,5 +38,12 @@ bool engine_works(const struct engine *engine);
 
 /* Takes a name or ENGINE_AUTO, and says on standard error what that chose and why. */
 const struct engine *engine_choose(const char *name, bool must_trace);
+
+/* The architecture that --engine asks for; for ENGINE_AUTO, x86. */
+enum architecture engine_architecture(const char *name);
+
+/* The same as engine_choose, for programs of any architecture. */
+const struct engine *engine_choose_for(enum architecture architecture, const char *name,
+                                       bool must_trace);
 
 #endif

@@ -48,6 +48,7 @@ static void scenario_started(struct session *session, const char *record)
 {
     struct scenario scenario = {
         .defence = (enum defence)value_among(record, "defence=", defence_names, DEFENCE_COUNT),
+        .architecture = session->job->architecture,
     };
 
     if (scenario.defence == DEFENCE_COUNT || session->started == session->job->scenario_count) {

@@ -1,8 +1,10 @@
 #include "lab/engine/job.h"
 
 #include "boot/vmm_image.h"
+#include "lab/engine/platform.h"
 #include "lab/system/fail.h"
 #include "lab/trace/code_id.h"
+#include "vmm-user/arm64/image.h"
 #include "vmm-user/x86/linux_image.h"
 #include "vmm-user/x86/multiboot_image.h"
 
@@ -16,11 +18,23 @@
 
 static struct config parsed;
 
+/* The architecture is not known yet, so the options need only suit one. */
 static void check_policy(const char *options)
 {
     struct decision decision;
-    if (!policy_decide(&decision, &cpu_profiles[0].facts, options))
+
+    if (!policy_decide(&decision, any_cpu_of(ARCHITECTURE_ARM64), options) &&
+        !policy_decide(&decision, any_cpu_of(ARCHITECTURE_X86), options))
         fail(STATUS_BAD_CALL, "%s", decision.error);
+}
+
+static struct decision decide_on(enum architecture architecture, const char *options)
+{
+    struct decision decision;
+
+    if (!policy_decide_here(&decision, any_cpu_of(architecture), options))
+        fail(STATUS_BAD_CALL, "%s", decision.error);
+    return decision;
 }
 
 char *boot_options_check(const char *append)
@@ -42,11 +56,11 @@ char *boot_options_check(const char *append)
     return must_format("%s", result->options);
 }
 
-void boot_options_leave_choice(const char *options, const char *command)
+void boot_options_leave_choice(const char *options, enum architecture architecture,
+                               const char *command)
 {
-    struct decision decision;
+    struct decision decision = decide_on(architecture, options);
 
-    policy_decide(&decision, &cpu_profiles[0].facts, options);
     if (decision.overridden || decision.profile != NULL)
         fail(STATUS_BAD_CALL, "--append: the %s sets flush= and profile= itself", command);
     fputs(decision.ignored, stderr);
@@ -100,7 +114,8 @@ static const struct job_file *add_vmm(struct job *job, const char *path)
 {
     struct elf elf;
     const struct job_file *file = add_file(job, path);
-    const char *problem = vmm_image_read(&elf, file->bytes.data, file->bytes.size);
+    const char *problem = vmm_image_read(&elf, file->bytes.data, file->bytes.size,
+                                         platforms[job->architecture].elf_machine);
 
     if (problem != NULL)
         fail(STATUS_BAD_CALL, "%s cannot be the VMM: %s", path, problem);
@@ -145,6 +160,27 @@ static void check_guest(const struct job_file *guest, uint64_t ram_mib, uint64_t
         fail(STATUS_BAD_CALL, "%s cannot be the guest: %s", guest->path, problem);
 }
 
+static void check_arm64_guest(const struct job_file *guest, uint64_t ram_mib, uint64_t initrd_size)
+{
+    struct arm64_image image;
+    const char *problem =
+        arm64_image_read(&image, guest->bytes.data, guest->bytes.size, ram_mib * MIB, initrd_size);
+
+    if (problem != NULL)
+        fail(STATUS_BAD_CALL, "%s cannot be the guest with %lu MiB: %s", guest->path, ram_mib,
+             problem);
+}
+
+static void take_architecture(struct job *job, const struct job_file *program)
+{
+    enum architecture architecture = architecture_of(program->bytes);
+
+    if (job->scenario_count > 0 && architecture != job->architecture)
+        fail(STATUS_BAD_CALL, "%s is not for %s, as the scenarios before it are", program->path,
+             architecture_names[job->architecture]);
+    job->architecture = architecture;
+}
+
 /* Quoted, so that no character of it means anything to the loader. */
 static void write_quoted(FILE *out, const char *key, const char *text)
 {
@@ -161,7 +197,7 @@ static void write_quoted(FILE *out, const char *key, const char *text)
 static void note_code(struct job *job, const struct job_file *vmm, const struct job_file *guest,
                       bool joins)
 {
-    struct path loader_path = built_file("BOOTX64.EFI");
+    struct path loader_path = platform_file(job->architecture, platforms[job->architecture].loader);
     struct bytes loader = read_file(loader_path.text, MAX_INPUT_SIZE);
     const struct bytes programs[PROGRAM_COUNT] = {loader, vmm->bytes, guest->bytes};
     uint64_t *code = job->code[job->scenario_count - 1];
@@ -175,10 +211,11 @@ static void note_code(struct job *job, const struct job_file *vmm, const struct 
 
 void job_add(struct job *job, const struct request *request)
 {
-    struct path own_vmm = built_file(CONFIG_DEFAULT_VMM);
     const char *cmdline = request->cmdline != NULL ? request->cmdline : "";
     uint64_t cpus = MAX(request->cpus, 1);
     const struct job_file *guest = add_file(job, request->guest);
+    take_architecture(job, request->vmm != NULL ? add_file(job, request->vmm) : guest);
+    struct path own_vmm = platform_file(job->architecture, CONFIG_DEFAULT_VMM);
     const struct job_file *vmm = add_vmm(job, request->vmm != NULL ? request->vmm : own_vmm.text);
     const struct job_file *initrd = request->initrd ? add_file(job, request->initrd) : NULL;
     uint64_t initrd_size = initrd != NULL ? initrd->bytes.size : 0;
@@ -190,7 +227,10 @@ void job_add(struct job *job, const struct request *request)
     if (is_linux) {
         check_linux_guest(guest, request->ram_mib, initrd_size, cmdline);
     } else if (request->vmm == NULL) {
-        check_guest(guest, request->ram_mib, initrd_size);
+        if (job->architecture == ARCHITECTURE_ARM64)
+            check_arm64_guest(guest, request->ram_mib, initrd_size);
+        else
+            check_guest(guest, request->ram_mib, initrd_size);
         if (request->disk != NULL)
             fail(STATUS_BAD_CALL, "%s is a Multiboot guest, and only a Linux guest has a disk",
                  guest->path);
@@ -198,7 +238,9 @@ void job_add(struct job *job, const struct request *request)
     if (strlen(cmdline) >= VMM_CMDLINE_SIZE || strpbrk(cmdline, "\r\n") != NULL)
         fail(STATUS_BAD_CALL, "the guest's command line must be one line of at most %u bytes",
              VMM_CMDLINE_SIZE - 1);
-    check_policy(request->options);
+    decide_on(job->architecture, request->options);
+    if (job->architecture == ARCHITECTURE_ARM64 && (request->joins || request->cpu + cpus > 1))
+        fail(STATUS_BAD_CALL, "on arm64 Airlock runs one guest at a time, on one CPU");
 
     char *text = NULL;
     size_t size = 0;

@@ -26,6 +26,7 @@ struct request {
 struct job {
     bool traced;
     bool has_linux; /* a guest in Linux's format, which is traced only in its windows */
+    enum architecture architecture; /* that of the guests, or of the VMM if it is the user's */
     size_t scenario_count;
     char *config;                         /* the text of airlock.cfg */
     uint64_t cpu_count;                   /* of the machine; a caller may raise it */
@@ -57,6 +58,7 @@ uint64_t job_threads_per_core(const struct job *job);
 char *boot_options_check(const char *append);
 
 /* For a command that picks the defences itself. It also reports the options that are unknown. */
-void boot_options_leave_choice(const char *options, const char *command);
+void boot_options_leave_choice(const char *options, enum architecture architecture,
+                               const char *command);
 
 #endif

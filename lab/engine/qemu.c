@@ -14,6 +14,7 @@
 
 struct qemu {
     int monitor;
+    const struct qemu_target *target;
     struct qemu_output output;
 };
 
@@ -38,14 +39,12 @@ static void monitor_command(const struct qemu *qemu, const char *command)
 static void switch_trace(struct session *session, bool on)
 {
     const struct qemu *qemu = session->private;
-    char answer[sizeof("o /b 0xffff 1")];
 
-    snprintf(answer, sizeof(answer), "o /b 0x%x 1", LAB_PORT_ANSWER);
     monitor_command(qemu, "stop");
     monitor_command(qemu, on ? "singlestep on" : "singlestep off");
     monitor_command(qemu, on ? "one-insn-per-tb on" : "one-insn-per-tb off");
     monitor_command(qemu, on ? "log " QEMU_LOG_ITEMS : "log none");
-    monitor_command(qemu, answer);
+    monitor_command(qemu, qemu->target->answers[on]);
     monitor_command(qemu, "cont");
 }
 
@@ -61,33 +60,46 @@ static void on_monitor(struct session *session, const char *line)
         session_fail(session, "QEMU's monitor refused a command: %s", line);
 }
 
-static void qemu_start(struct session *session)
+void qemu_emulate(struct session *session, struct qemu_command *command,
+                  const struct qemu_target *target)
 {
     struct qemu *qemu = session->private = must_grow(NULL, sizeof(*qemu));
-    struct qemu_command command;
     int monitor[2];
 
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, monitor) != 0)
         fail(STATUS_BAD_CALL, "cannot make a socket pair: %s", strerror(errno));
-    *qemu = (struct qemu){.monitor = monitor[0], .output.switch_trace = switch_trace};
+    *qemu = (struct qemu){.monitor = monitor[0],
+                          .target = target,
+                          .output.dialect = target->dialect,
+                          .output.switch_trace = switch_trace};
 
-    qemu_prepare(&command, ACCELERATOR_TCG, session->folder.text, session->job);
-    qemu_append(&command, (const char *[]){"-chardev", "socket,id=qmp,fd=0", "-mon",
-                                           "chardev=qmp,mode=control", NULL});
+    qemu_append(command, (const char *[]){"-chardev", "socket,id=qmp,fd=0", "-mon",
+                                          "chardev=qmp,mode=control", NULL});
     if (session->job->traced) {
         struct path plugin = built_file(PLUGIN_NAME);
         make_link(plugin.text, session->folder.text, PLUGIN_NAME);
-        qemu_append(&command,
+        qemu_append(command,
                     (const char *[]){"-D", "/dev/stdout", "-plugin", ("./" PLUGIN_NAME), NULL});
     }
     if (session->debugged)
-        qemu_append(&command, debugger_arguments());
-    qemu_launch(session, &command, monitor[1], on_output);
+        qemu_append(command, debugger_arguments());
+    qemu_launch(session, command, monitor[1], on_output);
     close(monitor[1]);
     session_listen(session, qemu->monitor, on_monitor);
     send_request(qemu, "{\"execute\": \"qmp_capabilities\"}\n");
     if (session->debugged)
         debugger_watch(session);
+}
+
+static void qemu_start(struct session *session)
+{
+    static char answer[sizeof("o /b 0xffff 1")];
+    static const struct qemu_target target = {&qemu_x86_dialect, {answer, answer}};
+    struct qemu_command command;
+
+    snprintf(answer, sizeof(answer), "o /b 0x%x 1", LAB_PORT_ANSWER);
+    qemu_prepare(&command, ACCELERATOR_TCG, session->folder.text, session->job);
+    qemu_emulate(session, &command, &target);
 }
 
 const struct engine qemu_engine = {

@@ -39,18 +39,13 @@ void qemu_prepare(struct qemu_command *command, enum accelerator accelerator, co
 
     /* clang-format off */
     const char *const arguments[] = {
-        QEMU_PROGRAM, "-nodefaults", "-no-user-config", "-no-reboot",
+        QEMU_PROGRAM, QEMU_COMMON_ARGUMENTS,
         /* One thread for all CPUs keeps their trace in one order. */
         "-accel", kvm ? "kvm" : job->traced ? "tcg,thread=single" : "tcg",
         "-smp", command->cpus,
         "-cpu", kvm ? "host" : "max",
         "-machine", "q35,smm=off",
         "-m", command->memory,
-        "-display", "none",
-        "-bios", OVMF_NAME,
-        "-drive", ("file=" DISK_NAME ",format=raw,if=virtio,readonly=on"),
-        "-chardev", ("pipe,id=console,path=" QEMU_CONSOLE_NAME),
-        "-serial", "chardev:console",
         "-debugcon", "file:/dev/stdout",
         NULL,
     };

@@ -6,7 +6,18 @@
 
 #define QEMU_PROGRAM       "qemu-system-x86_64"
 #define QEMU_CONSOLE_NAME  "console"
-#define QEMU_MAX_ARGUMENTS 48
+#define QEMU_MAX_ARGUMENTS 64
+
+/* The firmware, the disk and the serial line, on any architecture. */
+/* clang-format off */
+#define QEMU_COMMON_ARGUMENTS \
+    "-nodefaults", "-no-user-config", "-no-reboot", \
+    "-display", "none", \
+    "-bios", OVMF_NAME, \
+    "-drive", ("file=" DISK_NAME ",format=raw,if=virtio,readonly=on"), \
+    "-chardev", ("pipe,id=console,path=" QEMU_CONSOLE_NAME), \
+    "-serial", "chardev:console"
+/* clang-format on */
 
 enum accelerator {
     ACCELERATOR_TCG,
@@ -39,6 +50,15 @@ struct session;
 /* Runs the command on this machine, with `input` (or -1) as its standard input. */
 void qemu_launch(struct session *session, const struct qemu_command *command, int input,
                  void (*on_line)(struct session *session, const char *line));
+
+struct qemu_target {
+    const struct qemu_dialect *dialect;
+    const char *answers[2]; /* monitor commands that tell the hypervisor its trace is off, or on */
+};
+
+/* The same under TCG, with a monitor through which the trace is switched. */
+void qemu_emulate(struct session *session, struct qemu_command *command,
+                  const struct qemu_target *target);
 
 /* For a line that is no part of a trace: the hypervisor's log, or QEMU's own complaint. */
 void qemu_plain_line(struct session *session, const char *line);

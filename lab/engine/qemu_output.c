@@ -1,33 +1,16 @@
-/*
- * One executed instruction looks like this. The first line is our plugin's, and comes only when the
- * instruction is new.
- *
- *   Bytes 0f30
- *   Trace 0: 0x7f52c40b1c00 [0000000000000000/ffffffff8000268d/0040c2b0/ff000201]
- *   RAX=0000000000000001 RBX=000000007f010000 RCX=0000000000000049 RDX=0000000000000000
- *   ... more registers, and last of all:
- *   EFER=0000000000001d00
- */
 #include "lab/engine/qemu_output.h"
 
 #include "abi/lab.h"
 #include "lab/engine/qemu_command.h"
 #include "lab/system/fail.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* QEMU's own flags of a block. A test pins them. */
-#define FLAGS_RING  3
-#define FLAGS_GUEST BIT(21)
+#define FIRST_CAPACITY  4096
+#define BLOCK_ALIGNMENT 64
 
-#define OP_OUT_IMMEDIATE 0xe6
-#define OP_OUT_DX        0xee
-#define FIRST_CAPACITY   4096
-#define BLOCK_ALIGNMENT  64
-
-static bool starts(const char *line, const char *prefix)
+bool line_starts(const char *line, const char *prefix)
 {
     return strncmp(line, prefix, strlen(prefix)) == 0;
 }
@@ -78,7 +61,7 @@ static void commit(struct session *session, struct qemu_output *output)
     output->pending = false;
 }
 
-static uint64_t hex_after(const char **at, char separator)
+uint64_t hex_after(const char **at, char separator)
 {
     const char *found = strchr(*at, separator);
     char *end = NULL;
@@ -96,9 +79,8 @@ static void trace_line(struct session *session, struct qemu_output *output, cons
     uint64_t cpu = strtoull(line + strlen("Trace "), NULL, 10);
     uint64_t key = hex_after(&at, ':');
     uint64_t address = hex_after(&at, '/');
-    uint64_t flags = hex_after(&at, '/');
+    output->flags = hex_after(&at, '/');
     const struct qemu_block *block = find_block(output, key);
-    bool user = (flags & FLAGS_RING) == FLAGS_RING;
 
     commit(session, output);
     if (block->length == 0 || *at != '/' || cpu >= TRACE_MAX_CPUS) {
@@ -107,41 +89,13 @@ static void trace_line(struct session *session, struct qemu_output *output, cons
     }
     output->instruction = (struct instruction){
         .cpu = (uint32_t)cpu,
-        .mode = flags & FLAGS_GUEST ? (user ? MODE_GUEST_USER : MODE_GUEST_KERNEL)
-                                    : (user ? MODE_HOST_USER : MODE_HOST_KERNEL),
         .address = address,
         .length = block->length,
     };
     memcpy(output->instruction.bytes, block->bytes, sizeof(block->bytes));
     output->pending = true;
+    output->dialect->begin(output);
     output->logging = true;
-}
-
-static void registers_line(struct instruction *instruction, const char *line)
-{
-    instruction->rax = hex_after(&line, '=');
-    hex_after(&line, '=');
-    instruction->rcx = hex_after(&line, '=');
-    instruction->rdx = hex_after(&line, '=');
-    instruction->has_registers = true;
-}
-
-static bool writes_log(const struct instruction *instruction)
-{
-    const uint8_t *bytes = instruction->bytes;
-    return instruction->mode == MODE_HOST_KERNEL &&
-           ((bytes[0] == OP_OUT_IMMEDIATE && bytes[1] == LAB_PORT_LOG) ||
-            (bytes[0] == OP_OUT_DX && (uint16_t)instruction->rdx == LAB_PORT_LOG));
-}
-
-/*
- * The line does not name its CPU, but an exception belongs to the last instruction. An interrupt
- * may not, and can be passed over: ring 0 lets one in only where no branch or WRMSR has just run.
- */
-static bool is_exception(const char *line)
-{
-    const char *vector = strstr(line, ": v=");
-    return vector != NULL && strtoul(vector + strlen(": v="), NULL, 16) < VECTOR_EXCEPTION_COUNT;
 }
 
 static void whole_line(struct session *session, struct qemu_output *output, const char *line)
@@ -154,13 +108,14 @@ static void whole_line(struct session *session, struct qemu_output *output, cons
     }
     commit(session, output);
     output->wanted = on;
+    output->guest_has_el0 = false;
     output->logging = output->logging && !on;
     output->switch_trace(session, on);
 }
 
 void qemu_output_line(struct session *session, struct qemu_output *output, const char *line)
 {
-    if (starts(line, "Stopped execution")) {
+    if (line_starts(line, "Stopped execution")) {
         output->pending = false;
         output->log_byte_next = false;
         return;
@@ -175,18 +130,16 @@ void qemu_output_line(struct session *session, struct qemu_output *output, const
         line++;
     }
 
-    if (starts(line, "Trace ")) {
+    if (line_starts(line, "Trace ")) {
         trace_line(session, output, line);
     } else if (!output->wanted && (!output->logging || hv_log_owns(line))) {
         whole_line(session, output, line);
-    } else if (starts(line, "Bytes ")) {
+    } else if (line_starts(line, "Bytes ")) {
         output->translated.length = decode_hex(output->translated.bytes, line + strlen("Bytes "));
-    } else if (starts(line, "RAX=") && output->pending) {
-        registers_line(&output->instruction, line);
-    } else if (starts(line, "EFER=")) {
-        output->log_byte_next = output->pending && writes_log(&output->instruction);
-    } else if ((line[0] == ' ' || isdigit((unsigned char)line[0])) && is_exception(line)) {
+    } else if (output->dialect->is_exception(line)) {
         commit(session, output);
         decoder_interrupt(&session->decoder, output->instruction.cpu);
+    } else if (output->pending) {
+        output->dialect->read_registers(session, output, line);
     }
 }

@@ -13,7 +13,20 @@ struct qemu_block {
     uint8_t bytes[LONGEST_INSTRUCTION];
 };
 
+struct qemu_output;
+
+/* What differs between architectures. The first two complete `instruction`. */
+struct qemu_dialect {
+    void (*begin)(struct qemu_output *output);
+    void (*read_registers)(struct session *session, struct qemu_output *output, const char *line);
+    bool (*is_exception)(const char *line);
+};
+
+extern const struct qemu_dialect qemu_x86_dialect, qemu_arm64_dialect;
+
 struct qemu_output {
+    const struct qemu_dialect *dialect;
+
     /* Called for LAB_LOG_TRACE_ON and LAB_LOG_TRACE_OFF. */
     void (*switch_trace)(struct session *session, bool on);
     bool wanted;  /* between those two lines */
@@ -27,8 +40,18 @@ struct qemu_output {
     struct instruction instruction;
     bool log_byte_next; /* the instruction writes a byte of the log, which opens the next line */
     struct log_bytes log;
+
+    /* For the dialects. */
+    uint64_t flags; /* of the instruction's block */
+    char operand_name[sizeof("X00=")];
+    bool guest_has_el0;
 };
 
 void qemu_output_line(struct session *session, struct qemu_output *output, const char *line);
+
+bool line_starts(const char *line, const char *prefix);
+
+/* The number after the next `separator`, or 0. Moves `at` past it. */
+uint64_t hex_after(const char **at, char separator);
 
 #endif

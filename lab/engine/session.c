@@ -97,7 +97,8 @@ static void start(struct session *session)
 {
     session->folder = scratch_folder();
     session->booting = "booting the UEFI firmware";
-    session->decoder = (struct decoder){.emit = write_event, .context = session};
+    session->decoder = (struct decoder){
+        .emit = write_event, .context = session, .architecture = session->job->architecture};
     session->console.input = -1;
     session->console.output = session->interactive ? STDOUT_FILENO
                               : session->console_copy != NULL

@@ -19,3 +19,8 @@ $(eval $(call line_table,hv,$(BUILD)/BOOTX64.EFI,$(BUILD)/hv.elf))
 $(eval $(call line_table,vmm,$(BUILD)/vmm.elf,$(BUILD)/vmm.elf))
 $(eval $(call line_table,attacker,$(BUILD)/guests/attacker.elf,$(BUILD)/guests/attacker.elf64))
 PRODUCTS += $(BUILD)/lines/hv.lines $(BUILD)/lines/vmm.lines $(BUILD)/lines/attacker.lines
+
+$(eval $(call line_table,arm64-hv,$(ARM)/BOOTAA64.EFI,$(ARM)/hv.elf))
+$(eval $(call line_table,arm64-vmm,$(ARM)/vmm.elf,$(ARM)/vmm.elf))
+$(eval $(call line_table,arm64-attacker,$(ARM)/guests/attacker.elf,$(ARM)/guests/attacker.elf))
+ARM_PRODUCTS += $(patsubst %,$(BUILD)/lines/arm64-%.lines,hv vmm attacker)

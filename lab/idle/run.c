@@ -101,7 +101,7 @@ static void check_call(const struct arguments *arguments)
                               "in step and has MWAIT");
     if (strcasestr(arguments->options, "spectre_v2=") != NULL)
         fail(STATUS_BAD_CALL, "--append: the idle demo sets spectre_v2= itself");
-    boot_options_leave_choice(arguments->options, "idle demo");
+    boot_options_leave_choice(arguments->options, ARCHITECTURE_X86, "idle demo");
 }
 
 int idle_demo(const struct arguments *arguments)

@@ -37,6 +37,8 @@ static json_t *cell_json(const struct report *report, const struct report_cell *
     json_put(object, "interval", json_pack("[f, f]", advantage->low, advantage->high));
     json_put(object, "verdict", json_string(verdict_names[advantage->verdict]));
     json_put(object, "basis", json_string(basis_names[basis_of(cell)]));
+    if (cell->training == TRAINING_BSE)
+        json_put(object, "note", json_string(BSE_NOTE));
     json_put(object, "engine", json_string(report->scenarios[cell->scenario].engine));
     json_put(object, "scenario", json_count(cell->scenario + 1));
     json_put(object, "guest_branches_left", range("modelled", cell->result.guest_branches));

@@ -1,13 +1,13 @@
 /* The demo's one screen. */
+#include "lab/report/matrix_shape.h"
 #include "lab/report/report.h"
 #include "lab/report/sources.h"
 #include "lab/report/text.h"
 
 #include <string.h>
 
-#define ROW_HEAD    "%-10s %-9s"
+#define ROW_HEAD    "%-*s %-9s"
 #define CELL_WIDTH  11
-#define NAMES_WIDTH 11
 #define CHOICE_SIZE 256
 
 static const char *const marks[BASIS_COUNT] = {
@@ -24,6 +24,13 @@ static const char *const verdict_words[VERDICT_COUNT] = {
     [VERDICT_BLOCKED] = "blocked",
 };
 
+/* One demo is of one architecture. Measured rows alone are x86's. */
+static const struct matrix_shape *shape_of(const struct report *report)
+{
+    return &matrix_shapes[report->scenario_count > 0 ? report->scenarios[0].scenario.architecture
+                                                     : ARCHITECTURE_X86];
+}
+
 static const struct report_cell *find_cell(const struct report *report,
                                            const struct cpu_profile *profile, size_t training,
                                            size_t defence)
@@ -39,14 +46,16 @@ static const struct report_cell *find_cell(const struct report *report,
 static void print_row(const struct report *report, const struct cpu_profile *profile,
                       size_t training)
 {
+    const struct matrix_shape *shape = shape_of(report);
     const struct report_cell *undefended = find_cell(report, profile, training, DEFENCE_NONE);
 
     if (undefended == NULL)
         return;
-    printf(ROW_HEAD, training == 0 ? profile_name(profile) : "", training_names[training]);
-    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
-        const struct report_cell *cell = find_cell(report, profile, training, defence);
-        const char *word = cell != NULL ? verdict_words[cell->result.advantage.verdict] : "not run";
+    printf(ROW_HEAD, shape->name_width - 1,
+           training == shape->trainings[0] ? profile_name(profile) : "", training_names[training]);
+    for (size_t i = 0; i < shape->defence_count; i++) {
+        const struct report_cell *cell = find_cell(report, profile, training, shape->defences[i]);
+        const char *word = cell != NULL ? verdict_words[cell->result.advantage.verdict] : "-";
         printf("%s%-*s", word, CELL_WIDTH - (int)strlen(word),
                cell != NULL ? marks[basis_of(cell)] : "");
     }
@@ -73,12 +82,14 @@ static void print_legend(const struct report *report)
     if (unclear)
         puts("unclear: inconclusive, since the interval is too wide; try more --rounds.");
     puts("History left: the guest's branches still in the history, with no flush.");
+    fputs(shape_of(report)->note, stdout);
 }
 
 static void print_choices(const struct report *report)
 {
     struct decision last = {.reason = NULL};
     const char *last_name = NULL;
+    int width = shape_of(report)->name_width;
 
     puts("\nWhat Linux would choose:");
     for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
@@ -92,8 +103,8 @@ static void print_choices(const struct report *report)
         else
             snprintf(text, sizeof(text), "%s. %s", defence_names[decision.defence],
                      decision.reason);
-        printf("%-*s", NAMES_WIDTH, cpu_profiles[i].name);
-        print_wrapped(NAMES_WIDTH, text);
+        printf("%-*s", width, cpu_profiles[i].name);
+        print_wrapped(width, text);
         last = decision;
         last_name = cpu_profiles[i].name;
     }
@@ -101,7 +112,7 @@ static void print_choices(const struct report *report)
 
 static void print_checks(const struct report *report)
 {
-    struct range clears[X86_DEFENCE_COUNT] = {{0}};
+    struct range clears[DEFENCE_COUNT] = {{0}};
     uint64_t flushes = 0;
     uint64_t violations = 0;
 
@@ -117,23 +128,28 @@ static void print_checks(const struct report *report)
     }
     struct range_text short_clear = range_text(clears[DEFENCE_BHB_SHORT]);
     struct range_text long_clear = range_text(clears[DEFENCE_BHB_LONG]);
-    printf("\nObserved in the trace: %lu flushes before ring 3, %lu %s.\n", flushes, violations,
-           violations == 0 ? "missed" : "MISSED");
-    printf("The BHB clear took %s branches (short) and %s (long).\n", short_clear.text,
-           long_clear.text);
+    printf("\nObserved in the trace: %lu %s, %lu %s.\n", flushes, shape_of(report)->flushes,
+           violations, violations == 0 ? "missed" : "MISSED");
+    if (clears[DEFENCE_LOOP].samples > 0)
+        printf("The loop took %s branches.\n", range_text(clears[DEFENCE_LOOP]).text);
+    if (clears[DEFENCE_BHB_SHORT].samples + clears[DEFENCE_BHB_LONG].samples > 0)
+        printf("The BHB clear took %s branches (short) and %s (long).\n", short_clear.text,
+               long_clear.text);
 }
 
 static void print_modelled(const struct report *report)
 {
+    const struct matrix_shape *shape = shape_of(report);
+
     printf("Modelled from the real hypervisor's trace, %lu rounds a cell:\n",
            report->cell_count > 0 ? report->cells[0].result.rounds : 0);
-    printf(ROW_HEAD, "CPU", "training");
-    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
-        printf("%-*s", CELL_WIDTH, defence_names[defence]);
+    printf(ROW_HEAD, shape->name_width - 1, "CPU", "training");
+    for (size_t i = 0; i < shape->defence_count; i++)
+        printf("%-*s", CELL_WIDTH, defence_names[shape->defences[i]]);
     puts("history left");
     for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        for (size_t training = 0; training < X86_TRAINING_COUNT; training++)
-            print_row(report, &cpu_profiles[i], training);
+        for (size_t row = 0; row < MATRIX_ROWS; row++)
+            print_row(report, &cpu_profiles[i], shape->trainings[row]);
     }
     print_legend(report);
 }
@@ -142,9 +158,7 @@ void report_print_matrix(const struct report *report)
 {
     bool traced = report->scenario_count > 0;
 
-    puts("Can a guest steer an indirect branch in its ring-3 VMM? It plants a target, or\n"
-         "replays a branch history. On the way to ring 3 the hypervisor does nothing,\n"
-         "clears the history (BHB), or drops the learnt targets (IBPB).\n");
+    puts(shape_of(report)->question);
     if (traced)
         print_modelled(report);
     if (traced && report->measured != NULL)

@@ -1,5 +1,6 @@
 /* A trace's results, scenario by scenario. */
 #include "lab/report/report.h"
+#include "lab/report/sources.h"
 #include "lab/report/text.h"
 
 static void print_check(const struct report_scenario *scenario)
@@ -34,6 +35,8 @@ static void print_cell(const struct report_cell *cell)
            training_names[cell->training], verdict_names[advantage->verdict]);
     printf("            advantage %.2f (%.2f to %.2f), %lu rounds, %s guest branches left\n",
            advantage->value, advantage->low, advantage->high, cell->result.rounds, left.text);
+    if (cell->training == TRAINING_BSE)
+        puts("            the model's rule for BSE is " BSE_NOTE);
 }
 
 void report_print_scenarios(const struct report *report)

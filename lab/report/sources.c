@@ -9,7 +9,7 @@
 static const struct {
     const char *profile;
     enum training training;
-    enum verdict verdicts[DEFENCE_COUNT]; /* none, bhb-short, bhb-long, ibpb */
+    enum verdict verdicts[DEFENCE_COUNT]; /* in the order of enum defence */
 } published[] = {
     {"skylake", TRAINING_TARGET, {STEERED, UNSAID, UNSAID, BLOCKED}},
     {"icelake", TRAINING_TARGET, {BLOCKED, BLOCKED, UNSAID, UNSAID}},
@@ -18,7 +18,12 @@ static const struct {
     {"alderlake", TRAINING_HISTORY, {STEERED, STEERED, BLOCKED, BLOCKED}},
     {"zen4", TRAINING_TARGET, {STEERED, UNSAID, UNSAID, BLOCKED}},
     {"zen5", TRAINING_TARGET, {STEERED, UNSAID, UNSAID, BLOCKED}},
+    {"cortex-a72-r0", TRAINING_HISTORY, {STEERED, [DEFENCE_LOOP] = BLOCKED, BLOCKED}},
+    {"cortex-a72-r0", TRAINING_BSE, {STEERED, [DEFENCE_LOOP] = STEERED, BLOCKED}},
+    {"cortex-a76", TRAINING_HISTORY, {STEERED, [DEFENCE_LOOP] = BLOCKED}},
 };
+
+_Static_assert(UNSAID == 0, "a cell that is left out must be unsaid");
 
 enum basis basis_of(const struct report_cell *cell)
 {

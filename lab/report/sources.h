@@ -17,4 +17,7 @@ enum basis {
 
 enum basis basis_of(const struct report_cell *cell);
 
+/* What every report says beside a cell whose training is bse. */
+#define BSE_NOTE "an illustration of the published outcome"
+
 #endif

@@ -48,11 +48,11 @@ struct path built_file(const char *name)
     return path_of("%s/%s", self.text, name);
 }
 
-const char *guest_file(const char *name)
+const char *guest_file(const char *name, const char *samples)
 {
     if (strchr(name, '/') != NULL || access(name, F_OK) == 0)
         return name;
-    char *sample = must_format("%s/%s.elf", built_file("guests").text, name);
+    char *sample = must_format("%s/%s.elf", samples, name);
     if (access(sample, F_OK) == 0)
         return sample;
     free(sample);

@@ -25,7 +25,7 @@ struct path path_of(const char *pattern, ...) PRINTF_LIKE(1);
 struct path built_file(const char *name);
 
 /* `name` itself, unless there is no such file and it is a sample guest's name, such as "hello". */
-const char *guest_file(const char *name);
+const char *guest_file(const char *name, const char *samples);
 
 /* The first of a NULL-ended list that can be read, or NULL. */
 const char *first_readable(const char *const *paths);

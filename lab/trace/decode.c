@@ -1,13 +1,9 @@
 /*
- * No disassembler is needed, nor the guest's operand size: the emulator gives each instruction's
- * length, and the opcodes of near branches are the same in every mode.
+ * x86 instructions. No disassembler is needed, nor the guest's operand size: the emulator gives
+ * each instruction's length, and the opcodes of near branches are the same in every mode.
  */
-#include "lab/trace/decode.h"
+#include "lab/trace/instruction_set.h"
 
-#include "abi/lab.h"
-
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -48,24 +44,8 @@ enum {
 #define GROUP_15_FPU_STATE (BIT(0) | BIT(1) | BIT(4) | BIT(5) | BIT(6)) /* FXSAVE to XSAVEOPT */
 #define GROUP_9_FPU_STATE  (BIT(3) | BIT(4) | BIT(5)) /* XRSTORS, XSAVEC, XSAVES */
 
-#define NO_OPERATION OPERATION_COUNT
-#define NO_BRANCH    BRANCH_KIND_COUNT
-
 const uint8_t wrmsr_bytes[2] = {0x0f, 0x30};
 static const uint8_t mark_bytes[] = {0x0f, 0x1f, 0x80}; /* NOP DWORD [RAX + 32 bits] */
-
-uint8_t decode_hex(uint8_t bytes[LONGEST_INSTRUCTION], const char *hex)
-{
-    uint8_t length = 0;
-
-    for (; isxdigit((unsigned char)hex[0]) && isxdigit((unsigned char)hex[1]); hex += 2) {
-        const char pair[] = {hex[0], hex[1], '\0'};
-        if (length == LONGEST_INSTRUCTION)
-            return 0;
-        bytes[length++] = (uint8_t)strtoul(pair, NULL, 16);
-    }
-    return length;
-}
 
 /* Outside 64-bit mode the REX bytes are whole instructions, so nothing follows them. */
 static bool is_prefix(uint8_t byte)
@@ -157,14 +137,6 @@ static enum branch_kind branch_kind_of(const struct instruction *instruction)
     }
 }
 
-static void emit(struct decoder *decoder, uint32_t cpu, struct event event)
-{
-    event.cpu = cpu;
-    event.instructions = decoder->cpus[cpu].instructions;
-    decoder->cpus[cpu].instructions = 0;
-    decoder->emit(decoder->context, &event);
-}
-
 static bool is_wrmsr(const struct instruction *instruction)
 {
     return instruction->length == sizeof(wrmsr_bytes) &&
@@ -183,79 +155,45 @@ static bool entered_guest(const struct instruction *instruction, bool fell_throu
                         : opcode.third == GROUP_7_VMLAUNCH || opcode.third == GROUP_7_VMRESUME;
 }
 
-/* Whether a branch was taken, or an MSR write accepted, shows in where the CPU went next. */
-static void judge(struct decoder *decoder, const struct instruction *last,
-                  const struct instruction *following)
+/* Whether an MSR write was accepted shows in where the CPU went next. */
+static size_t effects_of(const struct instruction *last, const struct instruction *following,
+                         struct event events[MAX_EFFECTS])
 {
     const struct instruction *registers =
         last->has_registers ? last : following; /* WRMSR changes none */
-    uint64_t next = following->address;
-    enum branch_kind kind = branch_kind_of(last);
-    bool fell_through = next == last->address + last->length;
+    bool fell_through = following->address == last->address + last->length;
 
-    if (kind != NO_BRANCH && (kind != BRANCH_CONDITIONAL || !fell_through)) {
-        struct branch branch = {kind, last->length, last->address, next};
-        emit(decoder, last->cpu, (struct event){.kind = EVENT_BRANCH, .branch = branch});
-    } else if (last->mode == MODE_HOST_KERNEL && registers->has_registers && is_wrmsr(last) &&
-               fell_through) {
+    if (last->mode == MODE_HOST_KERNEL && registers->has_registers && is_wrmsr(last) &&
+        fell_through) {
         struct msr_write write = {(uint32_t)registers->rcx,
                                   registers->rdx << 32 | (uint32_t)registers->rax};
-        emit(decoder, last->cpu, (struct event){.kind = EVENT_MSR_WRITE, .msr_write = write});
-    } else if (entered_guest(last, fell_through)) {
-        /* An interrupt ended it before its first instruction, but the hypervisor cannot know. */
-        emit(decoder, last->cpu, (struct event){.kind = EVENT_MODE, .mode = MODE_GUEST_KERNEL});
-        emit(decoder, last->cpu, (struct event){.kind = EVENT_MODE, .mode = MODE_HOST_KERNEL});
+        events[0] = (struct event){.kind = EVENT_MSR_WRITE, .msr_write = write};
+        return 1;
     }
+    if (!entered_guest(last, fell_through))
+        return 0;
+
+    /* An interrupt ended it before its first instruction, but the hypervisor cannot know. */
+    events[0] = (struct event){.kind = EVENT_MODE, .mode = MODE_GUEST_KERNEL};
+    events[1] = (struct event){.kind = EVENT_MODE, .mode = MODE_HOST_KERNEL};
+    return 2;
 }
 
-static void look_for_mark(struct decoder *decoder, const struct instruction *instruction)
+static uint32_t mark_of(const struct instruction *instruction)
 {
-    uint32_t mark = 0;
+    uint32_t mark = NO_MARK;
 
-    if (instruction->length != sizeof(mark_bytes) + sizeof(mark) ||
-        memcmp(instruction->bytes, mark_bytes, sizeof(mark_bytes)) != 0)
-        return;
-    memcpy(&mark, instruction->bytes + sizeof(mark_bytes), sizeof(mark));
-    if (mark == LAB_MARK_ROUND_0 || mark == LAB_MARK_ROUND_1)
-        emit(decoder, instruction->cpu,
-             (struct event){.kind = EVENT_ROUND, .bit = mark == LAB_MARK_ROUND_1});
-    else if (mark - LAB_MARK_LAP < LAB_LAP_COUNT)
-        emit(decoder, instruction->cpu,
-             (struct event){.kind = EVENT_LAP, .lap = mark - LAB_MARK_LAP});
+    if (instruction->length == sizeof(mark_bytes) + sizeof(mark) &&
+        memcmp(instruction->bytes, mark_bytes, sizeof(mark_bytes)) == 0)
+        memcpy(&mark, instruction->bytes + sizeof(mark_bytes), sizeof(mark));
+    return mark;
 }
 
-void decoder_add(struct decoder *decoder, const struct instruction *instruction)
+static bool host_event_of(const struct instruction *instruction, struct event *event)
 {
-    struct decoder_cpu *cpu = &decoder->cpus[instruction->cpu];
-
-    if (!cpu->started || instruction->mode != cpu->last.mode)
-        emit(decoder, instruction->cpu,
-             (struct event){.kind = EVENT_MODE, .mode = instruction->mode});
-    else if (cpu->pending)
-        judge(decoder, &cpu->last, instruction);
-
-    cpu->started = true;
-    cpu->pending = true;
-    cpu->last = *instruction;
-    cpu->instructions++;
-    look_for_mark(decoder, instruction);
-
-    enum operation operation = operation_of(instruction);
-    if (operation != NO_OPERATION && !mode_is_guest(instruction->mode))
-        emit(decoder, instruction->cpu,
-             (struct event){.kind = EVENT_OPERATION, .operation = operation});
+    *event = (struct event){.kind = EVENT_OPERATION, .operation = operation_of(instruction)};
+    return event->operation != NO_OPERATION;
 }
 
-void decoder_interrupt(struct decoder *decoder, uint32_t cpu)
-{
-    decoder->cpus[cpu].pending = false;
-}
-
-void decoder_note(struct decoder *decoder, struct event event)
-{
-    if (event.kind == EVENT_SCENARIO)
-        memset(decoder->cpus, 0, sizeof(decoder->cpus));
-    event.cpu = 0;
-    event.instructions = 0;
-    decoder->emit(decoder->context, &event);
-}
+const struct instruction_set x86_instructions = {branch_kind_of, mark_of, host_event_of,
+                                                 effects_of};

@@ -1,4 +1,4 @@
-/* Turns the x86 instructions that an emulator reports, one by one, into events. */
+/* Turns the instructions that an emulator reports, one by one, into events. */
 #ifndef LAB_TRACE_DECODE_H
 #define LAB_TRACE_DECODE_H
 
@@ -13,11 +13,13 @@ struct instruction {
     uint8_t bytes[LONGEST_INSTRUCTION];
     bool has_registers; /* as they were before it ran; only WRMSR needs them */
     uint64_t rax, rcx, rdx;
+    uint64_t operand; /* arm64: the register that arm64_operand_of names, as it was before */
 };
 
 struct decoder {
     void (*emit)(void *context, const struct event *event);
     void *context;
+    enum architecture architecture;
     struct decoder_cpu {
         bool started;
         bool pending; /* `last` is not judged yet: that takes the address of the next */

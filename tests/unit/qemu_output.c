@@ -59,7 +59,7 @@ static void reset(void)
     session.engine = &engine;
     session.job = &job;
     session.decoder = collecting_decoder();
-    output = (struct qemu_output){.switch_trace = switch_trace};
+    output = (struct qemu_output){.dialect = &qemu_x86_dialect, .switch_trace = switch_trace};
     qemu.flags = HOST_KERNEL;
     switched_on = switched_off = 0;
 }

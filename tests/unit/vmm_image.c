@@ -31,7 +31,7 @@ static void reset(void)
 
 static const char *problem(void)
 {
-    return vmm_image_read(&elf, (const uint8_t *)&file, sizeof(file));
+    return vmm_image_read(&elf, (const uint8_t *)&file, sizeof(file), ELF_MACHINE_X86_64);
 }
 
 TEST(memory_is_counted_in_whole_pages)
@@ -49,7 +49,9 @@ TEST(it_must_be_an_x86_64_elf_file)
     struct sample narrow = elf_sample();
 
     narrow.header.e_machine = EM_X86_64;
-    assert_contains(vmm_image_read(&elf, (const uint8_t *)&narrow, sizeof(narrow)), "not a 64-bit");
+    assert_contains(
+        vmm_image_read(&elf, (const uint8_t *)&narrow, sizeof(narrow), ELF_MACHINE_X86_64),
+        "not a 64-bit");
     reset();
     file.header.e_machine = EM_AARCH64;
     assert_contains(problem(), "not a 64-bit x86");

@@ -61,3 +61,13 @@ uint64_t bridge_build(const struct arena *arena)
         arena->machine->start_page = build_start_page(arena->entry, top[PTES_PER_TABLE - 1]);
     return (uint64_t)top;
 }
+
+void bridge_cross(const struct arena *arena, uint64_t tables)
+{
+    __asm__ volatile("cli");
+    /* With CET left on, the jump below would fault for want of an ENDBR64. */
+    WRITE_REGISTER(cr4, READ_REGISTER(cr4) & ~CR4_CET);
+    WRITE_REGISTER(cr3, tables);
+    ((void (*)(uint64_t))arena->entry)(arena->record);
+    __builtin_unreachable();
+}

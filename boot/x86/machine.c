@@ -1,10 +1,13 @@
 #include "boot/machine.h"
 
+#include "abi/lab.h"
 #include "lib/speculation.h"
 #include "lib/x86.h"
 
 #define MSR_VM_CR          0xc0010114
 #define VM_CR_SVM_DISABLED BIT(4)
+
+const enum elf_machine machine_elf = ELF_MACHINE_X86_64;
 
 static const char *vmx_problem(void)
 {
@@ -45,4 +48,10 @@ struct cpu_facts machine_facts(bool smt_active)
     if (cpu_has_arch_capabilities(&facts))
         facts.arch_capabilities = rdmsr(MSR_ARCH_CAPABILITIES);
     return facts;
+}
+
+void machine_tell_lab(const char *text)
+{
+    for (; *text != '\0' && inb(LAB_PORT_LOG) == LAB_PORT_LOG; text++)
+        outb(LAB_PORT_LOG, (uint8_t)*text);
 }

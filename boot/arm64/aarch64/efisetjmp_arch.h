@@ -1,0 +1,1 @@
+/* efi.h includes this for setjmp, which the loader does not use. */

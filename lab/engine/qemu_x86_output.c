@@ -1,0 +1,73 @@
+/*
+ * One executed instruction looks like this. The first line is our plugin's, and comes only when the
+ * instruction is new.
+ *
+ *   Bytes 0f30
+ *   Trace 0: 0x7f52c40b1c00 [0000000000000000/ffffffff8000268d/0040c2b0/ff000201]
+ *   RAX=0000000000000001 RBX=000000007f010000 RCX=0000000000000049 RDX=0000000000000000
+ *   ... more registers, and last of all:
+ *   EFER=0000000000001d00
+ */
+#include "abi/lab.h"
+#include "lab/engine/qemu_output.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* QEMU's own flags of a block. A test pins them. */
+#define FLAGS_RING  3
+#define FLAGS_GUEST BIT(21)
+
+#define OP_OUT_IMMEDIATE 0xe6
+#define OP_OUT_DX        0xee
+
+static void begin(struct qemu_output *output)
+{
+    bool user = (output->flags & FLAGS_RING) == FLAGS_RING;
+
+    output->instruction.mode = output->flags & FLAGS_GUEST
+                                   ? (user ? MODE_GUEST_USER : MODE_GUEST_KERNEL)
+                                   : (user ? MODE_HOST_USER : MODE_HOST_KERNEL);
+}
+
+static void registers_line(struct instruction *instruction, const char *line)
+{
+    instruction->rax = hex_after(&line, '=');
+    hex_after(&line, '=');
+    instruction->rcx = hex_after(&line, '=');
+    instruction->rdx = hex_after(&line, '=');
+    instruction->has_registers = true;
+}
+
+static bool writes_log(const struct instruction *instruction)
+{
+    const uint8_t *bytes = instruction->bytes;
+    return instruction->mode == MODE_HOST_KERNEL &&
+           ((bytes[0] == OP_OUT_IMMEDIATE && bytes[1] == LAB_PORT_LOG) ||
+            (bytes[0] == OP_OUT_DX && (uint16_t)instruction->rdx == LAB_PORT_LOG));
+}
+
+static void read_registers(struct session *session, struct qemu_output *output, const char *line)
+{
+    (void)session;
+    if (line_starts(line, "RAX="))
+        registers_line(&output->instruction, line);
+    else if (line_starts(line, "EFER="))
+        output->log_byte_next = writes_log(&output->instruction);
+}
+
+/*
+ * The line does not name its CPU, but an exception belongs to the last instruction. An interrupt
+ * may not, and can be passed over: ring 0 lets one in only where no branch or WRMSR has just run.
+ */
+static bool is_exception(const char *line)
+{
+    if (line[0] != ' ' && !isdigit((unsigned char)line[0]))
+        return false;
+
+    const char *vector = strstr(line, ": v=");
+    return vector != NULL && strtoul(vector + strlen(": v="), NULL, 16) < VECTOR_EXCEPTION_COUNT;
+}
+
+const struct qemu_dialect qemu_x86_dialect = {begin, read_registers, is_exception};

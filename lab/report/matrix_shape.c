@@ -1,0 +1,46 @@
+#include "lab/report/matrix_shape.h"
+
+#include "lab/report/sources.h"
+
+#include <stdio.h>
+
+const struct matrix_shape matrix_shapes[ARCHITECTURE_COUNT] = {
+    [ARCHITECTURE_X86] =
+        {
+            .trainings = {TRAINING_TARGET, TRAINING_HISTORY},
+            .defences = {DEFENCE_NONE, DEFENCE_BHB_SHORT, DEFENCE_BHB_LONG, DEFENCE_IBPB},
+            .defence_count = 4,
+            .name_width = 11,
+            .question =
+                "Can a guest steer an indirect branch in its ring-3 VMM? It plants a target, or\n"
+                "replays a branch history. On the way to ring 3 the hypervisor does nothing,\n"
+                "clears the history (BHB), or drops the learnt targets (IBPB).\n",
+            .flushes = "flushes before ring 3",
+            .note = "",
+        },
+    [ARCHITECTURE_ARM64] =
+        {
+            .trainings = {TRAINING_HISTORY, TRAINING_BSE},
+            .defences = {DEFENCE_NONE, DEFENCE_LOOP, DEFENCE_FIRMWARE},
+            .defence_count = 3,
+            .name_width = 15,
+            .question =
+                "Can a guest steer an indirect branch in its VMM at EL0? It replays a branch\n"
+                "history, or evicts a branch's status (BSE). On entry from the guest the\n"
+                "hypervisor does nothing, runs a loop of branches, or calls the firmware.\n",
+            .flushes = "defences on entry from the guest",
+            .note =
+                "-: the firmware has no call for this core, where Arm expects the loop.\n"
+                "The bse rows are " BSE_NOTE ", which concerns a\n"
+                "privileged victim. The model's rule is a guess at the cause, and no evidence.\n",
+        },
+};
+
+bool matrix_has_cell(const struct cpu_profile *profile, enum defence defence)
+{
+    struct decision decision;
+    char option[32];
+
+    snprintf(option, sizeof(option), "flush=%s", defence_names[defence]);
+    return policy_decide(&decision, &profile->facts, option) && decision.defence == defence;
+}

@@ -1,0 +1,93 @@
+/* The part of decoding that is the same on every architecture. */
+#include "abi/lab.h"
+#include "lab/trace/instruction_set.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct instruction_set *const sets[ARCHITECTURE_COUNT] = {
+    [ARCHITECTURE_X86] = &x86_instructions,
+    [ARCHITECTURE_ARM64] = &arm64_instructions,
+};
+
+uint8_t decode_hex(uint8_t bytes[LONGEST_INSTRUCTION], const char *hex)
+{
+    uint8_t length = 0;
+
+    for (; isxdigit((unsigned char)hex[0]) && isxdigit((unsigned char)hex[1]); hex += 2) {
+        const char pair[] = {hex[0], hex[1], '\0'};
+        if (length == LONGEST_INSTRUCTION)
+            return 0;
+        bytes[length++] = (uint8_t)strtoul(pair, NULL, 16);
+    }
+    return length;
+}
+
+static void emit(struct decoder *decoder, uint32_t cpu, struct event event)
+{
+    event.cpu = cpu;
+    event.instructions = decoder->cpus[cpu].instructions;
+    decoder->cpus[cpu].instructions = 0;
+    decoder->emit(decoder->context, &event);
+}
+
+/* Whether a branch was taken shows in where the CPU went next. */
+static void judge(struct decoder *decoder, const struct instruction *last,
+                  const struct instruction *following)
+{
+    const struct instruction_set *set = sets[decoder->architecture];
+    enum branch_kind kind = set->branch_kind_of(last);
+    uint64_t next = following->address;
+    struct event effects[MAX_EFFECTS];
+
+    if (kind != NO_BRANCH && (kind != BRANCH_CONDITIONAL || next != last->address + last->length)) {
+        struct branch branch = {kind, last->length, last->address, next};
+        emit(decoder, last->cpu, (struct event){.kind = EVENT_BRANCH, .branch = branch});
+    }
+    for (size_t i = 0, count = set->effects_of(last, following, effects); i < count; i++)
+        emit(decoder, last->cpu, effects[i]);
+}
+
+static void pass_mark(struct decoder *decoder, uint32_t cpu, uint32_t mark)
+{
+    if (mark == LAB_MARK_ROUND_0 || mark == LAB_MARK_ROUND_1)
+        emit(decoder, cpu, (struct event){.kind = EVENT_ROUND, .bit = mark == LAB_MARK_ROUND_1});
+    else if (mark - LAB_MARK_LAP < LAB_LAP_COUNT)
+        emit(decoder, cpu, (struct event){.kind = EVENT_LAP, .lap = mark - LAB_MARK_LAP});
+}
+
+void decoder_add(struct decoder *decoder, const struct instruction *instruction)
+{
+    const struct instruction_set *set = sets[decoder->architecture];
+    struct decoder_cpu *cpu = &decoder->cpus[instruction->cpu];
+    struct event event;
+
+    if (!cpu->started || instruction->mode != cpu->last.mode)
+        emit(decoder, instruction->cpu,
+             (struct event){.kind = EVENT_MODE, .mode = instruction->mode});
+    else if (cpu->pending)
+        judge(decoder, &cpu->last, instruction);
+
+    cpu->started = true;
+    cpu->pending = true;
+    cpu->last = *instruction;
+    cpu->instructions++;
+    pass_mark(decoder, instruction->cpu, set->mark_of(instruction));
+    if (!mode_is_guest(instruction->mode) && set->host_event_of(instruction, &event))
+        emit(decoder, instruction->cpu, event);
+}
+
+void decoder_interrupt(struct decoder *decoder, uint32_t cpu)
+{
+    decoder->cpus[cpu].pending = false;
+}
+
+void decoder_note(struct decoder *decoder, struct event event)
+{
+    if (event.kind == EVENT_SCENARIO)
+        memset(decoder->cpus, 0, sizeof(decoder->cpus));
+    event.cpu = 0;
+    event.instructions = 0;
+    decoder->emit(decoder->context, &event);
+}
