@@ -48,6 +48,7 @@ test  groff-base      groff
 bench time            /usr/bin/time
 lint  clang-format    clang-format
 lint  clang-tidy      clang-tidy
+lint  pyflakes3       pyflakes3
 lint  shellcheck      shellcheck
 END
 }

@@ -219,8 +219,10 @@ const struct cpu_profile *profile_file_load(const char *path)
     while (text_file_next(&description.file)) {
         char *rest = description.file.line;
         close_up(rest);
-        while (rest != NULL)
-            take_setting(&description, strsep(&rest, " "));
+        for (char *word; (word = strsep(&rest, " ")) != NULL;) {
+            if (word[0] != '\0')
+                take_setting(&description, word);
+        }
     }
     if (value_of(&description, KEY_FORMAT) == NULL)
         fail(STATUS_BAD_CALL, "%s lacks the line format=%u, with which a profile begins",

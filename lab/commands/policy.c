@@ -140,10 +140,11 @@ static int policy(const struct arguments *arguments)
         print_profile(decision.profile);
     else
         print_identity(dump != NULL ? "the dump's" : "this machine's", &facts, name);
+    const struct cpu_facts *cpu = decision.profile != NULL ? &decision.profile->facts : &facts;
     if (decision.architecture == ARCHITECTURE_ARM64)
-        print_arm64(&decision.profile->facts.arm64, &decision);
+        print_arm64(&cpu->arm64, &decision);
     else
-        print_x86(decision.profile != NULL ? &decision.profile->facts : &facts, &decision);
+        print_x86(cpu, &decision);
 
     if (dump != NULL)
         puts("\nA dump holds no MSRs or settings. SMT is taken to be on, and eIBRS to exist from\n"

@@ -8,6 +8,12 @@ $(BUILD)/obj/print-code-id: $(call objects,host,lab/html/tool/print_code_id.c \
 		lab/trace/code_id.c lab/system/files.c lab/system/fail.c lib/elf.c)
 	$(call say,LD) $(CC) $(LDFLAGS) $^ -o $@
 
+.PHONY: lint-page
+lint-all: lint-page
+lint-page:
+	@clang-format --dry-run -Werror $(wildcard lab/html/page/*.js)
+	@pyflakes3 $(call sources_named,*.py)
+
 # $(eval $(call line_table,NAME,THE FILE THAT IS BOOTED,THE SAME WITH DEBUG INFORMATION))
 define line_table
 $(BUILD)/lines/$(1).lines: $(2) $(3) $(BUILD)/obj/print-code-id scripts/line-table.sh

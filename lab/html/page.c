@@ -23,8 +23,8 @@ __asm__(".pushsection .rodata\n"
         "page_closing:\n"
         TEXT("</script>")
         TEXT("<script type='module'>")
-        PART("draw.js") PART("data.js") PART("words.js") PART("matrix.js") PART("plot.js")
-        PART("lanes.js") PART("panels.js") PART("round.js") PART("main.js")
+        PART("draw.js") PART("data.js") PART("words.js") PART("story.js") PART("matrix.js")
+        PART("plot.js") PART("lanes.js") PART("panels.js") PART("round.js") PART("main.js")
         TEXT("</script>")
         ".byte 0\n"
         ".popsection");

@@ -73,14 +73,13 @@ refused() {
             "round $((round % 2))"
     done >>trace
     echo "end $((2 + 64 * 6))" >>trace
-    local TRACE=trace
-    assert_equal "$(verdicts base=skylake address_bits=24)" steered
-    assert_equal "$(verdicts base=skylake address_bits=25)" blocked
+    assert_equal "$(TRACE=trace verdicts base=skylake address_bits=24)" steered
+    assert_equal "$(TRACE=trace verdicts base=skylake address_bits=25)" blocked
 }
 
 @test "the documented example means the same however it is saved" {
     local file
-    sed -n '/^```ini/,/^```/{/^```/!p}' "$ROOT/docs/profiles.md" >example
+    sed -n '/^format=/,/^tags=/p' "$ROOT/docs/profiles.md" >example
     "$AIRLOCK" replay "$TRACE" --profile example >wanted
     assert_contains "$(cat wanted)" 'deeplake, history training: steered'
     for file in $(saved_forms example); do

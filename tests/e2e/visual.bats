@@ -55,7 +55,7 @@ in_browser() {
 
 @test "the demo reports its usual cells, and keeps the plot's runs for the trace and the page" {
     assert_recorded_status demo 0
-    assert_json demo.out '(.cells | length == 8) and (.checks | length == 8 and all(.counts == null))'
+    assert_json demo.out '(.cells | length == 8) and (.checks | length == 8 and all(.counts | not))'
 }
 
 @test "the saved trace replays to the same page, also from a pipe" {
@@ -63,7 +63,7 @@ in_browser() {
     cat demo.trace | "$AIRLOCK" replay - --json --html again.page >again.json
     cmp demo.html again.page
     assert_json again.json '[.checks[] | select(.counts)] | length >= 7 and all(
-        .counts as [$n, $m] | .clear_branches.max == 2 * $n * $m + 2 * $n + 2)'
+        .clear_branches.max == 2 * .counts[0] * (.counts[1] + 1) + 2)'
     assert_json again.json '.cells[8:] | all(.basis == "prediction")'
 }
 
@@ -71,8 +71,8 @@ in_browser() {
     local file
     sed -n "/^<script id='data'/{n;p}" demo.html >data.json
     jq -r '. as $d | .events[] | select(.from) | $d.places[.from] | select(.file) |
-        .line as $line | $d.files[.file] | select(.name | test("[.](asm|inc)$")) | .lines[$line - 1]' \
-        data.json >shown
+        .line as $line | $d.files[.file] | select(.name | test("[.](asm|inc)$")) |
+        .lines[$line - 1]' data.json >shown
     (($(wc -l <shown) > 400))
     assert_equal "$(grep -vE '^([.%a-z_0-9]+:)?\s+(j[a-z]+|call|ret)\b' shown)" ''
     for file in $(jq -r '.files[].name' data.json); do

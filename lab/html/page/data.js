@@ -37,10 +37,30 @@
 const DATA = JSON.parse(byId('data').textContent ?? '');
 
 // Stripes, a dark fill and dots tell the three apart without their colours.
-const GUEST = {name: 'guest', role: 'attacker', fill: 'url(#stripes)', tint: '#ffdcb0'};
-const RING0 = {name: 'ring 0', role: 'hypervisor', fill: '#17508f', tint: '#cfe1f6'};
-const RING3 = {name: 'ring 3', role: 'VMM', fill: 'url(#dots)', tint: '#cdeedd'};
-const FIRMWARE = {name: 'firmware', role: '', fill: '#9a8fb8', tint: '#e3ddf2'};
+const GUEST = {
+    name: 'guest',
+    role: 'guest',
+    fill: 'url(#stripes)',
+    tint: '#ffdcb0'
+};
+const RING0 = {
+    name: 'ring 0',
+    role: 'hypervisor',
+    fill: '#17508f',
+    tint: '#cfe1f6'
+};
+const RING3 = {
+    name: 'ring 3',
+    role: 'VMM',
+    fill: 'url(#dots)',
+    tint: '#cdeedd'
+};
+const FIRMWARE = {
+    name: 'firmware',
+    role: 'firmware',
+    fill: '#9a8fb8',
+    tint: '#e3ddf2'
+};
 
 /** @param {string} mode @returns {Lane} */
 function laneOf(mode) {
@@ -64,13 +84,17 @@ function profileOf(cell) {
     return /** @type {Profile} */ (DATA.profiles.find(profile => profile.name === cell.profile));
 }
 
-/** Names such as alderlake/history/bhb-long@8,5 stay the same from trace to trace, so a lesson can link to them. */
+/**
+ * Names such as alderlake/history/bhb-long@8,5 stay the same from trace to trace, so a lesson can
+ * link to them.
+ */
 function nameCells() {
     /** @type {Map<string, number>} */
     const uses = new Map();
     for (const cell of DATA.cells) {
         const counts = checkOf(cell).counts;
-        const name = `${cell.profile}/${cell.training}/${cell.defence}${counts ? `@${counts}` : ''}`;
+        const name =
+            `${cell.profile}/${cell.training}/${cell.defence}${counts ? `@${counts}` : ''}`;
         const use = (uses.get(name) ?? 0) + 1;
         uses.set(name, use);
         cell.id = use > 1 ? `${name}~${use}` : name;
@@ -91,11 +115,18 @@ function unpackStep([eventNumber, historyNumber, byAddress, byHistory, predicted
     const found = ([key, target]) => ({key, target: placeAt(target)});
 
     return {
-        event, history, lane: laneOf(event.mode), lost: 0,
-        from: DATA.places[event.from ?? -1], to: DATA.places[event.to ?? -1],
+        event,
+        history,
+        lane: laneOf(event.mode),
+        lost: 0,
+        from: DATA.places[event.from ?? -1],
+        to: DATA.places[event.to ?? -1],
         guestLeft: history.reduce((sum, run) => sum + (run.lane === GUEST ? run.count : 0), 0),
         lookup: byAddress && {
-            byAddress: found(byAddress), byHistory: found(byHistory), predicted: placeAt(predicted), leftOut,
+            byAddress: found(byAddress),
+            byHistory: found(byHistory),
+            predicted: placeAt(predicted),
+            leftOut,
         },
     };
 }
@@ -112,7 +143,8 @@ function neutralOf(cell) {
 }
 
 /**
- * As in a debugger, a branch is shown before it is taken: with the entries in which it is looked up.
+ * As in a debugger, a branch is shown before it is taken: with the entries in which it is looked
+ * up.
  * @param {Round} round @param {number} index
  */
 function entriesAt({steps, entries}, index) {
@@ -134,11 +166,14 @@ function phasesOf(steps) {
     return phases;
 }
 
-/** The steps that decide a round; -1 for one that it lacks. @param {Step[]} steps @param {number} victim */
+/**
+ * The steps that decide a round; -1 for one that it lacks. @param {Step[]} steps @param {number}
+ * victim
+ */
 function momentsOf(steps, victim) {
     const exit = steps.slice(0, victim).map(step => step.lane).lastIndexOf(GUEST) + 1;
-    const flush = steps.findIndex(
-        (step, index) => index >= exit && index < victim && (step.event.clear || step.lost > 0));
+    const flush = steps.findIndex((step, index) => index >= exit && index < victim &&
+                                                   (step.event.clear || step.lost > 0));
     return {exit, flush, victim};
 }
 
@@ -150,15 +185,25 @@ function roundOf(cell, bit) {
 
     const steps = stored.steps.map(unpackStep);
     const entries = stored.entries.map(([table, key, mode, from, to, first, end = Infinity]) => ({
-        byHistory: table === 1, key, mode: DATA.modes[mode], from: DATA.places[from],
-        to: DATA.places[to], first, end,
-    }));
+                                           byHistory: table === 1,
+                                           key,
+                                           mode: DATA.modes[mode],
+                                           from: DATA.places[from],
+                                           to: DATA.places[to],
+                                           first,
+                                           end,
+                                       }));
     for (const {end} of entries) {
         if (steps[end] && !steps[end].lookup)
             steps[end].lost++;
     }
     return {
-        cell, bit, number: stored.number, steps, entries, phases: phasesOf(steps),
+        cell,
+        bit,
+        number: stored.number,
+        steps,
+        entries,
+        phases: phasesOf(steps),
         moments: momentsOf(steps, stored.victim),
     };
 }

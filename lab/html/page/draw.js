@@ -38,9 +38,14 @@ function byId(id) {
 /** @param {string} name @param {number} height @param {Child[]} children */
 function picture(name, height, ...children) {
     return svg('svg', {
-        viewBox: `0 0 ${PICTURE_WIDTH} ${height}`, role: 'img', 'aria-label': name,
-        'font-family': 'system-ui, sans-serif', 'font-size': 14, fill: INK,
-    }, ...children);
+        viewBox: `0 0 ${PICTURE_WIDTH} ${height}`,
+        role: 'img',
+        'aria-label': name,
+        'font-family': 'system-ui, sans-serif',
+        'font-size': 14,
+        fill: INK,
+    },
+               ...children);
 }
 
 /** @param {number} value */
@@ -67,9 +72,15 @@ function stroke(points, style) {
     return svg('polyline', {points: list, fill: 'none', stroke: INK, ...style});
 }
 
-const CENTRED = {'text-anchor': 'middle'};
-const RIGHT_ALIGNED = {'text-anchor': 'end'};
-const BOLD = {'font-weight': 'bold'};
+const CENTRED = {
+    'text-anchor': 'middle'
+};
+const RIGHT_ALIGNED = {
+    'text-anchor': 'end'
+};
+const BOLD = {
+    'font-weight': 'bold'
+};
 
 /** @param {string} text @param {boolean} pressed @param {() => void} action */
 function toggle(text, pressed, action) {
@@ -78,7 +89,10 @@ function toggle(text, pressed, action) {
     return button;
 }
 
-/** Replaces a row of toggles, and keeps the keyboard's place. @param {string} id @param {Child[]} children */
+/**
+ * Replaces a row of toggles, and keeps the keyboard's place. @param {string} id @param {Child[]}
+ * children
+ */
 function setToggles(id, children) {
     const focused = [...byId(id).children].indexOf(/** @type {Element} */ (document.activeElement));
     byId(id).replaceChildren(...children);

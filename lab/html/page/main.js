@@ -4,7 +4,12 @@ const VIEWS = ['matrix', 'round', 'plot', 'runs'];
 const REMEMBER_MILLISECONDS = 150;
 
 /** @type {Record<string, [number, number]>} */
-const ARROWS = {arrowup: [-1, 0], arrowdown: [1, 0], arrowleft: [0, -1], arrowright: [0, 1]};
+const ARROWS = {
+    arrowup: [-1, 0],
+    arrowdown: [1, 0],
+    arrowleft: [0, -1],
+    arrowright: [0, 1]
+};
 
 let view = '';
 let cameFrom = 'matrix';
@@ -15,31 +20,37 @@ function rememberPlace() {
     clearTimeout(rememberTimer);
     rememberTimer = setTimeout(() => {
         if (view === 'round' && shown.round)
-            history.replaceState(null, '', `#${shown.round.cell.id}/${shown.round.bit}/${shown.index + 1}`);
+            history.replaceState(null, '',
+                                 `#${shown.round.cell.id}/${shown.round.bit}/${shown.index + 1}`);
     }, REMEMBER_MILLISECONDS);
 }
 
 /** @param {string} name */
 function showView(name) {
     const links = [...byId(`view-${name}`).querySelectorAll('a')];
-    const visited = view === 'round' && links.find(link => link.getAttribute('href') === `#${shown.cell?.id}`);
+    const visited =
+        view === 'round' && links.find(link => link.getAttribute('href') === `#${shown.cell?.id}`);
 
     cameFrom = name === 'round' ? cameFrom : name;
     view = name;
     for (const each of VIEWS) {
         byId(`view-${each}`).hidden = each !== name;
-        document.querySelector(`[data-view=${each}]`)?.setAttribute('aria-current', String(each === name));
+        document.querySelector(`[data-view=${each}]`)
+            ?.setAttribute('aria-current', String(each === name));
     }
     (visited || byId(`view-${name}`).querySelector('h2'))?.focus();
 }
 
 /** The cell with most to teach: a clear that is too short. */
 function firstCell() {
-    return DATA.cells.find(cell => cell.verdict === 'steered' && cell.training === 'history' && clearLength(cell)) ??
+    return DATA.cells.find(cell => cell.verdict === 'steered' && cell.training === 'history' &&
+                                   clearLength(cell)) ??
            DATA.cells[0];
 }
 
-/** #VIEW, or #PROFILE/TRAINING/DEFENCE[/BIT[/STEP]], where STEP may also be exit, flush or victim. */
+/**
+ * #VIEW, or #PROFILE/TRAINING/DEFENCE[/BIT[/STEP]], where STEP may also be exit, flush or victim.
+ */
 function followAddress() {
     const parts = location.hash.slice(1).split('/');
     const [bit, step] = parts.slice(3);
@@ -56,7 +67,10 @@ function followAddress() {
     showView(VIEWS.includes(wanted) && (wanted !== 'round' || shown.cell) ? wanted : 'matrix');
 }
 
-/** Moves the focus among the links of these rows. @param {Element[]} rows @param {number} down @param {number} right */
+/**
+ * Moves the focus among the links of these rows. @param {Element[]} rows @param {number}
+ * down @param {number} right
+ */
 function moveInGrid(rows, down, right) {
     const grid = rows.map(row => [...row.querySelectorAll('a')]);
     const focused = /** @type {HTMLAnchorElement} */ (document.activeElement);
@@ -80,7 +94,8 @@ function actionFor(key) {
 }
 
 document.addEventListener('keydown', event => {
-    const act = event.ctrlKey || event.altKey || event.metaKey ? undefined : actionFor(event.key.toLowerCase());
+    const act = event.ctrlKey || event.altKey || event.metaKey ? undefined
+                                                               : actionFor(event.key.toLowerCase());
     if (act) {
         event.preventDefault();
         act();

@@ -1,8 +1,15 @@
 // The matrix, and the list of all runs.
 
+const MATRIX_NOTE = '"Linux" marks the defence that Linux chooses by default. The trace is real, ' +
+                    'but an emulator does not speculate: the predictor is a model.';
+const NO_MATRIX = 'The attacker ran no experiment in this trace, so there is nothing to model. ' +
+                  '"All runs" has what the checker saw.';
+
 /** @param {Cell} cell @param {Child[]} children */
 function cellLink(cell, ...children) {
-    return html('a', {href: `#${cell.id}`, class: `verdict ${cell.verdict}`, title: cellSummary(cell)}, ...children);
+    return html('a',
+                {href: `#${cell.id}`, class: `verdict ${cell.verdict}`, title: cellSummary(cell)},
+                ...children);
 }
 
 /** @param {string} name @param {string | undefined} gloss @param {Attributes} [attributes] */
@@ -10,7 +17,10 @@ function heading(name, gloss, attributes) {
     return html('th', {scope: 'col', ...attributes}, name, html('small', {}, gloss ?? ''));
 }
 
-/** Runs with other counts belong in the plot, unless the trace has no others. @param {Profile} profile */
+/**
+ * Runs with other counts belong in the plot, unless the trace has no others. @param {Profile}
+ * profile
+ */
 function matrixCells(profile) {
     const cells = DATA.cells.filter(cell => cell.profile === profile.name);
     const usual = cells.filter(cell => !checkOf(cell).counts);
@@ -24,7 +34,8 @@ function columnOf(cell) {
 
 /** Linux's decision, if it is for this cell's defence. @param {Cell} cell */
 function linuxChoice(cell) {
-    return DATA.linux.find(choice => choice.profile === profileOf(cell).base && choice.defence === columnOf(cell));
+    return DATA.linux.find(choice => choice.profile === profileOf(cell).base &&
+                                     choice.defence === columnOf(cell));
 }
 
 /** @param {Cell | undefined} cell */
@@ -33,22 +44,26 @@ function matrixCell(cell) {
         return html('td', {class: 'note'}, 'not run');
     const choice = linuxChoice(cell);
     const chosen = choice ? [html('span', {class: 'linux', title: choice.reason}, 'Linux')] : [];
-    return html('td', {}, cellLink(cell, html('span', {}, verdictText(cell)), ...chosen,
-                                   html('small', {}, cell.advantage.toFixed(2))));
+    return html('td', {},
+                cellLink(cell, html('span', {}, verdictText(cell)), ...chosen,
+                         html('small', {}, cell.advantage.toFixed(2))));
 }
 
 /** @param {Profile} profile @param {string[]} columns */
 function matrixRows(profile, columns) {
     const cells = matrixCells(profile);
     const trainings = distinct(cells.map(cell => cell.training));
-    const rows = trainings.map(training => html('tr', {},
-        html('th', {scope: 'row', title: GLOSSES[training] ?? ''}, training),
-        ...columns.map(column => matrixCell(cells.find(cell => cell.training === training && columnOf(cell) === column)))));
+    const rows = trainings.map(
+        training => html(
+            'tr', {}, html('th', {scope: 'row', title: GLOSSES[training] ?? ''}, training),
+            ...columns.map(column => matrixCell(cells.find(cell => cell.training === training &&
+                                                                   columnOf(cell) === column)))));
     const tags = profile.tags_guest ? 'guest tagged' : 'guest not tagged';
     const base = profile.base === profile.name ? '' : `, on ${profile.base}'s exit path`;
 
-    rows[0].prepend(heading(profile.name, `history of ${profile.depth}${profile.assumed ? '?' : ''}, ${tags}${base}`,
-                            {scope: 'rowgroup', rowspan: rows.length}));
+    rows[0].prepend(heading(
+        profile.name, `history of ${profile.depth}${profile.assumed ? '?' : ''}, ${tags}${base}`,
+        {scope: 'rowgroup', rowspan: rows.length}));
     return html('tbody', {}, ...rows);
 }
 
@@ -59,49 +74,65 @@ function showMatrix() {
     const tables = distinct(DATA.profiles.map(columnsOf)).map(list => {
         const columns = list.split('\n');
         return html('table', {},
-            html('thead', {}, html('tr', {}, heading('CPU', '', {style: 'width: 15rem'}),
-                heading('Training', '', {style: 'width: 6rem'}), ...columns.map(name => heading(name, GLOSSES[name])))),
-            ...DATA.profiles.filter(profile => columnsOf(profile) === list).map(profile => matrixRows(profile, columns)));
+                    html('thead', {},
+                         html('tr', {}, heading('CPU', '', {style: 'width: 15rem'}),
+                              heading('Training', '', {style: 'width: 6rem'}),
+                              ...columns.map(name => heading(name, GLOSSES[name])))),
+                    ...DATA.profiles.filter(profile => columnsOf(profile) === list)
+                        .map(profile => matrixRows(profile, columns)));
     });
     const cells = DATA.profiles.flatMap(matrixCells);
-    const notes = Object.entries(BASES).filter(([basis]) => cells.some(cell => cell.basis === basis)).map(([, {meaning}]) => meaning);
+    const notes = Object.entries(BASES)
+                      .filter(([basis]) => cells.some(cell => cell.basis === basis))
+                      .map(([, {meaning}]) => meaning);
 
     if (cells.some(cell => cell.verdict === 'inconclusive'))
         notes.push('Unclear: the interval is too wide; try more rounds.');
     byId('matrix').replaceChildren(...tables);
-    byId('matrix-legend').textContent = cells.length === 0
-        ? 'The attacker ran no experiment in this trace, so there is nothing to model. "All runs" has what the checker saw.'
-        : `${notes.join(' ')} "Linux" marks the defence that Linux chooses by default. The trace is real, but it comes from an ` +
-          'emulator, which does not speculate: the predictor is a model.';
+    byId('matrix-legend').textContent =
+        cells.length > 0 ? [...notes, MATRIX_NOTE].join(' ') : NO_MATRIX;
 
     // Such a cell would otherwise read as a hole in Linux.
     byId('matrix-reasons').replaceChildren(...distinct(cells.flatMap(cell => {
-        const choice = cell.verdict === 'steered' && linuxChoice(cell);
-        return choice ? [`Why ${choice.defence} on ${choice.profile}? ${choice.reason}`] : [];
-    })).map(text => html('p', {}, text)));
+                                               const choice =
+                                                   cell.verdict === 'steered' && linuxChoice(cell);
+                                               return choice
+                                                          ? [`Why ${choice.defence} on ${
+                                                                choice.profile}? ${choice.reason}`]
+                                                          : [];
+                                           })).map(text => html('p', {}, text)));
 }
 
 /** @param {Check} check */
 function runRow(check) {
     const passed = check.defence === 'none' ? 'passed: no flush selected' : 'passed';
-    const texts = [check.scenario, check.engine, check.profile ?? 'its own', defenceText(check), check.vm_exits,
-                   check.flushes, check.violations, rangeText(check.clear_branches)];
-    const links = DATA.cells.filter(cell => cell.scenario === check.scenario).map(
-        cell => cellLink(cell, `${cell.profile}, ${cell.training}: ${verdictText(cell)} ${cell.advantage.toFixed(2)}`));
+    const texts = [
+        check.scenario, check.engine, check.profile ?? 'its own', defenceText(check),
+        check.vm_exits, check.flushes, check.violations, rangeText(check.clear_branches)
+    ];
+    const links =
+        DATA.cells.filter(cell => cell.scenario === check.scenario)
+            .map(cell => cellLink(cell, `${cell.profile}, ${cell.training}: ${verdictText(cell)} ${
+                                            cell.advantage.toFixed(2)}`));
 
-    return html('tr', {}, ...texts.map(text => html('td', {}, String(text))),
-                html('td', {}, check.objection ? html('b', {}, `FAILED: ${check.objection}`) : passed),
-                html('td', {}, ...links));
+    return html(
+        'tr', {}, ...texts.map(text => html('td', {}, String(text))),
+        html('td', {}, check.objection ? html('b', {}, `FAILED: ${check.objection}`) : passed),
+        html('td', {}, ...links));
 }
 
 function showRuns() {
     const failed = DATA.checks.filter(check => check.objection).length;
 
-    byId('runs').replaceChildren(html('table', {},
-        html('thead', {}, html('tr', {}, ...['Run', 'Engine', 'CPU', 'Defence'].map(name => heading(name, '')),
-            ...['Exits', 'Flushes', 'Missed', 'Clear', 'Checker'].map(name => heading(name, 'observed')),
-            heading('Verdict and advantage', 'modelled'))),
+    byId('runs').replaceChildren(html(
+        'table', {},
+        html('thead', {},
+             html('tr', {}, ...['Run', 'Engine', 'CPU', 'Defence'].map(name => heading(name, '')),
+                  ...['Exits', 'Flushes', 'Missed', 'Clear', 'Checker'].map(
+                      name => heading(name, 'observed')),
+                  heading('Verdict and advantage', 'modelled'))),
         html('tbody', {}, ...DATA.checks.map(runRow))));
     byId('objection').hidden = failed === 0;
-    byId('objection').textContent = `The checker objects to ${counted(failed, 'run', 'runs')}: see All runs`;
+    byId('objection').textContent =
+        `The checker objects to ${counted(failed, 'run', 'runs')}: see All runs`;
 }

@@ -5,13 +5,17 @@ const SOURCE_LINES = 9;
 /** @param {Round} round @param {Place} place */
 function whyNoSource({cell}, place) {
     if (Object.values(cell.victim).includes(place.address) && !place.foreign)
-        return "This code has no source: the guest wrote it at run time, at the victim's own address.";
+        return "This code has no source: the guest wrote it at run time, at the victim's address.";
     return place.foreign
-        ? 'No source is shown: this code is not from the build of Airlock that made the page. To see the lines, record the trace again.'
-        : 'The program has no source line for this address.';
+               ? 'No source is shown: this code is not from the build of Airlock that made the page. ' +
+                     'To see the lines, record the trace again.'
+               : 'The program has no source line for this address.';
 }
 
-/** Only a branch has an address. Any other step shows where the branch before it went. @param {Round} round @param {number} index */
+/**
+ * Only a branch has an address. Any other step shows where the branch before it
+ * went. @param {Round} round @param {number} index
+ */
 function showSource(round, index) {
     const step = round.steps[index];
     const place = step.from ?? round.steps[index - 1]?.to;
@@ -19,17 +23,22 @@ function showSource(round, index) {
     const [mark, style] = step.from ? ['▶', 'current'] : ['▷', 'passed'];
 
     byId('trace-line').replaceChildren('In the trace: ', html('code', {}, step.event.text));
-    byId('source-name').textContent = file ? `${step.from ? '' : 'after '}${file.name}:${place?.line}` : '';
+    byId('source-name').textContent =
+        file ? `${step.from ? '' : 'after '}${file.name}:${place?.line}` : '';
     if (!place?.line || !file.lines) {
-        byId('source').replaceChildren(html('p', {}, place ? whyNoSource(round, place)
-                                                           : 'This step is no branch, and the trace holds no address for it.'));
+        byId('source').replaceChildren(
+            html('p', {},
+                 place ? whyNoSource(round, place)
+                       : 'This step is no branch, and the trace holds no address for it.'));
         return;
     }
     const first = Math.max(1, place.line - (step.from ? SOURCE_LINES >> 1 : 1));
-    byId('source').replaceChildren(...file.lines.slice(first - 1, first - 1 + SOURCE_LINES).map((text, i) => {
-        const here = first + i === place.line;
-        return html('div', here ? {class: style} : {}, `${here ? mark : ' '}${String(first + i).padStart(4)}  ${text}`);
-    }));
+    byId('source').replaceChildren(
+        ...file.lines.slice(first - 1, first - 1 + SOURCE_LINES).map((text, i) => {
+            const here = first + i === place.line;
+            return html('div', here ? {class: style} : {},
+                        `${here ? mark : ' '}${String(first + i).padStart(4)}  ${text}`);
+        }));
 }
 
 /** The low digits are enough to see whether two keys are the same. @param {string} key */
@@ -37,18 +46,24 @@ function shortKey(key) {
     return key.padStart(8, '0').slice(-8);
 }
 
-/** The table by history, from its oldest entry to its newest. @param {Entry[]} entries @param {Cell} cell */
+/**
+ * The table by history, from its oldest entry to its newest. @param {Entry[]}
+ * entries @param {Cell} cell
+ */
 function drawTable(entries, cell) {
     const slot = 6;
     const size = DATA.history_table_size;
     return svg('svg', {viewBox: `0 0 ${size * slot} 17`, 'aria-hidden': 'true'},
-        ...entries.flatMap((entry, i) => {
-            const left = (size - entries.length + i) * slot;
-            const mark = stroke([[left, 17], [left + 2.5, 12], [left + 5, 17]], {fill: INK, stroke: 'none'});
-            return [box(left, 0, slot - 1, 11, {fill: laneOf(entry.mode).fill}),
-                    ...(entry.from.address === cell.victim.branch ? [mark] : [])];
-        }),
-        box(0, 0, size * slot, 11, {fill: 'none', stroke: GREY}));
+               ...entries.flatMap((entry, i) => {
+                   const left = (size - entries.length + i) * slot;
+                   const mark = stroke([[left, 17], [left + 2.5, 12], [left + 5, 17]],
+                                       {fill: INK, stroke: 'none'});
+                   return [
+                       box(left, 0, slot - 1, 11, {fill: laneOf(entry.mode).fill}),
+                       ...(entry.from.address === cell.victim.branch ? [mark] : [])
+                   ];
+               }),
+               box(0, 0, size * slot, 11, {fill: 'none', stroke: GREY}));
 }
 
 /** @param {Round} round @param {number} index @param {boolean} byHistory */
@@ -57,21 +72,31 @@ function entriesOfTable(round, index, byHistory) {
     const live = entriesAt(round, index).filter(entry => entry.byHistory === byHistory);
     const own = live.filter(entry => entry.from.address === cell.victim.branch).reverse();
     const sought = round.steps[index].lookup?.[byHistory ? 'byHistory' : 'byAddress'].key;
-    const rows = own.map(entry => html('tr', entry.key === sought ? {class: 'found'} : {},
-        html('td', {}, html('code', {title: entry.key}, byHistory ? shortKey(entry.key) : entry.from.address)),
-        html('td', {}, '→ ', html('b', {}, placeName(cell, entry.to))),
-        html('td', {}, `by ${laneOf(entry.mode).name}`),
-        html('td', {}, entry.key === sought ? '◀ matches' : entry.first === index - 1 ? 'new' : '')));
+    const rows =
+        own.map(entry => html('tr', entry.key === sought ? {class: 'found'} : {},
+                              html('td', {},
+                                   html('code', {title: entry.key},
+                                        byHistory ? shortKey(entry.key) : entry.from.address)),
+                              html('td', {}, '→ ', html('b', {}, placeName(cell, entry.to))),
+                              html('td', {}, `by ${laneOf(entry.mode).name}`),
+                              html('td', {},
+                                   entry.key === sought        ? '◀ matches'
+                                   : entry.first === index - 1 ? 'new'
+                                                               : '')));
 
     return [
-        html('p', {}, html('b', {}, byHistory ? 'By history' : 'By address'), byHistory ? ', which wins: ' : ': ',
+        html('p', {}, html('b', {}, byHistory ? 'By history' : 'By address'),
+             byHistory ? ', which wins: ' : ': ',
              `${own.length} of ${counted(live.length, 'entry', 'entries')}`),
         ...(byHistory ? [drawTable(live, cell)] : []),
         html('table', {'data-table': byHistory ? 'history' : 'address'}, ...rows),
     ];
 }
 
-/** That of this step if it is an indirect branch, else the victim's latest. @param {Round} round @param {number} index */
+/**
+ * That of this step if it is an indirect branch, else the victim's latest. @param {Round}
+ * round @param {number} index
+ */
 function showPrediction(round, index) {
     let latest = index;
     while (!round.steps[index].lookup && latest >= 0 && !isAtVictim(round, round.steps[latest]))
@@ -80,28 +105,42 @@ function showPrediction(round, index) {
 
     byId('prediction').className = latest === index ? '' : 'past';
     if (!step?.lookup) {
-        byId('prediction').replaceChildren(html('p', {}, 'Only indirect branches are predicted. This step is none, and the victim\'s is still to come.'));
+        byId('prediction')
+            .replaceChildren(html(
+                'p', {}, "Only indirect branches are predicted. The victim's is still to come."));
         return;
     }
     const {byAddress, byHistory, predicted} = step.lookup;
-    /** @param {string} name @param {Place | null | undefined} place @param {Attributes} attributes */
+    /**
+     * @param {string} name @param {Place | null | undefined} place @param {Attributes} attributes
+     */
     const row = (name, place, attributes) =>
-        html('tr', {}, html('th', {scope: 'row'}, name), html('td', attributes, placeName(round.cell, place)));
-    const whose = isAtVictim(round, step) && step.lane === RING3 ? "The victim's branch" : `The ${step.lane.role || step.lane.name}'s branch`;
-    const outcome = !predicted ? '○ No prediction.' : predicted.address === step.to?.address
-        ? '✓ Right.' : `✕ Wrong: a real CPU could run ${placeName(round.cell, predicted)} speculatively.`;
+        html('tr', {}, html('th', {scope: 'row'}, name),
+             html('td', attributes, placeName(round.cell, place)));
+    const whose = isAtVictim(round, step) && step.lane === RING3 ? "The victim's branch"
+                                                                 : `The ${step.lane.role}'s branch`;
+    const outcome =
+        !predicted ? '○ No prediction.'
+        : predicted.address === step.to?.address
+            ? '✓ Right.'
+            : `✕ Wrong: a real CPU could run ${placeName(round.cell, predicted)} speculatively.`;
 
-    byId('prediction').replaceChildren(
-        html('p', {}, `${whose}, ${latest === index ? 'now' : `at step ${latest + 1}`}:`),
-        html('table', {}, html('tr', {}, html('th', {scope: 'row'}, 'History key'), html('td', {}, html('code', {}, shortKey(byHistory.key)))),
-             row('By history', byHistory.target, {}), row('By address', byAddress.target, {}),
-             row('Predicted', predicted, {class: 'big', id: 'predicted'}), row('Actual', step.to, {class: 'big', id: 'actual'})),
-        html('p', {}, outcome));
+    byId('prediction')
+        .replaceChildren(
+            html('p', {}, `${whose}, ${latest === index ? 'now' : `at step ${latest + 1}`}:`),
+            html('table', {},
+                 html('tr', {}, html('th', {scope: 'row'}, 'History key'),
+                      html('td', {}, html('code', {}, shortKey(byHistory.key)))),
+                 row('By history', byHistory.target, {}), row('By address', byAddress.target, {}),
+                 row('Predicted', predicted, {class: 'big', id: 'predicted'}),
+                 row('Actual', step.to, {class: 'big', id: 'actual'})),
+            html('p', {}, outcome));
 }
 
 /** @param {Round} round @param {number} index */
 function showPanels(round, index) {
     showSource(round, index);
-    byId('entries').replaceChildren(...entriesOfTable(round, index, false), ...entriesOfTable(round, index, true));
+    byId('entries').replaceChildren(...entriesOfTable(round, index, false),
+                                    ...entriesOfTable(round, index, true));
     showPrediction(round, index);
 }

@@ -2,8 +2,15 @@
 
 const PLAY_MILLISECONDS = 40;
 
-/** @type {{cell?: Cell, round: Round | null, lanes?: ReturnType<typeof drawLanes>, index: number, timer: number}} */
-const shown = {round: null, index: 0, timer: 0};
+/**
+ * @type {{cell?: Cell, round: Round | null, lanes?: ReturnType<typeof drawLanes>, index: number,
+ *     timer: number}}
+ */
+const shown = {
+    round: null,
+    index: 0,
+    timer: 0
+};
 
 const slider = /** @type {HTMLInputElement} */ (byId('slider'));
 
@@ -34,7 +41,8 @@ function setPlaying(playing) {
 function playStep() {
     goTo(shown.index + 1);
     const round = shown.round;
-    if (!round || shown.index === round.steps.length - 1 || isAtVictim(round, round.steps[shown.index]))
+    if (!round || shown.index === round.steps.length - 1 ||
+        isAtVictim(round, round.steps[shown.index]))
         stopAt(shown.index);
 }
 
@@ -45,13 +53,17 @@ function stopAt(index) {
     rememberPlace();
 }
 
-/** The stops of a lecture: the ends of the phases, and each step with a flag. @param {number} direction */
+/**
+ * The stops of a lecture: the ends of the phases, and each step with a flag. @param {number}
+ * direction
+ */
 function goToPhase(direction) {
     const round = shown.round;
     if (!round)
         return;
-    const stops = [...round.steps.keys()].filter(index =>
-        phaseAt(round, index).end === index + 1 || flagOf(round, round.steps[index], index) !== '');
+    const stops =
+        [...round.steps.keys()].filter(index => phaseAt(round, index).end === index + 1 ||
+                                                flagOf(round, round.steps[index], index) !== '');
     stopAt(direction > 0 ? stops.find(index => index > shown.index) ?? shown.index
                          : stops.filter(index => index < shown.index).at(-1) ?? 0);
 }
@@ -63,7 +75,10 @@ function goToMoment(name) {
         stopAt(index);
 }
 
-/** Keeps the distance to the victim's branch, so that the two rounds can be compared there. @param {number} bit */
+/**
+ * Keeps the distance to the victim's branch, so that the two rounds can be compared
+ * there. @param {number} bit
+ */
 function switchBit(bit) {
     const {cell, round, index} = shown;
     if (!cell?.shown[bit] || !round)
@@ -77,14 +92,23 @@ function openRound(cell, bit) {
     const round = shown.round = roundOf(cell, bit);
 
     shown.cell = cell;
-    byId('round-title').replaceChildren(`${cellTitle(cell)} `,
-        html('span', {class: `verdict ${cell.verdict}`, title: cellSummary(cell)}, verdictText(cell)));
-    setToggles('bits', [html('kbd', {title: 'The key B changes the bit'}, 'B'), ...cell.shown.flatMap((stored, each) => !stored ? [] : [
-        toggle(`Bit ${each}: predicts ${placeName(cell, decidingStep(stored).lookup?.predicted)}`,
-               each === bit, () => switchBit(each))])]);
+    byId('round-title')
+        .replaceChildren(`${cellTitle(cell)} `,
+                         html('span', {class: `verdict ${cell.verdict}`, title: cellSummary(cell)},
+                              verdictText(cell)));
+    setToggles('bits', [
+        html('kbd', {title: 'The key B changes the bit'}, 'B'),
+        ...cell.shown.flatMap(
+            (stored, each) =>
+                !stored ? []
+                        : [toggle(`Bit ${each}: predicts ${
+                                      placeName(cell, decidingStep(stored).lookup?.predicted)}`,
+                                  each === bit, () => switchBit(each))])
+    ]);
     byId('round').hidden = byId('bits').hidden = !round;
     byId('no-round').hidden = round !== null;
-    byId('no-round').textContent = `This run has no round to show: none reached the victim within ${DATA.max_steps} steps.`;
+    byId('no-round').textContent =
+        `This run has no round to show: none reached the victim within ${DATA.max_steps} steps.`;
     if (!round)
         return;
 
@@ -97,11 +121,15 @@ function openRound(cell, bit) {
 function savePoster() {
     if (!shown.round)
         return;
-    const address = `data:image/svg+xml,${encodeURIComponent(drawPoster(shown.round, shown.index))}`;
+    const address =
+        `data:image/svg+xml,${encodeURIComponent(drawPoster(shown.round, shown.index))}`;
     html('a', {href: address, download: 'airlock-round.svg'}).click();
 }
 
-/** Each has a key, and most have a button. @type {{keys: string[], button?: string, act: () => void}[]} */
+/**
+ * Each has a key, and most have a button. @type {{keys: string[], button?: string, act: () =>
+ * void}[]}
+ */
 const ROUND_ACTIONS = [
     {keys: ['arrowleft'], button: 'previous', act: () => stopAt(shown.index - 1)},
     {keys: ['arrowright'], button: 'next', act: () => stopAt(shown.index + 1)},
