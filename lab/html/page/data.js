@@ -131,12 +131,18 @@ function unpackStep([eventNumber, historyNumber, byAddress, byHistory, predicted
     };
 }
 
-/** The victim's branch on the neutral request. @param {StoredRound} stored */
+/**
+ * The victim's branch on the neutral request.
+ * @param {StoredRound} stored
+ */
 function decidingStep(stored) {
     return unpackStep(stored.steps[stored.victim]);
 }
 
-/** The address to which that branch really goes. @param {Cell} cell */
+/**
+ * The address to which that branch really goes.
+ * @param {Cell} cell
+ */
 function neutralOf(cell) {
     const stored = cell.shown[0] ?? cell.shown[1];
     return stored && decidingStep(stored).to?.address;
@@ -152,7 +158,10 @@ function entriesAt({steps, entries}, index) {
     return entries.filter(entry => entry.first <= time && time < entry.end);
 }
 
-/** A phase is a stretch in one lane. The clear is one of its own. @param {Step[]} steps */
+/**
+ * A phase is a stretch in one lane. The clear is one of its own.
+ * @param {Step[]} steps
+ */
 function phasesOf(steps) {
     /** @type {Phase[]} */
     const phases = [];
@@ -167,8 +176,8 @@ function phasesOf(steps) {
 }
 
 /**
- * The steps that decide a round; -1 for one that it lacks. @param {Step[]} steps @param {number}
- * victim
+ * The steps that decide a round; -1 for one that it lacks.
+ * @param {Step[]} steps @param {number} victim
  */
 function momentsOf(steps, victim) {
     const exit = steps.slice(0, victim).map(step => step.lane).lastIndexOf(GUEST) + 1;

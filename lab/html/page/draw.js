@@ -90,8 +90,8 @@ function toggle(text, pressed, action) {
 }
 
 /**
- * Replaces a row of toggles, and keeps the keyboard's place. @param {string} id @param {Child[]}
- * children
+ * Replaces a row of toggles, and keeps the keyboard's place.
+ * @param {string} id @param {Child[]} children
  */
 function setToggles(id, children) {
     const focused = [...byId(id).children].indexOf(/** @type {Element} */ (document.activeElement));

@@ -42,14 +42,17 @@ function edgesOf({phases}) {
     return edges;
 }
 
-/** The longest of the texts that fits. @param {string[]} texts @param {number} width */
+/**
+ * The longest of the texts that fits.
+ * @param {string[]} texts @param {number} width
+ */
 function fitting(texts, width) {
     return texts.find(text => text.length * LETTER_WIDTH + 2 <= width) ?? '';
 }
 
 /**
- * A phase is named for the function that takes most of its branches. @param {Round}
- * round @param {Phase} phase
+ * A phase is named for the function that takes most of its branches.
+ * @param {Round} round @param {Phase} phase
  */
 function phaseName(round, phase) {
     /** @type {Map<string, number>} */
@@ -78,8 +81,8 @@ function phaseBar(round, phase, edges, top) {
 }
 
 /**
- * Flags above the lanes, for the victim's address and for flushes that are no
- * clear. @param {Round} round @param {Step} step @param {number} index
+ * Flags above the lanes, for the victim's address and for flushes that are no clear.
+ * @param {Round} round @param {Step} step @param {number} index
  */
 function flagOf(round, step, index) {
     if (index === round.moments.victim)
@@ -184,8 +187,8 @@ function drawLanes(round) {
 }
 
 /**
- * The newest branch enters on the right, as time runs in the lanes. @param {Round}
- * round @param {Step} step
+ * The newest branch enters on the right, as time runs in the lanes.
+ * @param {Round} round @param {Step} step
  */
 function drawRegister(round, step) {
     const depth = profileOf(round.cell).depth;
@@ -237,13 +240,14 @@ function drawRegister(round, step) {
 }
 
 /**
- * Both drawings as one that stands alone, for a slide. @param {Round} round @param {number} index
+ * Both drawings as one that stands alone, for a slide.
+ * @param {Round} round @param {number} index
  */
 function drawPoster(round, index) {
     const margin = 16;
     const lanes = drawLanes(round);
-    const title = `${cellTitle(round.cell)}: ${round.cell.verdict} (modelled). The guest's bit is ${
-        round.bit}.`;
+    const {cell, bit} = round;
+    const title = `${cellTitle(cell)}: ${cell.verdict} (modelled). The guest's bit is ${bit}.`;
     const height = 36 + lanes.height + REGISTER.height + 2 * margin;
     /** @param {Element} drawing @param {number} top */
     const part = (drawing, top) =>

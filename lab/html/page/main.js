@@ -68,8 +68,8 @@ function followAddress() {
 }
 
 /**
- * Moves the focus among the links of these rows. @param {Element[]} rows @param {number}
- * down @param {number} right
+ * Moves the focus among the links of these rows.
+ * @param {Element[]} rows @param {number} down @param {number} right
  */
 function moveInGrid(rows, down, right) {
     const grid = rows.map(row => [...row.querySelectorAll('a')]);

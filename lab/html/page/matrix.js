@@ -18,8 +18,8 @@ function heading(name, gloss, attributes) {
 }
 
 /**
- * Runs with other counts belong in the plot, unless the trace has no others. @param {Profile}
- * profile
+ * Runs with other counts belong in the plot, unless the trace has no others.
+ * @param {Profile} profile
  */
 function matrixCells(profile) {
     const cells = DATA.cells.filter(cell => cell.profile === profile.name);
@@ -32,7 +32,10 @@ function columnOf(cell) {
     return defenceText(checkOf(cell));
 }
 
-/** Linux's decision, if it is for this cell's defence. @param {Cell} cell */
+/**
+ * Linux's decision, if it is for this cell's defence.
+ * @param {Cell} cell
+ */
 function linuxChoice(cell) {
     return DATA.linux.find(choice => choice.profile === profileOf(cell).base &&
                                      choice.defence === columnOf(cell));
@@ -93,14 +96,11 @@ function showMatrix() {
         cells.length > 0 ? [...notes, MATRIX_NOTE].join(' ') : NO_MATRIX;
 
     // Such a cell would otherwise read as a hole in Linux.
-    byId('matrix-reasons').replaceChildren(...distinct(cells.flatMap(cell => {
-                                               const choice =
-                                                   cell.verdict === 'steered' && linuxChoice(cell);
-                                               return choice
-                                                          ? [`Why ${choice.defence} on ${
-                                                                choice.profile}? ${choice.reason}`]
-                                                          : [];
-                                           })).map(text => html('p', {}, text)));
+    const choices =
+        cells.filter(cell => cell.verdict === 'steered').flatMap(cell => linuxChoice(cell) ?? []);
+    const reasons = distinct(choices).map(({defence, profile, reason}) =>
+                                              `Why ${defence} on ${profile}? ${reason}`);
+    byId('matrix-reasons').replaceChildren(...reasons.map(text => html('p', {}, text)));
 }
 
 /** @param {Check} check */
@@ -110,10 +110,10 @@ function runRow(check) {
         check.scenario, check.engine, check.profile ?? 'its own', defenceText(check),
         check.vm_exits, check.flushes, check.violations, rangeText(check.clear_branches)
     ];
-    const links =
-        DATA.cells.filter(cell => cell.scenario === check.scenario)
-            .map(cell => cellLink(cell, `${cell.profile}, ${cell.training}: ${verdictText(cell)} ${
-                                            cell.advantage.toFixed(2)}`));
+    const links = DATA.cells.filter(cell => cell.scenario === check.scenario).map(cell => {
+        const name = `${cell.profile}, ${cell.training}`;
+        return cellLink(cell, `${name}: ${verdictText(cell)} ${cell.advantage.toFixed(2)}`);
+    });
 
     return html(
         'tr', {}, ...texts.map(text => html('td', {}, String(text))),

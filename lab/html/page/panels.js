@@ -6,15 +6,14 @@ const SOURCE_LINES = 9;
 function whyNoSource({cell}, place) {
     if (Object.values(cell.victim).includes(place.address) && !place.foreign)
         return "This code has no source: the guest wrote it at run time, at the victim's address.";
-    return place.foreign
-               ? 'No source is shown: this code is not from the build of Airlock that made the page. ' +
-                     'To see the lines, record the trace again.'
-               : 'The program has no source line for this address.';
+    return place.foreign ? 'No source is shown: this code is not from the build of Airlock ' +
+                               'that made the page. To see the lines, record the trace again.'
+                         : 'The program has no source line for this address.';
 }
 
 /**
- * Only a branch has an address. Any other step shows where the branch before it
- * went. @param {Round} round @param {number} index
+ * Only a branch has an address. Any other step shows where the branch before it went.
+ * @param {Round} round @param {number} index
  */
 function showSource(round, index) {
     const step = round.steps[index];
@@ -41,14 +40,17 @@ function showSource(round, index) {
         }));
 }
 
-/** The low digits are enough to see whether two keys are the same. @param {string} key */
+/**
+ * The low digits are enough to see whether two keys are the same.
+ * @param {string} key
+ */
 function shortKey(key) {
     return key.padStart(8, '0').slice(-8);
 }
 
 /**
- * The table by history, from its oldest entry to its newest. @param {Entry[]}
- * entries @param {Cell} cell
+ * The table by history, from its oldest entry to its newest.
+ * @param {Entry[]} entries @param {Cell} cell
  */
 function drawTable(entries, cell) {
     const slot = 6;
@@ -94,8 +96,8 @@ function entriesOfTable(round, index, byHistory) {
 }
 
 /**
- * That of this step if it is an indirect branch, else the victim's latest. @param {Round}
- * round @param {number} index
+ * That of this step if it is an indirect branch, else the victim's latest.
+ * @param {Round} round @param {number} index
  */
 function showPrediction(round, index) {
     let latest = index;

@@ -17,7 +17,10 @@ const PLOT_NOTE =
     "to watch its round. The rest of the exit path also pushes the guest's branches " +
     'out, so the verdict turns before the clear is as long as the history.';
 
-/** Observed. Null for a defence that is no clear. @param {Cell} cell */
+/**
+ * Observed. Null for a defence that is no clear.
+ * @param {Cell} cell
+ */
 function clearLength(cell) {
     return cell.defence === 'none' ? 0 : checkOf(cell).clear_branches?.max ?? null;
 }
@@ -49,7 +52,10 @@ function marker(verdict, x, y) {
                   {fill: '#fff', 'stroke-width': 2});
 }
 
-/** What the runs show, in two lines. @param {Point[]} points */
+/**
+ * What the runs show, in two lines.
+ * @param {Point[]} points
+ */
 function conclusion(points) {
     const steered = points.filter(point => point.cell.verdict === 'steered').at(-1);
     const blocked = points.find(point => point.cell.verdict === 'blocked' &&

@@ -46,7 +46,10 @@ function playStep() {
         stopAt(shown.index);
 }
 
-/** Goes there, and puts the place in the address bar. @param {number} index */
+/**
+ * Goes there, and puts the place in the address bar.
+ * @param {number} index
+ */
 function stopAt(index) {
     setPlaying(false);
     goTo(index);
@@ -54,8 +57,8 @@ function stopAt(index) {
 }
 
 /**
- * The stops of a lecture: the ends of the phases, and each step with a flag. @param {number}
- * direction
+ * The stops of a lecture: the ends of the phases, and each step with a flag.
+ * @param {number} direction
  */
 function goToPhase(direction) {
     const round = shown.round;
@@ -76,8 +79,8 @@ function goToMoment(name) {
 }
 
 /**
- * Keeps the distance to the victim's branch, so that the two rounds can be compared
- * there. @param {number} bit
+ * Keeps the distance to the victim's branch, so that the two rounds can be compared there.
+ * @param {number} bit
  */
 function switchBit(bit) {
     const {cell, round, index} = shown;
@@ -96,15 +99,12 @@ function openRound(cell, bit) {
         .replaceChildren(`${cellTitle(cell)} `,
                          html('span', {class: `verdict ${cell.verdict}`, title: cellSummary(cell)},
                               verdictText(cell)));
-    setToggles('bits', [
-        html('kbd', {title: 'The key B changes the bit'}, 'B'),
-        ...cell.shown.flatMap(
-            (stored, each) =>
-                !stored ? []
-                        : [toggle(`Bit ${each}: predicts ${
-                                      placeName(cell, decidingStep(stored).lookup?.predicted)}`,
-                                  each === bit, () => switchBit(each))])
-    ]);
+    const bits = cell.shown.flatMap((stored, each) => {
+        const predicted = stored && placeName(cell, decidingStep(stored).lookup?.predicted);
+        const text = `Bit ${each}: predicts ${predicted}`;
+        return stored ? [toggle(text, each === bit, () => switchBit(each))] : [];
+    });
+    setToggles('bits', [html('kbd', {title: 'The key B changes the bit'}, 'B'), ...bits]);
     byId('round').hidden = byId('bits').hidden = !round;
     byId('no-round').hidden = round !== null;
     byId('no-round').textContent =

@@ -16,7 +16,10 @@ function modeStory({lane}, before) {
     return `The ${lane.role} runs.`;
 }
 
-/** Which entry the prediction came from. @param {Round} round @param {number} index */
+/**
+ * Which entry the prediction came from.
+ * @param {Round} round @param {number} index
+ */
 function groundsOf(round, index) {
     const {byHistory, byAddress} = /** @type {Lookup} */ (round.steps[index].lookup);
     const key = (byHistory.target ? byHistory : byAddress).key;
