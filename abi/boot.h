@@ -24,8 +24,6 @@
 #define BOOT_ARENA UINT64_C(0xffffffff80000000)
 #endif
 
-#define BOOT_MAX_CPUS         VMM_MAX_CPUS
-#define BOOT_MAX_THREADS      8 /* on one CPU in one scenario; each guest takes one */
 #define BOOT_MAX_SCENARIOS    64
 #define BOOT_MAX_VMM_SEGMENTS 16
 
@@ -62,7 +60,7 @@ struct boot_machine {
     struct boot_place {
         uint32_t id;   /* the interrupt controller's name for the CPU; the first is the boot CPU */
         uint32_t core; /* SMT siblings have the same */
-    } cpus[BOOT_MAX_CPUS];
+    } cpus[VMM_MAX_CPUS];
 };
 
 struct boot_decision {

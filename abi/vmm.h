@@ -21,6 +21,7 @@
 #define VMM_STACK_SIZE  0x10000
 
 #define VMM_MAX_CPUS     64
+#define VMM_MAX_THREADS  8 /* on one CPU in one scenario; each guest takes one */
 #define VMM_NAME_SIZE    128
 #define VMM_CMDLINE_SIZE 2048
 #define VMM_TEXT_SIZE    256

@@ -12,7 +12,7 @@
 
 /* Pool pages that do not grow with the files: stacks, control structures and upper page tables. */
 #define POOL_BASE_SIZE (512 * KIB)
-#define POOL_PER_CPU   (BOOT_MAX_THREADS * (64 * KIB))
+#define POOL_PER_CPU   (VMM_MAX_THREADS * (64 * KIB))
 #define POOL_PER_GUEST (256 * KIB)
 #define MAX_ARENA_SIZE GIB
 

@@ -95,9 +95,9 @@ static bool apply_word(struct parser *parser, struct config_scenario *scenario)
     };
     const struct number numbers[] = {
         {"mem=", "a number of MiB", &scenario->ram_mib, CONFIG_MIN_MIB, CONFIG_MAX_MIB},
-        {"cpu=", "a CPU's number", &scenario->cpu, 0, BOOT_MAX_CPUS - 1},
-        {"cpus=", "a number of CPUs", &scenario->cpus, 1, BOOT_MAX_CPUS},
-        {"maxcpus=", "a number of CPUs", &parser->config->max_cpus, 1, BOOT_MAX_CPUS},
+        {"cpu=", "a CPU's number", &scenario->cpu, 0, VMM_MAX_CPUS - 1},
+        {"cpus=", "a number of CPUs", &scenario->cpus, 1, VMM_MAX_CPUS},
+        {"maxcpus=", "a number of CPUs", &parser->config->max_cpus, 1, VMM_MAX_CPUS},
     };
 
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
@@ -197,7 +197,7 @@ static bool parse_load_options(struct parser *parser, struct config_source optio
 
 static bool check_guests(struct config *config)
 {
-    uint32_t guests_on[BOOT_MAX_CPUS] = {0};
+    uint32_t guests_on[VMM_MAX_CPUS] = {0};
     size_t number = 0;
 
     for (size_t i = 0; i < config->count; i++) {
@@ -213,7 +213,7 @@ static bool check_guests(struct config *config)
         if (section->cpu + section->cpus > config->max_cpus)
             problem = "needs more CPUs than maxcpus= allows (at most 64)";
         for (uint64_t copy = 0; problem == NULL && copy < section->cpus; copy++) {
-            if (++guests_on[section->cpu + copy] > BOOT_MAX_THREADS)
+            if (++guests_on[section->cpu + copy] > VMM_MAX_THREADS)
                 problem = "has more than 8 guests on one CPU";
         }
         if (problem != NULL) {
@@ -230,7 +230,7 @@ bool config_parse(struct config *config, struct config_source file,
     struct parser parser = {.config = config};
 
     config->count = 0;
-    config->max_cpus = BOOT_MAX_CPUS;
+    config->max_cpus = VMM_MAX_CPUS;
     return parse_file(&parser, file) && parse_load_options(&parser, load_options) &&
            check_guests(config);
 }

@@ -46,7 +46,7 @@ static int64_t call_on_cpu(struct guest *guest, uint64_t call, uint64_t number, 
         return VMM_ERROR_INVALID;
 
     /* The remainder keeps the index in the table even if the test above is mispredicted. */
-    struct cpu *cpu = &cpus[hide_from_compiler(number) % BOOT_MAX_CPUS];
+    struct cpu *cpu = &cpus[hide_from_compiler(number) % VMM_MAX_CPUS];
     bool done = true;
 
     if (call == VMM_CALL_SPEC_CTRL)

@@ -1,6 +1,6 @@
 #include "hv/cpu.h"
 
-struct cpu cpus[BOOT_MAX_CPUS];
+struct cpu cpus[VMM_MAX_CPUS];
 const struct boot_machine *machine;
 
 bool cpu_has_online_sibling(const struct cpu *cpu)

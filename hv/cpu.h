@@ -12,7 +12,7 @@ struct cpu {
     _Atomic bool offline;
 
     _Atomic uint32_t thread_count; /* it only grows during a scenario */
-    struct thread *threads[BOOT_MAX_THREADS];
+    struct thread *threads[VMM_MAX_THREADS];
     struct thread *loaded; /* the one that runs, or ran last */
 
     struct arch_cpu arch;
@@ -20,7 +20,7 @@ struct cpu {
     _Alignas(CACHE_LINE_SIZE) uint8_t stack[CPU_STACK_SIZE];
 };
 
-extern struct cpu cpus[BOOT_MAX_CPUS];
+extern struct cpu cpus[VMM_MAX_CPUS];
 extern const struct boot_machine *machine;
 
 static inline uint32_t cpu_number(const struct cpu *cpu)

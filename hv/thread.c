@@ -15,7 +15,7 @@ struct thread *thread_start(struct guest *guest, struct cpu *cpu, uint64_t entry
     struct thread *thread = NULL;
 
     lock(&placing);
-    if (!cpu->offline && cpu->thread_count < BOOT_MAX_THREADS) {
+    if (!cpu->offline && cpu->thread_count < VMM_MAX_THREADS) {
         thread = pages_take(sizeof(*thread));
         thread->vcpu.record = guest->record;
         thread->cpu = cpu;

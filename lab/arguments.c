@@ -91,7 +91,7 @@ static void interpret(struct arguments *arguments)
 {
     const char *const *given = arguments->given;
 
-    arguments->cpus = number(arguments, FLAG_CPUS, 1, BOOT_MAX_CPUS, 1);
+    arguments->cpus = number(arguments, FLAG_CPUS, 1, VMM_MAX_CPUS, 1);
     arguments->engine = given[FLAG_ENGINE] != NULL ? given[FLAG_ENGINE] : "auto";
     arguments->options = boot_options_check(given[FLAG_APPEND] != NULL ? given[FLAG_APPEND] : "");
     arguments->profile = profile_named(given[FLAG_PROFILE]);

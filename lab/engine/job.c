@@ -48,7 +48,7 @@ char *boot_options_check(const char *append)
     if (strcmp(result->guest, "?") != 0 || strcmp(result->vmm, CONFIG_DEFAULT_VMM) != 0 ||
         result->initrd[0] != '\0' || result->cmdline[0] != '\0' ||
         result->trace != BOOT_TRACE_NONE || result->disk[0] != '\0' || result->cpu != 0 ||
-        result->cpus != 1 || result->control || parsed.max_cpus != BOOT_MAX_CPUS ||
+        result->cpus != 1 || result->control || parsed.max_cpus != VMM_MAX_CPUS ||
         result->ram_mib != CONFIG_DEFAULT_MIB)
         fail(STATUS_BAD_CALL, "--append cannot set guest=, vmm=, initrd=, disk=, cmdline=, mem=, "
                               "trace, control or the CPUs: use their flags, or --config");

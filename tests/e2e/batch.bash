@@ -1,15 +1,24 @@
 # A boot is slow, so a file's setup_file lists its scenarios and boots them all at once. Its tests
 # then look up each scenario by name.
 
-# scenario NAME WORD...: the words are those of airlock.cfg, without their quotes.
-scenario() {
-    local word line='[scenario]'
-    echo "$1" >>"$BATS_FILE_TMPDIR/names"
+section() {
+    local word line=$1
     shift
     for word; do
         line+=" \"${word//\"/\"\"}\""
     done
     echo "$line" >>"$BATS_FILE_TMPDIR/airlock.cfg"
+}
+
+# scenario NAME WORD...: the words are those of airlock.cfg, without their quotes.
+scenario() {
+    echo "$1" >>"$BATS_FILE_TMPDIR/names"
+    section '[scenario]' "${@:2}"
+}
+
+# beside WORD...: a further guest in that scenario.
+beside() {
+    section '[guest]' "$@"
 }
 
 # boot_scenarios [OPTION...]: records the run as "boot".

@@ -96,6 +96,11 @@ figure() {
         .flushes_per_mib == \$flushing * $BATCHES_PER_MIB"
 }
 
+@test "a ring that another CPU polls takes no exit and no flush, under any defence" {
+    each_row polled '.exits_per_mib == 0 and .flushes_per_mib == 0 and .instructions_per_mib > 0'
+    each_row polled '.instructions_per_mib == $none.instructions_per_mib'
+}
+
 @test "the change in throughput follows from the instructions" {
     local path
     for path in exit-per-word ring collected; do
@@ -128,6 +133,7 @@ figure() {
     assert_line "$text" \
         "ring +none +$BATCHES_PER_MIB +0 +$(figure ring none instructions_per_mib) vmscape=off"
     assert_equal "$(grep -cE '^ +ibpb .*% NOT its cost$' <<<"$text")" 3
+    assert_contains "$words" 'SMT sibling it shares the predictor all the while, and needs STIBP'
     assert_contains "$words" 'An emulator charges one instruction for IBPB'
     assert_contains "$words" "as much as $(jq .ibpb.break_even_instructions "$REPORT") instructions"
     assert_contains "${words#*Cited cycles}" \

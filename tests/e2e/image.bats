@@ -98,3 +98,18 @@ report() {
     cmp ../short.img stick.img
     cmp ../short.img ../without-serial/stick.img
 }
+
+@test "the idle stick runs each setting on two CPUs, and lists the rates with their label" {
+    local setting
+    mkdir "$BATS_FILE_TMPDIR/idle"
+    cd "$BATS_FILE_TMPDIR/idle"
+    cp "$BUILT/airlock-idle.img" stick.img
+    mtype -i stick.img@@1M ::/EFI/BOOT/airlock.cfg | sed 's/packets=[0-9]*/packets=999/' >airlock.cfg
+    mcopy -o -i stick.img@@1M airlock.cfg ::/EFI/BOOT/
+    power_on stick.img -smp 2,threads=2 -serial file:serial
+    wait_for serial_has '^@done'
+    assert_line "$(serial_text)" 'This CPU is emulated, so the rates mean nothing.'
+    for setting in spectre_v2=off shallow deep ibrs_off max_cstate=0 offline; do
+        assert_line "$(serial_text)" "  $setting: [1-9][0-9]* a second"
+    done
+}

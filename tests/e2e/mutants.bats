@@ -2,26 +2,16 @@
 # The demo can fail: a hypervisor with a broken defence gets a different verdict.
 
 load common
+load mutant
 
 # demo_of_mutant NAME FILE SED_EXPRESSION...
 demo_of_mutant() {
-    local name=$1 file=$2 expression
-    for expression in "${@:3}"; do
-        sed -E "$expression" "$file" >mutated
-        ! cmp -s "$file" mutated || fail "$expression no longer changes $file"
-        mv mutated "$file"
-    done
-    # Nothing of the make that runs the tests may reach this one.
-    env -u MAKEFLAGS make -s BUILD=build WERROR= products >make.log 2>&1 || fail "$(<make.log)"
-    record "$name" build/airlock demo --profile alderlake --json </dev/null
-    cp "$ROOT/$file" "$file"
+    mutate "${@:2}"
+    record "$1" build/airlock demo --engine qemu --profile alderlake --json </dev/null
 }
 
 setup_file() {
-    mkdir "$BATS_FILE_TMPDIR/source"
-    cd "$BATS_FILE_TMPDIR/source" || return
-    cp -R "$ROOT"/{Makefile,scripts,abi,boot,guest,hv,lab,lib,peer,policy,vmm-user} .
-
+    copy_source
     demo_of_mutant no-flush hv/x86/ring3.asm '/^ +call +clear_bhb/d' '/^ +call +write_ibpb/d'
     demo_of_mutant short-loop hv/x86/defence.h \
         's/(define BHB_LONG_OUTER) .*/\1 BHB_SHORT_OUTER/' \

@@ -14,7 +14,7 @@ forbidden_cases() {
 
 setup_file() {
     local name
-    for name in $(forbidden_cases) bad-calls collect fresh; do
+    for name in $(forbidden_cases) bad-calls collect events fresh; do
         scenario "$name" "vmm=$PROBE" "guest=$HELLO" mem=4 "cmdline=do=$name"
     done
     scenario fresh-again "vmm=$PROBE" "guest=$HELLO" mem=4 cmdline=do=fresh
@@ -177,4 +177,8 @@ assert_stopped() {
 
 @test "a stopped VMM gives status 125" {
     assert_recorded_status boot 125
+}
+
+@test "interrupts arrive once and at the right instruction, and a timer ends any run or wait" {
+    assert_ending events 'probe: all as expected' || fail "$(log_of events)"
 }

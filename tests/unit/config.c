@@ -185,6 +185,35 @@ TEST(an_error_about_a_long_word_is_cut_to_fit)
     assert_int_equal(strlen(error_of(repeated("mem=", "x", 1000), "")), CONFIG_ERROR_SIZE - 1);
 }
 
+TEST(a_guest_section_starts_from_its_scenario)
+{
+    assert_true(parse("guest=a [scenario] mem=8 control cpus=2 [guest] guest=b cpu=2 control=off "
+                      "[GUEST] [scenario]",
+                      ""));
+    assert_int_equal(config.count, 4);
+    assert_false(first->joins);
+    assert_true(first->control && second->joins && !second->control);
+    assert_int_equal(second->ram_mib, 8);
+    assert_int_equal(second->cpu, 2);
+    assert_string_equal(config.scenarios[2].guest, "a");
+    assert_false(config.scenarios[3].joins);
+    assert_int_equal(config.scenarios[3].cpus, 1);
+}
+
+TEST(guests_and_cpus_that_cannot_be_are_refused)
+{
+    assert_contains(error_of("guest=a [guest]", ""), "must come after one");
+    assert_contains(error_of("guest=a [scenario] [guest] flush=none", ""),
+                    "flush=none is for the whole scenario");
+    assert_contains(error_of("guest=a cpus=0", ""), "cpus=0 is not a number of CPUs from 1 to 64");
+    assert_contains(error_of("guest=a cpu=", ""), "cpu= is not a CPU's number");
+    assert_contains(error_of("guest=a cpu=63 cpus=2", ""), "scenario 1 needs more CPUs");
+    assert_contains(error_of("guest=a cpus=2", "maxcpus=1"), "maxcpus=");
+    assert_true(parse(repeated("guest=a [scenario]", " [guest]", 7), "flush=none"));
+    assert_contains(error_of(repeated("guest=a [scenario]", " [guest]", 8), ""),
+                    "more than 8 guests");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -204,6 +233,8 @@ int main(void)
         cmocka_unit_test(errors_name_their_source_and_line),
         cmocka_unit_test(slips_that_would_change_the_meaning_are_refused),
         cmocka_unit_test(an_error_about_a_long_word_is_cut_to_fit),
+        cmocka_unit_test(a_guest_section_starts_from_its_scenario),
+        cmocka_unit_test(guests_and_cpus_that_cannot_be_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -25,6 +25,21 @@ noreturn void stop(enum vmm_stop how, uint8_t status, const char *reason)
     __builtin_trap();
 }
 
+static bool differed;
+
+void expect_equal(const char *name, uint64_t got, uint64_t wanted)
+{
+    if (got != wanted)
+        log_text("FAIL %s: got 0x%lx, wanted 0x%lx", name, got, wanted);
+    differed |= got != wanted;
+}
+
+noreturn void finish(void)
+{
+    stop(VMM_STOP_EXITED, differed ? PROBE_FAILED : PROBE_PASSED,
+         differed ? "probe: not as expected" : "probe: all as expected");
+}
+
 static bool is_chosen(const char *name)
 {
     char wanted[VMM_NAME_SIZE];
@@ -52,6 +67,14 @@ noreturn void probe_main(const struct vmm_start *given)
         try_bad_calls();
     if (is_chosen("collect"))
         check_collecting();
+    if (is_chosen("events"))
+        check_events();
+    if (is_chosen("threads"))
+        check_threads();
+    if (is_chosen("denied"))
+        check_denied();
+    if (is_chosen("thread-fault"))
+        fault_in_thread();
 
     for (const struct probe_case *chosen = forbidden_cases; chosen->name; chosen++) {
         if (!is_chosen(chosen->name))

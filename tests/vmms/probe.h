@@ -24,14 +24,23 @@ noreturn void probe_main(const struct vmm_start *given);
 void log_text(const char *pattern, ...) PRINTF_LIKE(1);
 noreturn void stop(enum vmm_stop how, uint8_t status, const char *reason);
 
-static inline int64_t call(uint64_t number, uint64_t first, uint64_t second)
+/* Logs a difference. `finish` stops the probe, with a failure if there was any. */
+void expect_equal(const char *name, uint64_t got, uint64_t wanted);
+noreturn void finish(void);
+
+static inline int64_t call_with(uint64_t number, uint64_t first, uint64_t second, uint64_t third)
 {
     int64_t result;
     __asm__ volatile("int %1"
                      : "=a"(result)
-                     : "i"(VMM_CALL_VECTOR), "a"(number), "D"(first), "S"(second), "d"(UINT64_C(0))
+                     : "i"(VMM_CALL_VECTOR), "a"(number), "D"(first), "S"(second), "d"(third)
                      : "memory");
     return result;
+}
+
+static inline int64_t call(uint64_t number, uint64_t first, uint64_t second)
+{
+    return call_with(number, first, second, 0);
 }
 
 /* guest.c. If the guest does not reach its next port exit, the probe stops as refused. */
@@ -50,6 +59,14 @@ noreturn void try_bad_calls(void);
 
 /* collect.c */
 noreturn void check_collecting(void);
+
+/* events.c */
+noreturn void check_events(void);
+
+/* threads.c */
+noreturn void check_threads(void);
+noreturn void check_denied(void);
+noreturn void fault_in_thread(void);
 
 /* fresh.c */
 noreturn void check_fresh(void);
