@@ -7,19 +7,19 @@
 static uint64_t tick_rate;
 static struct timer *queue; /* earliest first */
 static uint64_t requested;  /* what the hypervisor's timer is set to */
-static bool expiring;
+static bool expiring, held;
 
 void timers_init(uint64_t ticks_per_second)
 {
     tick_rate = ticks_per_second;
     queue = NULL;
     requested = VMM_TIMER_NEVER;
-    expiring = false;
+    expiring = held = false;
 }
 
 static void request_earliest(void)
 {
-    uint64_t earliest = queue != NULL ? queue->deadline : VMM_TIMER_NEVER;
+    uint64_t earliest = queue != NULL && !held ? queue->deadline : VMM_TIMER_NEVER;
 
     if (expiring || earliest == requested)
         return;
@@ -76,6 +76,12 @@ void timer_cancel(struct timer *timer)
 bool timer_is_set(const struct timer *timer)
 {
     return *link_to(timer) != NULL;
+}
+
+void timers_hold(bool hold)
+{
+    held = hold;
+    request_earliest();
 }
 
 bool timers_pending(void)

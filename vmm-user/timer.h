@@ -25,6 +25,9 @@ bool timer_is_set(const struct timer *timer);
  */
 void timer_set_periodic(struct timer *timer, uint64_t start, uint64_t period, uint32_t hertz);
 
+/* While they are held, no timer goes off. Those that have fallen due do so afterwards. */
+void timers_hold(bool hold);
+
 /* Whether any timer is set. */
 bool timers_pending(void);
 

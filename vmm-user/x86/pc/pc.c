@@ -1,7 +1,6 @@
 #include "vmm-user/x86/pc/pc.h"
 
 #include "vmm-user/guest_memory.h"
-#include "vmm-user/timer.h"
 #include "vmm-user/virtio/block.h"
 #include "vmm-user/virtio/net.h"
 #include "vmm-user/x86/exits.h"
@@ -45,10 +44,6 @@ void pc_attach(const struct vmm_start *start)
     vmm_require(vmm_call_without_arguments(VMM_CALL_SHOW_APIC), "show the guest an APIC");
 }
 
-/*
- * A trace slows QEMU a thousandfold and its clock not at all, so that a guest would do nothing but
- * serve its tick. While a window is open, timers therefore wait until the guest halts.
- */
 noreturn void pc_run(struct vmm_record *record)
 {
     const struct vmm_exit *exit = &record->exit;
@@ -59,11 +54,11 @@ noreturn void pc_run(struct vmm_record *record)
         if (record->collected.count != 0)
             handle_collected(&record->collected);
 
-        if (exit->kind == VMM_EXIT_HALT && window_is_open())
-            timers_expire();
         if (exit->kind == VMM_EXIT_MEMORY)
             mmio_access_emulate(exit);
-        else if (exit->kind != VMM_EXIT_TIMER || !window_is_open())
+        else if (exit->kind == VMM_EXIT_HALT)
+            window_halt();
+        else
             handle_exit(record);
     }
 }

@@ -3,6 +3,7 @@
 #include "abi/traffic.h"
 #include "vmm-user/bus.h"
 #include "vmm-user/calls.h"
+#include "vmm-user/halt.h"
 #include "vmm-user/timer.h"
 #include "vmm-user/virtio/block.h"
 #include "vmm-user/virtio/far_end.h"
@@ -11,9 +12,11 @@
 static bool is_open;
 static uint64_t block_bytes_before, udp_bytes_before;
 
-bool window_is_open(void)
+void window_halt(void)
 {
-    return is_open;
+    timers_hold(false);
+    halt_guest();
+    timers_hold(is_open);
 }
 
 /* It is denied unless the boot options ask for windows. */
@@ -25,10 +28,15 @@ static void switch_trace(bool on)
         vmm_require(result, "switch the trace");
 }
 
+/*
+ * A trace slows QEMU a thousandfold and its clock not at all, so that a guest would do nothing but
+ * serve its tick. Timers therefore wait.
+ */
 static void open_window(void)
 {
     block_bytes_before = block_bytes_moved();
     udp_bytes_before = far_end_udp_bytes();
+    timers_hold(true);
     switch_trace(true);
 }
 
@@ -38,7 +46,7 @@ static void close_window(uint64_t serial_bytes)
     switch_trace(false);
     vmm_log(WINDOW_LOG, serial_bytes, block_bytes_moved() - block_bytes_before,
             far_end_udp_bytes() - udp_bytes_before);
-    timers_expire();
+    timers_hold(false);
 }
 
 static uint32_t window_read(uint16_t offset)

@@ -2,9 +2,9 @@
 #ifndef VMM_USER_X86_PC_WINDOW_H
 #define VMM_USER_X86_PC_WINDOW_H
 
-#include "lib/base.h"
-
 void window_attach(void);
-bool window_is_open(void);
+
+/* Serves a halt. An open window holds the timers, but not while the guest sleeps. */
+void window_halt(void);
 
 #endif
