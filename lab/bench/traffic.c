@@ -13,7 +13,7 @@
 
 /* Under QEMU a trace window lasts seconds with no tick, which the kernel would take for a hang. */
 #define CMDLINE                                                                                    \
-    "console=ttyS0 quiet panic=-1 nowatchdog rcupdate.rcu_cpu_stall_suppress=1 tsc=reliable "      \
+    "console=ttyS0 quiet panic=-1 nowatchdog rcupdate.rcu_cpu_stall_suppress=1 "                   \
     "-- traffic bench"
 
 const struct traffic_kind traffic_kinds[TRAFFIC_KINDS] = {

@@ -26,9 +26,8 @@ $(eval $(call test_guest,step,$(TEST_GUEST_TRAPS)))
 $(eval $(call test_guest,strings,$(TEST_GUEST_MODES)))
 $(eval $(call test_guest,string-paging,$(TEST_GUEST_MODES)))
 
-$(BUILD)/tests/guests/address-fields.bin: tests/guests/address-fields.asm \
-		$(BUILD)/include/abi/lab.inc
+$(BUILD)/tests/guests/%.bin: tests/guests/%.asm $(BUILD)/include/abi/lab.inc
 	$(call say,NASM) $(NASM) $(NASM_FLAGS) -f bin $< -o $@
-TEST_PRODUCTS += $(BUILD)/tests/guests/address-fields.bin
+TEST_PRODUCTS += $(BUILD)/tests/guests/address-fields.bin $(BUILD)/tests/guests/bzimage.bin
 
 TIDY_user += $(wildcard tests/guests/*.c tests/guests/support/*.c)

@@ -23,6 +23,8 @@ static struct {
     char log[VMM_TEXT_SIZE];
 
     uint64_t now, deadline;
+    uint64_t interrupt; /* the vector that waits for the next run, or 0 */
+    bool tracing, has_apic;
 
     uint64_t skipped;
     unsigned exceptions;
@@ -79,6 +81,17 @@ int64_t vmm_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t t
         fake.now = MAX(fake.now, fake.deadline);
         fake.deadline = VMM_TIMER_NEVER;
         return VMM_WAKE_TIMER;
+    case VMM_CALL_INTERRUPT:
+        if (fake.interrupt != 0 || !(fake.guest.rflags & RFLAGS_IF))
+            return VMM_ERROR_BUSY;
+        fake.interrupt = first;
+        return VMM_OK;
+    case VMM_CALL_TRACE:
+        fake.tracing = first;
+        return VMM_OK;
+    case VMM_CALL_SHOW_APIC:
+        fake.has_apic = true;
+        return VMM_OK;
     default:
         return VMM_ERROR_NO_CALL;
     }

@@ -1,0 +1,36 @@
+#!/usr/bin/env bats
+# The Linux benchmark's report. No total is pinned.
+# shellcheck disable=SC2016 # the dollars are jq's
+
+load common
+
+setup_file() {
+    record json "$AIRLOCK" bench linux --engine "$ENGINE" --timeout "$BOOT_TIMEOUT" --json
+}
+
+setup() {
+    REPORT=$BATS_FILE_TMPDIR/json.out
+    assert_recorded_status json 0
+}
+
+@test "each kind of traffic has an observed row for each defence" {
+    assert_json "$REPORT" '.format == 1 and (.throughput | all(.evidence == "observed"))'
+    assert_json "$REPORT" '[.throughput[] | [.path, .defence]] | sort ==
+        ([["serial", "block", "udp"], ["none", "ibpb", "bhb-long"]] | [combinations] | sort)'
+}
+
+@test "a defence flushes at most once for an exit, and no defence never" {
+    assert_json "$REPORT" '.throughput | all(.exits_per_mib > 0 and
+        .flushes_per_mib <= .exits_per_mib and (.flushes_per_mib == 0) == (.defence == "none"))'
+}
+
+@test "the serial port takes an exit for each byte, and so loses most to the clear" {
+    assert_json "$REPORT" '[.throughput[] | select(.defence == "bhb-long")] |
+        min_by(.change_percent) | .path == "serial" and .flushes_per_mib >= 1048576 and
+        .change_percent < 0'
+}
+
+@test "the checker passes on every window" {
+    assert_json "$REPORT" '.checks | length == 3 and all(.passed and .violations == 0 and
+        .flushes == if .defence == "none" then 0 else .ring3_entries_after_guest end)'
+}
