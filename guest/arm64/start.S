@@ -1,6 +1,6 @@
 /*
  * The runtime's start on arm64. It maps the first 4 GiB one to one, with devices below RAM, and calls
- * guest_main at EL1. X0 is the command line, or 0 under plain QEMU; X1 to X3 are passed on.
+ * guest_main at EL1. X0 is the command line, or 0 under plain QEMU; X1 to X3 go to boot_facts.
  */
 #include "abi/lab.h"
 #include "lib/arm64.h"
@@ -25,6 +25,9 @@ start:
         msr     sctlr_el1, x4
         isb
 
+        adr     x4, boot_facts
+        stp     x1, x2, [x4]
+        str     x3, [x4, #16]
         adr     x4, no_cmdline
         cmp     x0, #0
         csel    x0, x0, x4, ne
@@ -45,3 +48,6 @@ no_cmdline:
         .balign 16
         .skip   STACK_SIZE
 stack_top:
+        .global boot_facts
+boot_facts:
+        .skip   24
