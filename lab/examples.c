@@ -23,6 +23,7 @@ static const struct example {
     {"policy", "--profile alderlake", "Show what Linux would choose on Alder Lake, and why"},
     {"policy", "--profile zen4 --append vmscape=off", "Try a boot option"},
     {"policy", "", "Explain this machine, beside what its kernel reports"},
+    {"policy", "--profile cortex-a72-r0 --append spectre_bse", "The same on arm64"},
     {"bench", "--engine qemu", "Count the instructions that each defence adds"},
     {"doctor", "", "See what is missing"},
 };

@@ -5,9 +5,9 @@ cd "$(dirname "$0")/.."
 
 lines() {
     local file
-    find "$@" -type f \( -name '*.[ch]' -o -name '*.asm' -o -name '*.inc' \) | while read -r file; do
+    find "$@" -type f \( -name '*.[ch]' -o -name '*.asm' -o -name '*.S' -o -name '*.inc' \) | while read -r file; do
         case $file in
-        *.[ch]) "${CC:-cc}" -w -fpreprocessed -dD -E -P -x c "$file" ;;
+        *.[chS] | */arm64/*) "${CC:-cc}" -w -fpreprocessed -dD -E -P -x c "$file" ;;
         *) sed 's/;.*//' "$file" ;;
         esac
     done | grep -c '[^[:space:]]'
@@ -19,10 +19,11 @@ row() {
 
 vmx=$(lines hv/x86/vmx)
 svm=$(lines hv/x86/svm)
-shared=$(($(lines hv) - vmx - svm))
+core=$(lines hv/*.[ch])
+shared=$((core + $(lines hv/x86) - vmx - svm))
 library=$(lines lib/{base,speculation,x86}.h lib/{format,string}.[ch] abi/{boot,defence,vmm}.h)
 total=$((shared + vmx + svm + library))
-loader=$(lines boot lib/elf.[ch])
+loader=$(lines boot/*.[ch] boot/x86 lib/elf.[ch])
 policy=$(lines policy)
 
 row 'Shared by both vendors' "$shared"
@@ -35,3 +36,8 @@ row '  of which an AMD CPU needs' $((total - vmx))
 echo 'Also privileged, but gone before a guest runs:'
 row '  the loader' "$loader"
 row '  the policy' "$policy"
+echo 'The arm64 port:'
+row '  the core that it shares with x86' "$core"
+row '  its own code at EL2' "$(lines hv/arm64 lib/{arm64,pl011,qemu_virt,smccc}.h abi/smccc.h)"
+row '  its own part of the loader' "$(lines boot/arm64)"
+row '  the EL3 firmware' "$(lines firmware)"

@@ -37,7 +37,7 @@ static bool check_engines(void)
         printf("  %-*s%-*s", NAME_COLUMN, (*engine)->name, DETAIL_COLUMN - NAME_COLUMN - 2,
                problem == NULL ? "ready" : "no");
         print_wrapped(DETAIL_COLUMN, problem == NULL ? (*engine)->summary : problem);
-        any = any || (problem == NULL && (*engine)->traces);
+        any = any || (problem == NULL && (*engine)->traces && !(*engine)->by_name_only);
     }
     return any;
 }

@@ -232,8 +232,8 @@ void job_add(struct job *job, const struct request *request)
         else
             check_guest(guest, request->ram_mib, initrd_size);
         if (request->disk != NULL)
-            fail(STATUS_BAD_CALL, "%s is a Multiboot guest, and only a Linux guest has a disk",
-                 guest->path);
+            fail(STATUS_BAD_CALL, "%s is %s guest, and only a Linux guest has a disk", guest->path,
+                 job->architecture == ARCHITECTURE_X86 ? "a Multiboot" : "an arm64");
     }
     if (strlen(cmdline) >= VMM_CMDLINE_SIZE || strpbrk(cmdline, "\r\n") != NULL)
         fail(STATUS_BAD_CALL, "the guest's command line must be one line of at most %u bytes",

@@ -43,8 +43,22 @@ static const struct report_cell *find_cell(const struct report *report,
     return NULL;
 }
 
+/* Which kinds of cell without a verdict have been printed, for the legend. */
+struct gaps {
+    bool absent, not_run;
+};
+
+static const char *gap_word(struct gaps *gaps, const struct cpu_profile *profile,
+                            enum defence defence)
+{
+    bool exists = matrix_has_cell(profile, defence);
+
+    *(exists ? &gaps->not_run : &gaps->absent) = true;
+    return exists ? "not run" : "-";
+}
+
 static void print_row(const struct report *report, const struct cpu_profile *profile,
-                      size_t training)
+                      size_t training, struct gaps *gaps)
 {
     const struct matrix_shape *shape = shape_of(report);
     const struct report_cell *undefended = find_cell(report, profile, training, DEFENCE_NONE);
@@ -55,7 +69,8 @@ static void print_row(const struct report *report, const struct cpu_profile *pro
            training == shape->trainings[0] ? profile_name(profile) : "", training_names[training]);
     for (size_t i = 0; i < shape->defence_count; i++) {
         const struct report_cell *cell = find_cell(report, profile, training, shape->defences[i]);
-        const char *word = cell != NULL ? verdict_words[cell->result.advantage.verdict] : "-";
+        const char *word = cell != NULL ? verdict_words[cell->result.advantage.verdict]
+                                        : gap_word(gaps, profile, shape->defences[i]);
         printf("%s%-*s", word, CELL_WIDTH - (int)strlen(word),
                cell != NULL ? marks[basis_of(cell)] : "");
     }
@@ -65,7 +80,7 @@ static void print_row(const struct report *report, const struct cpu_profile *pro
     putchar('\n');
 }
 
-static void print_legend(const struct report *report)
+static void print_legend(const struct report *report, struct gaps gaps)
 {
     bool used[BASIS_COUNT] = {false};
     bool unclear = false;
@@ -81,6 +96,10 @@ static void print_legend(const struct report *report)
         puts("! DIFFERS from what a paper or vendor says.");
     if (unclear)
         puts("unclear: inconclusive, since the interval is too wide; try more --rounds.");
+    if (gaps.absent)
+        puts("-: the firmware has no call for this core, where Arm expects the loop.");
+    if (gaps.not_run)
+        puts("not run: the traced machine's CPU or firmware lacks it, and so is vulnerable.");
     puts("History left: the guest's branches still in the history, with no flush.");
     fputs(shape_of(report)->note, stdout);
 }
@@ -140,6 +159,7 @@ static void print_checks(const struct report *report)
 static void print_modelled(const struct report *report)
 {
     const struct matrix_shape *shape = shape_of(report);
+    struct gaps gaps = {false, false};
 
     printf("Modelled from the real hypervisor's trace, %lu rounds a cell:\n",
            report->cell_count > 0 ? report->cells[0].result.rounds : 0);
@@ -149,9 +169,9 @@ static void print_modelled(const struct report *report)
     puts("history left");
     for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
         for (size_t row = 0; row < MATRIX_ROWS; row++)
-            print_row(report, &cpu_profiles[i], shape->trainings[row]);
+            print_row(report, &cpu_profiles[i], shape->trainings[row], &gaps);
     }
-    print_legend(report);
+    print_legend(report, gaps);
 }
 
 void report_print_matrix(const struct report *report)

@@ -15,6 +15,7 @@ const struct matrix_shape matrix_shapes[ARCHITECTURE_COUNT] = {
                 "Can a guest steer an indirect branch in its ring-3 VMM? It plants a target, or\n"
                 "replays a branch history. On the way to ring 3 the hypervisor does nothing,\n"
                 "clears the history (BHB), or drops the learnt targets (IBPB).\n",
+            .vmm_level = "ring 3",
             .flushes = "flushes before ring 3",
             .note = "",
         },
@@ -28,9 +29,10 @@ const struct matrix_shape matrix_shapes[ARCHITECTURE_COUNT] = {
                 "Can a guest steer an indirect branch in its VMM at EL0? It replays a branch\n"
                 "history, or evicts a branch's status (BSE). On entry from the guest the\n"
                 "hypervisor does nothing, runs a loop of branches, or calls the firmware.\n",
+            .vmm_level = "EL0",
             .flushes = "defences on entry from the guest",
             .note =
-                "-: the firmware has no call for this core, where Arm expects the loop.\n"
+
                 "The bse rows are " BSE_NOTE ", which concerns a\n"
                 "privileged victim. The model's rule is a guess at the cause, and no evidence.\n",
         },

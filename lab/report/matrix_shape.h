@@ -13,6 +13,7 @@ struct matrix_shape {
     size_t defence_count;
     int name_width;
     const char *question;
+    const char *vmm_level;
     const char *flushes; /* what the checker has counted */
     const char *note;    /* under the legend, or "" */
 };

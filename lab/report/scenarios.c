@@ -1,4 +1,5 @@
 /* A trace's results, scenario by scenario. */
+#include "lab/report/matrix_shape.h"
 #include "lab/report/report.h"
 #include "lab/report/sources.h"
 #include "lab/report/text.h"
@@ -9,8 +10,9 @@ static void print_check(const struct report_scenario *scenario)
     const char *objection = report_objection(&scenario->check);
     struct range_text clear = range_text(check->clear_branches);
 
-    printf("  observed  %lu instructions, %lu VM exits, %lu entries to ring 3 after guest code\n",
-           scenario->instructions, check->vm_exits, check->ring3_entries_after_guest);
+    printf("  observed  %lu instructions, %lu VM exits, %lu entries to %s after guest code\n",
+           scenario->instructions, check->vm_exits, check->ring3_entries_after_guest,
+           matrix_shapes[scenario->scenario.architecture].vmm_level);
     printf("  observed  %lu flushes, %lu missed", check->flushes, check->violations);
     if (check->clear_branches.samples > 0)
         printf("; %s taken branches in each BHB clear", clear.text);

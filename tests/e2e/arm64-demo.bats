@@ -2,26 +2,17 @@
 # The arm64 rows of the demo and the benchmark, and that broken defences change them.
 
 load common
-
-# mutate FILE SED_EXPRESSION
-mutate() {
-    sed -E "$2" "$1" >mutated
-    ! cmp -s "$1" mutated || fail "$2 no longer changes $1"
-    mv mutated "$1"
-}
+load mutant
 
 # Each mutation breaks another defence, so one build and one boot show them all.
 run_mutant() {
-    mkdir -p "$BATS_FILE_TMPDIR/source/build"
-    cd "$BATS_FILE_TMPDIR/source" || return
-    cp -R "$ROOT"/{Makefile,scripts,abi,boot,firmware,guest,hv,lib,policy,vmm-user} .
+    copy_source
     cp "$AIRLOCK" "$BUILT/qemu-bytes.so" build
 
-    mutate hv/arm64/guest_vectors.S 's/(subs +w0, w0,) #1/\1 #4/'
-    mutate hv/arm64/guest_vectors.S 's/hint +#22/adr x0, 1f; br x0; 1: &/'
-    mutate firmware/entry.S '/msr +sctlr_el3, x3/d'
-    # Nothing of the make that runs the tests may reach this one.
-    env -u MAKEFLAGS make -s BUILD=build WERROR= arm-products >make.log 2>&1 || fail "$(<make.log)"
+    edit hv/arm64/guest_vectors.S 's/(subs +w0, w0,) #1/\1 #4/'
+    edit hv/arm64/guest_vectors.S 's/hint +#22/adr x0, 1f; br x0; 1: &/'
+    edit firmware/entry.S '/msr +sctlr_el3, x3/d'
+    rebuild arm-products
 
     cat >airlock.cfg <<END
 guest=build/arm64/guests/attacker.elf mem=2 profile=cortex-a72-r0

@@ -5,7 +5,7 @@ load common
 load batch
 
 ARM=$BUILT/arm64
-ENGINE=qemu-arm
+export ENGINE=qemu-arm
 GUEST_CASES=(widths calls workarounds big-endian el0 read write fetch pair-outside pair write-back
     tables undefined counter sleep)
 VMM_FAULTS=(hypervisor alias uart past-ram code image run-ram float firmware register)
@@ -53,7 +53,7 @@ without_lab() {
     echo "$2" >"$disk/EFI/BOOT/airlock.cfg"
     grep -aqE -- "$3" < <(
         echo "$BASHPID" >"$disk.pid"
-        exec timeout 120 qemu-system-aarch64 -machine "$1" -cpu cortex-a72 -m 256 -nodefaults \
+        exec timeout 120 qemu-system-aarch64 -machine "$1" -cpu cortex-a72 -m 512 -nodefaults \
             -display none -serial stdio -boot menu=on,splash-time=0 \
             -bios "${AIRLOCK_AAVMF:-/usr/share/qemu-efi-aarch64/QEMU_EFI.fd}" \
             -drive "file=fat:$disk,format=raw,if=virtio,readonly=on" </dev/null 3>&-
@@ -214,18 +214,19 @@ printed() {
 }
 
 @test "what cannot work is refused before a boot" {
-    local hello=$ARM/guests/hello.elf
-    refused 'the qemu engine runs x86 code' run "$hello" --engine qemu
+    local guest=$ARM/guests/hello.elf
+    refused 'the qemu engine runs x86 code' run "$guest" --engine qemu
     refused 'the qemu-arm engine runs arm64 code' run "$HELLO" --engine qemu-arm
     refused 'the qemu-arm engine runs arm64 code' demo --engine qemu-arm --profile zen4
-    refused 'one guest at a time, on one CPU' run "$hello" --cpus 2
-    refused 'flush=ibpb does not exist on arm64' run "$hello" --append flush=ibpb
+    refused 'one guest at a time, on one CPU' run "$guest" --cpus 2
+    refused 'flush=ibpb does not exist on arm64' run "$guest" --append flush=ibpb
     refused 'flush=loop does not exist on x86' run "$HELLO" --append flush=loop
-    refused 'profile=zen4 is not an arm64 CPU' run "$hello" --append profile=zen4
-    refused 'x86 guests only' run "$hello" --gdb
+    refused 'profile=zen4 is not an arm64 CPU' run "$guest" --append profile=zen4
+    refused 'x86 guests only' run "$guest" --gdb
+    refused 'only a Linux guest has a disk' run "$guest" --disk "$guest"
     refused 'outside its RAM' run "$ARM/vmm.elf"
-    AIRLOCK_ARM_FIRMWARE=tf-a refused 'neither airlock nor qemu' run "$hello"
-    AIRLOCK_AAVMF=/nowhere refused 'AAVMF is missing' run "$hello"
+    AIRLOCK_ARM_FIRMWARE=tf-a refused 'neither airlock nor qemu' run "$guest"
+    AIRLOCK_AAVMF=/nowhere refused 'AAVMF is missing' run "$guest"
 }
 
 @test "EL2 and the firmware have no indirect jump or call" {

@@ -9,16 +9,22 @@ copy_source() {
     cp -a "$BUILT"/{obj,include} build
 }
 
-# mutate FILE SED_EXPRESSION...: the build then has that fault, and no earlier one.
-mutate() {
+# edit FILE SED_EXPRESSION...
+edit() {
     local file=$1 expression
     for expression in "${@:2}"; do
         sed -E "$expression" "$file" >mutated
         ! cmp -s "$file" mutated || fail "$expression no longer changes $file" || return
         mv mutated "$file"
     done
-    # Nothing of the make that runs the tests may reach this one.
-    env -u MAKEFLAGS make -s BUILD=build WERROR= products >make.log 2>&1 ||
-        fail "$(<make.log)" || return
-    cp "$ROOT/$file" "$file"
+}
+
+# rebuild GOAL. Nothing of the make that runs the tests may reach this one.
+rebuild() {
+    env -u MAKEFLAGS make -s BUILD=build WERROR= "$1" >make.log 2>&1 || fail "$(<make.log)"
+}
+
+# mutate FILE SED_EXPRESSION...: the build then has that fault, and no earlier one.
+mutate() {
+    edit "$@" && rebuild products && cp "$ROOT/$1" "$1"
 }

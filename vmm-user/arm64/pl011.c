@@ -9,7 +9,7 @@
 #define LAST_SETTING  0x38
 #define CONTROL       0x30
 #define FIFO_LEVELS   0x34
-#define IDENTITY      0xfe0
+#define IDENTITY      0xfe0 /* eight registers, up to the end of the page */
 
 #define INDEX(offset) ((offset) / sizeof(uint32_t))
 
@@ -56,7 +56,7 @@ static void pl011_write(uint64_t offset, uint8_t size, uint64_t value)
 
 const struct mmio_device pl011_device = {
     .base = LAB_ARM64_UART,
-    .size = IDENTITY + sizeof(identity) * sizeof(uint32_t),
+    .size = PAGE_SIZE,
     .read = pl011_read,
     .write = pl011_write,
 };
