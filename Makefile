@@ -8,6 +8,7 @@
 # make image    write build/airlock.img and airlock-idle.img: the measured demos, for a USB stick
 # make install  install under PREFIX (/usr/local), staged in DESTDIR if set; also make uninstall
 # make deb      write a Debian package into build/
+# make exercise N=1   set up an exercise of the course; also make check and make solution
 # make size     count the lines of privileged code
 # make bench-replay   time `airlock replay` on a short and a long trace
 #

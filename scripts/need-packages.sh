@@ -41,6 +41,10 @@ test  procps          pgrep
 test  bsdutils        script
 image fdisk           sfdisk
 image mtools          mformat
+course jq             jq
+course gdb            gdb
+course patch          patch
+test  patch           patch
 deb   dpkg-dev        dpkg-shlibdeps
 test  dpkg-dev        dpkg-shlibdeps
 test  gdb             gdb

@@ -1,0 +1,35 @@
+# Add a device
+# shellcheck disable=SC2034,SC2154 # shared with course.sh
+
+FILES=(vmm-user/x86/tally.c vmm-user/x86/main.c)
+
+start() {
+    cat >vmm-user/x86/tally.c <<'END'
+/* Adds up what the guest writes, and counts the writes. */
+#include "vmm-user/bus.h"
+
+/* EXERCISE: define `const struct device tally_device`, and attach it in main.c. */
+END
+}
+
+solve() {
+    cp "$ROOT/exercises/tally/solution.c" vmm-user/x86/tally.c
+    add_after vmm-user/x86/main.c 'bus_attach\(&exit_port_device\);' <<'END'
+    extern const struct device tally_device;
+    bus_attach(&tally_device);
+END
+}
+
+grade() {
+    local accesses=11 hint='A write to TOTAL adds to it and counts; a write to COUNT clears both.
+        Each register is 4 bytes wide, and your functions get the offset, 0 or 4, not the port.'
+
+    boot "guest=\"$GUESTS/tally.elf\" mem=4"
+    ! grep -q 'TOTAL is 0xffffffff' "$work/check.out" ||
+        hint='A port that no device claims reads as all ones. Define the device as
+            vmm-user/exit_port.c does, and give it to bus_attach beside the others.'
+    expect_clean_end 'the guest reads back what it should' "$hint"
+    expect "observed: each of its $accesses accesses went to ring 3" \
+        ".checks[0].ring3_entries_after_guest > $accesses" \
+        'A device belongs in the VMM. Ring 0 needs no change for it.'
+}

@@ -1,0 +1,25 @@
+# The course: make exercise, make check and make solution, and the guests that it uses.
+
+SCRATCH ?= scratch
+
+$(eval $(call guest_program,$(BUILD)/guests/drill.elf,exercises/drill.c))
+$(eval $(call guest_program,$(BUILD)/guests/tally.elf,exercises/tally/guest.c))
+PRODUCTS += $(BUILD)/guests/drill.elf $(BUILD)/guests/tally.elf
+TIDY_user += exercises/drill.c $(wildcard exercises/tally/*.c)
+
+.PHONY: exercise check solution
+ifneq ($(filter exercise check solution,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+
+exercise check solution: export N := $(N)
+exercise check solution: export SCRATCH := $(SCRATCH)
+exercise check solution: export BUILD := $(BUILD)
+
+exercise check:
+	@groups=$$(exercises/course.sh needs) && $(NEED) build run course $$groups
+	@$(MAKE) -s $(JOBS) products
+	@exercises/course.sh $@
+
+solution:
+	@exercises/course.sh $@
