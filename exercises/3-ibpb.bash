@@ -1,5 +1,5 @@
 # Write the barrier
-# shellcheck disable=SC2034 # shared with course.sh
+# shellcheck disable=SC2034,SC2154 # shared with course.sh
 
 FILES=(hv/x86/flush.asm)
 
@@ -21,7 +21,7 @@ grade() {
         in ECX; you need MSR_PRED_CMD, and the command at [defences + DEFENCES_IBPB_COMMAND].'
     expect_checker 1 'each trip to ring 3 has its IBPB, and no clear' \
         'Take out the stand-in: with the barrier in place, the clear is wasted work.'
-    grep -E '^[0-9]+ [0-9]+ wrmsr 49 ' "$work/check.trace" | grep -qvE ' (1|80)$' &&
+    ! grep -qE ' wrmsr 49 [0-9a-f]{3}' "$work/check.trace" ||
         flunk 'observed: no reserved bit is written' \
             'WRMSR takes the upper half of its value from EDX. A real CPU faults if that is not 0.'
     pass 'observed: no reserved bit is written'

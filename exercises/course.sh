@@ -6,6 +6,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+# shellcheck disable=SC2034 # for the exercises
 ROOT=$PWD
 BUILD=${BUILD:-build}
 SCRATCH=${SCRATCH:-scratch}
@@ -31,7 +32,8 @@ list_exercises() {
 load_exercise() {
     local files=(exercises/"${N-}"-*.bash)
     [[ ${N-} =~ ^[0-9]+$ && -f ${files[0]} ]] ||
-        stop "Choose an exercise, as in \`make exercise N=1\`:" "$(list_exercises)"
+        stop "Choose an exercise, as in \`make exercise N=1\`:" "$(list_exercises)" \
+            "To run Airlock's own tests, use \`make test\`."
     title=$(sed -n '1s/^# //p' "${files[0]}")
     lesson=$(echo docs/course/"$N"-*.md)
     work=$SCRATCH/$N

@@ -15,7 +15,7 @@ pass() {
 # flunk WHAT HINT [DETAIL]
 flunk() {
     echo "  FAIL  $1"
-    [[ -z ${3-} ]] || sed 's/^/        /' <<<"$3"
+    [[ -z ${3-} ]] || awk '{ print "        " $0 }' <<<"$3"
     printf '\nHint: %s\n' "$(tr -s ' \n' ' ' <<<"$2")" | fold -s -w 80 | sed 's/ $//'
     exit 1
 }

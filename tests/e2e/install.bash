@@ -21,3 +21,7 @@ as_user() (
     "${lower[@]}" env -i HOME="$PWD" PATH="$1:/usr/local/bin:/usr/bin:/bin" \
         AIRLOCK_SYSROOT="$PWD/no-kvm" ${AIRLOCK_OVMF:+"AIRLOCK_OVMF=$AIRLOCK_OVMF"} "${@:2}"
 )
+
+commands() {
+    "$AIRLOCK" --help | sed -n '/^Examples:/q; s/^  \([a-z-]*\) .*/\1/p'
+}

@@ -35,10 +35,6 @@ demo_runs_from() {
     assert_json demo.json '.checks | length == 8 and all(.passed)'
 }
 
-commands() {
-    "$AIRLOCK" --help | sed -n '/^Examples:/q; s/^  \([a-z-]*\) .*/\1/p'
-}
-
 @test "installed from a clone, the demo runs for an ordinary user in another folder" {
     demo_runs_from "$PUBLIC/my tools/bin"
 }
