@@ -16,10 +16,8 @@ exercise check solution: export N := $(N)
 exercise check solution: export SCRATCH := $(SCRATCH)
 exercise check solution: export BUILD := $(BUILD)
 
-exercise check:
-	@groups=$$(exercises/course.sh needs) && $(NEED) build run course $$groups
-	@$(MAKE) -s $(JOBS) products
-	@exercises/course.sh $@
-
-solution:
+# Standard output is left to the script, so that a solution can be piped into patch.
+exercise check solution:
+	@groups=$$(exercises/course.sh needs) && $(NEED) build run course $$groups >&2
+	@$(MAKE) $(JOBS) products >&2
 	@exercises/course.sh $@

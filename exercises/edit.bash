@@ -43,3 +43,10 @@ add_after() {
     line=$(line_of "$1" "$2") || exit
     splice "$1" "$line" $((line + 1))
 }
+
+# add_before FILE PATTERN <TEXT
+add_before() {
+    local line
+    line=$(line_of "$1" "$2") || exit
+    splice "$1" $((line - 1)) "$line"
+}

@@ -123,11 +123,11 @@ static int run(const struct arguments *arguments)
         add_configured(&job, arguments);
     else
         add_single(&job, arguments);
+    job.cpu_count = MAX(job.cpu_count, arguments->cpus);
     if (arguments->given[FLAG_GDB] != NULL)
         debugger_open(&session, arguments);
     else
-        job.cpu_count = MAX(job.cpu_count, arguments->cpus);
-    session.engine = engine_choose_for(job.architecture, arguments->engine, job.traced);
+        session.engine = engine_choose_for(job.architecture, arguments->engine, job.traced);
     if (job.traced)
         session.trace = output_open(arguments->given[FLAG_TRACE], "trace");
 

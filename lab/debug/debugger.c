@@ -27,6 +27,7 @@ static int gdb = -1;
 static int qemu_end;
 static bool booted;
 static char *gdb_command;
+static uint64_t cpu; /* the one whose memory gdb sees */
 static struct guest_view view;
 static struct packet from_gdb, from_stub;
 
@@ -124,6 +125,32 @@ static void stopped_at_entry(struct session *session)
     watch(listener, EPOLL_CTL_ADD);
 }
 
+/* The stub's threads are the CPUs, counted from 1. "0" and "-1" leave the choice as it is. */
+static void select_thread(const char *name)
+{
+    char *rest = NULL;
+    long thread = strtol(name + (name[0] == 'p'), &rest, 16);
+
+    if (name[0] == 'p')
+        thread = *rest == '.' ? strtol(rest + 1, NULL, 16) : 0;
+    if (thread > 0)
+        cpu = (uint64_t)thread - 1;
+}
+
+static void serve_reply(struct session *session, const char *reply)
+{
+    const char *thread = reply[0] == 'T' ? strstr(reply, "thread:") : NULL;
+
+    if (thread != NULL)
+        select_thread(thread + strlen("thread:"));
+    if (booted)
+        return;
+    if (thread == NULL)
+        packet_send(stub, "c"); /* the breakpoint is set */
+    else
+        stopped_at_entry(session);
+}
+
 static void serve_stub(struct session *session)
 {
     char bytes[PACKET_SIZE];
@@ -134,20 +161,21 @@ static void serve_stub(struct session *session)
     else if (gdb >= 0)
         packet_send_bytes(gdb, bytes, (size_t)size);
 
-    for (ssize_t i = 0; i < size && !booted; i++) {
-        if (!packet_add(&from_stub, bytes[i]))
-            continue;
-        if (strcmp(from_stub.text, "OK") == 0)
-            packet_send(stub, "c"); /* the breakpoint is set */
-        else
-            stopped_at_entry(session);
+    for (ssize_t i = 0; i < size; i++) {
+        if (packet_add(&from_stub, bytes[i]))
+            serve_reply(session, from_stub.text);
     }
 }
 
 static void serve_request(const struct session *session, const char *request)
 {
-    view.ram_start = session->ram_start;
-    view.ram_end = session->ram_end;
+    /* Each CPU has a copy of the guest, and their memories lie side by side. */
+    uint64_t share = (session->ram_end - session->ram_start) / session->job->guest_count;
+
+    if (strncmp(request, "Hg", strlen("Hg")) == 0)
+        select_thread(request + strlen("Hg"));
+    view.ram_start = session->ram_start + cpu * share;
+    view.ram_end = view.ram_start + share;
     const char *reply = guest_view_answer(&view, request);
 
     if (reply == NULL) {

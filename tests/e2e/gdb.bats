@@ -83,6 +83,23 @@ END
     assert_equal "$(ls -A "$BATS_FILE_TMPDIR/it's here")" ''
 }
 
+@test "with two CPUs, each shows its own guest's memory" {
+    start_debugged two "$AIRLOCK" run hello --cpus 2 --gdb --timeout "$BOOT_TIMEOUT"
+    attach_gdb <<'END'
+break guest_main
+continue
+set var cmdline[0] = 'J'
+delete
+eval "tbreak guest_main thread %d", 3 - $_thread
+continue
+set var cmdline[1] = 'u'
+END
+    finish_debugged
+    assert_recorded_status two 0
+    assert_line "$(recorded two.out)" 'Command line: hullo.elf.*'
+    assert_line "$(recorded two.out)" 'Command line: Jello.elf.*'
+}
+
 @test "what cannot go with --gdb is refused" {
     cd "$BATS_TEST_TMPDIR"
     run -2 "$AIRLOCK" run hello --gdb --engine bochs
