@@ -1,5 +1,5 @@
 # Find the shortest clear that works
-# shellcheck disable=SC2034 # shared with course.sh
+# shellcheck disable=SC2034,SC2154 # shared with course.sh
 
 FILES=(hv/x86/defence.h)
 
@@ -11,10 +11,10 @@ inner_for() {
 # The answer moves with the compiler, so it is worked out from a run of the short clear.
 solve() {
     local needed
-    needed=$(cd "$ROOT" &&
-        "$PROGRAM" run attacker --cmdline training=history --trace "$draft/short.trace" \
-            --append 'profile=alderlake flush=bhb-short' </dev/null >&2 &&
-        "$PROGRAM" replay "$draft/short.trace" --json |
+    "$PROGRAM" run attacker --cmdline training=history --trace "$draft/short.trace" \
+        --append 'profile=alderlake flush=bhb-short' </dev/null &>"$draft/log" ||
+        stop "$(<"$draft/log")"
+    needed=$("$PROGRAM" replay "$draft/short.trace" --json |
         jq '.checks[0].clear_branches.min + .cells[0].guest_branches_left.max')
     replace_line hv/x86/defence.h 'define BHB_LONG_OUTER' <<<'#define BHB_LONG_OUTER  1'
     replace_line hv/x86/defence.h 'define BHB_LONG_INNER' \

@@ -4,7 +4,7 @@
 
 CHECK_TIMEOUT=${CHECK_TIMEOUT:-120}
 ENGINE_NAME=qemu
-PROGRAM=$BUILD/airlock
+PROGRAM=$(realpath -m "$BUILD/airlock")
 # shellcheck disable=SC2034 # for the exercises
 GUESTS=$(realpath -m "$BUILD/guests")
 
