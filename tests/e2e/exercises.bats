@@ -32,6 +32,7 @@ slow() {
 }
 
 @test "exercise 1" {
+    slow
     exercise_works 1 'the guest reads back what it should'
 }
 
