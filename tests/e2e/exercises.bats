@@ -58,6 +58,11 @@ slow() {
     exercise_works 6 'observed: 512 words take at most 2 trips to ring 3'
 }
 
+@test "exercise 7" {
+    slow
+    exercise_works 7 'observed: with ibrs_off, each sleep begins with SPEC_CTRL at 0'
+}
+
 @test "every exercise has a lesson, a test above, and a solution that differs from its start" {
     local file number
     for file in "$ROOT"/exercises/[0-9]*.bash; do

@@ -28,6 +28,8 @@ as_installed_user() {
 @test "lesson 4" { run_page docs/course/4-history-training.md; }
 @test "lesson 5" { run_page docs/course/5-the-short-clear.md; }
 @test "lesson 6" { run_page docs/course/6-what-it-costs.md; }
+@test "lesson 7" { run_page docs/course/7-the-idle-sibling.md; }
+@test "lesson 8" { run_page docs/course/8-arm-and-bse.md; }
 @test "what the model proves" { run_page docs/course/what-the-model-proves.md; }
 @test "teaching" { run_page docs/course/teaching.md; }
 
