@@ -15,14 +15,14 @@ sleeps() {
     awk -v wanted="$1" -v value="$2" '
         $3 == "scenario"           { scenario++ }
         $3 == "wrmsr" && $4 == 48  { spec_ctrl[$1] = $5 }
-        $3 == "op" && $4 == "sleep" && scenario == wanted && spec_ctrl[$1] == value { count++ }
+        $3 == "op" && $4 == "sleep" && scenario == wanted && spec_ctrl[$1] "" == value "" { count++ }
         END { print count + 0 }' "$work/check.trace"
 }
 
 grade() {
     local naps="guest=\"$GUESTS/cpus.elf\" mem=4 cpus=2 cmdline=\"sleep=200000 sleep=200000\""
 
-    boot "$naps spectre_v2=ibrs intel_idle.ibrs_off" "$naps spectre_v2=ibrs idle=halt"
+    boot "$naps profile=skylake intel_idle.ibrs_off" "$naps profile=skylake idle=halt"
     expect_clean_end 'the guests sleep, and wake' \
         'The macros destroy RAX, RCX and RDX. RDI, RSI and R8 are still needed after them.'
     expect 'observed: with ibrs_off, each sleep begins with SPEC_CTRL at 0' \
