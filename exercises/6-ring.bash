@@ -6,7 +6,6 @@ FILES=(guest/bench.c)
 start() {
     replace_between guest/bench.c 'MARK\(begin\).*LAB_LAP_RING' 'MARK\(end\).*LAB_LAP_RING' <<'END'
     /* EXERCISE: send the same words, 0 to word_count - 1, through `ring` instead. */
-    (void)ring_head;
     send_by_port(SINK_WORD);
 END
 }
@@ -22,8 +21,8 @@ grade() {
 
     boot "guest=build/guests/bench.elf mem=4 cmdline=\"work=throughput words=$words\" flush=bhb-long"
     expect_clean_end 'the VMM receives every word, in order' \
-        'Word number i goes into ring[i % SINK_RING_WORDS], and SINK_RING_HEAD takes the count of
-        all words so far. Store the words before that write; the compiler needs a barrier there.'
+        'put_batch stores BATCH_WORDS words, from the one that you name, and advances ring_head.
+        The device sees them only when you then write ring_head to SINK_RING_HEAD.'
     expect_checker 1 'each trip to ring 3 still has its flush' \
         'Leave the hypervisor as it is: the saving has to come from fewer trips.'
     trips=$(in_lap 'mode host-user$')

@@ -10,17 +10,20 @@ END
     replace_between hv/x86/idle.asm '^\.awake:' '^interrupts_take:' <<<''
 }
 
-# sleeps SCENARIO VALUE: how many of its sleeps began with SPEC_CTRL at that value.
+# sleeps SCENARIO VALUE: how many of CPU 0's sleeps began with SPEC_CTRL at that value. Those after
+# its guest has ended do not count: the CPUs then only wait for each other.
 sleeps() {
     awk -v wanted="$1" -v value="$2" '
-        $3 == "scenario"           { scenario++ }
-        $3 == "wrmsr" && $4 == 48  { spec_ctrl[$1] = $5 }
-        $3 == "op" && $4 == "sleep" && scenario == wanted && spec_ctrl[$1] "" == value "" { count++ }
-        END { print count + 0 }' "$work/check.trace"
+        $3 == "scenario"              { scenario++ }
+        $1 != 0 || scenario != wanted { next }
+        $3 == "wrmsr" && $4 == 48     { spec_ctrl = $5 }
+        $4 == "sleep"                 { so_far += spec_ctrl "" == value "" }
+        $4 == "guest-kernel"          { count = so_far }
+        END                           { print count + 0 }' "$work/check.trace"
 }
 
 grade() {
-    local naps="guest=\"$GUESTS/cpus.elf\" mem=4 cpus=2 cmdline=\"sleep=200000 sleep=200000\""
+    local naps="guest=\"$GUESTS/cpus.elf\" mem=4 cpus=2 cmdline=\"sleep=500000 sleep=500000\""
 
     boot "$naps profile=skylake intel_idle.ibrs_off" "$naps profile=skylake idle=halt"
     expect_clean_end 'the guests sleep, and wake' \

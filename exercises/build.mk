@@ -19,5 +19,5 @@ exercise check solution: export BUILD := $(BUILD)
 # Standard output is left to the script, so that a solution can be piped into patch.
 exercise check solution:
 	@groups=$$(exercises/course.sh needs) && $(NEED) build run course $$groups >&2
-	@$(MAKE) $(JOBS) products >&2
+	@$(MAKE) $(JOBS) $$(exercises/course.sh goals) >&2
 	@exercises/course.sh $@

@@ -1,8 +1,8 @@
 #!/bin/bash
-# Usage: N=NUMBER course.sh exercise|check|solution|needs
+# Usage: N=NUMBER course.sh exercise|check|solution|needs|goals
 #
 # Sets up an exercise in $SCRATCH/$N, grades it, prints a solution, or names the groups of packages
-# that it needs. docs/course/teaching.md says what an exercise's own file defines.
+# or the goals of make that it needs. docs/course/teaching.md says what an exercise's file defines.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -96,6 +96,10 @@ needs() {
     echo "${NEEDS[*]}"
 }
 
+goals() {
+    echo "${GOALS[*]}"
+}
+
 # An exercise may leave these as they are. Most solutions are the real code.
 FILES=()
 NEEDS=()
@@ -108,8 +112,8 @@ trap 'rm -rf "$draft"' EXIT
 trap 'exit 130' INT TERM
 
 case ${1-} in
-exercise | check | solution | needs) ;;
-*) stop "Usage: N=NUMBER $0 exercise|check|solution|needs" ;;
+exercise | check | solution | needs | goals) ;;
+*) stop "Usage: N=NUMBER $0 exercise|check|solution|needs|goals" ;;
 esac
 load_exercise
 "$1"

@@ -2,7 +2,7 @@
 # model, which the student's edits cannot have touched.
 # shellcheck disable=SC2154 # course.sh sets $work
 
-CHECK_TIMEOUT=${CHECK_TIMEOUT:-120}
+CHECK_TIMEOUT=${CHECK_TIMEOUT:-60}
 ENGINE_NAME=qemu
 PROGRAM=$(realpath -m "$BUILD/airlock")
 # shellcheck disable=SC2034 # for the exercises

@@ -30,6 +30,9 @@ packages_of() {
     scripts/need-packages.sh --list "$1" | sed 's/^/, /' | tr -d '\n'
 }
 
+arm_extras=
+[ ! -d "$library/arm64" ] || arm_extras=', gdb-multiarch, qemu-system-arm, qemu-efi-aarch64'
+
 cat >"$root/DEBIAN/control" <<END
 Package: airlock
 Version: $version
@@ -37,7 +40,7 @@ Architecture: amd64
 Maintainer: ${DEBFULLNAME:-The Airlock authors} <${DEBEMAIL:-airlock@localhost}>
 Installed-Size: $(du -sk --apparent-size "$root/usr" | cut -f1)
 Depends: ${libraries#shlibs:Depends=}$(packages_of run)
-Suggests: gdb
+Suggests: gdb$arm_extras
 Section: education
 Priority: optional
 Description: small hypervisor that shows the VMSCAPE defences at work

@@ -48,6 +48,7 @@ test  patch           patch
 deb   dpkg-dev        dpkg-shlibdeps
 test  dpkg-dev        dpkg-shlibdeps
 test  gdb             gdb
+test  gdb-multiarch   gdb-multiarch
 test  groff-base      groff
 bench time            /usr/bin/time
 lint  clang-format    clang-format

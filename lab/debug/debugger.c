@@ -4,6 +4,7 @@
 #include "lab/debug/guest_view.h"
 #include "lab/debug/packet.h"
 #include "lab/debug/script.h"
+#include "lab/engine/platform.h"
 #include "lab/system/fail.h"
 #include "lib/elf.h"
 
@@ -43,20 +44,20 @@ static void watch(int source, int change)
     epoll_ctl(sources, change, source, &(struct epoll_event){.events = EPOLLIN, .data.fd = source});
 }
 
-static void check_flags(const struct arguments *arguments)
+static void check_flags(const struct arguments *arguments, const char *engine)
 {
     if (arguments->given[FLAG_TRACE] != NULL)
         fail(STATUS_BAD_CALL, "--gdb cannot go with --trace, which stops and starts the machine");
     if (arguments->given[FLAG_CONFIG] != NULL)
         fail(STATUS_BAD_CALL, "--gdb cannot go with --config: it loads the symbols of one GUEST");
-    if (strcmp(arguments->engine, ENGINE_AUTO) != 0 &&
-        strcmp(arguments->engine, qemu_engine.name) != 0)
-        fail(STATUS_BAD_CALL, "--gdb needs the qemu engine, not %s", arguments->engine);
+    if (strcmp(arguments->engine, ENGINE_AUTO) != 0 && strcmp(arguments->engine, engine) != 0)
+        fail(STATUS_BAD_CALL, "--gdb needs the %s engine for this guest, not %s", engine,
+             arguments->engine);
 }
 
-static void find_entry(void)
+static void find_entry(enum architecture architecture)
 {
-    struct path path = built_file("hv.elf");
+    struct path path = platform_file(architecture, "hv.elf");
     struct bytes file = read_file(path.text, MAX_INPUT_SIZE);
     struct elf elf;
     const char *problem = elf_read(&elf, file.data, file.size);
@@ -89,17 +90,18 @@ static void listen_in(const char *folder)
 
 void debugger_open(struct session *session, const struct arguments *arguments)
 {
-    check_flags(arguments);
-    if (session->job->architecture != ARCHITECTURE_X86)
-        fail(STATUS_BAD_CALL, "--gdb works with x86 guests only");
-    session->engine = engine_choose(qemu_engine.name, false);
+    enum architecture architecture = session->job->architecture;
+    const char *engine = architecture == ARCHITECTURE_X86 ? qemu_engine.name : qemu_arm_engine.name;
+
+    check_flags(arguments, engine);
+    session->engine = engine_choose_for(architecture, engine, false);
     session->debugged = true;
-    find_entry();
+    find_entry(architecture);
 
     struct path folder = scratch_folder();
     listen_in(folder.text);
-    gdb_command =
-        script_write(folder.text, session->job->files[0].path, arguments->given[FLAG_VMM]);
+    gdb_command = script_write(folder.text, architecture, session->job->files[0].path,
+                               arguments->given[FLAG_VMM]);
 }
 
 const char *const *debugger_arguments(void)
@@ -176,7 +178,8 @@ static void serve_request(const struct session *session, const char *request)
         select_thread(request + strlen("Hg"));
     view.ram_start = session->ram_start + cpu * share;
     view.ram_end = view.ram_start + share;
-    const char *reply = guest_view_answer(&view, request);
+    bool is_x86 = session->job->architecture == ARCHITECTURE_X86;
+    const char *reply = is_x86 ? guest_view_answer(&view, request) : NULL;
 
     if (reply == NULL) {
         packet_send(stub, request);

@@ -46,10 +46,11 @@ static void add_symbols(FILE *script, const char *command, const char *path, con
     free(file.data);
 }
 
-char *script_write(const char *folder, const char *guest, const char *vmm)
+char *script_write(const char *folder, enum architecture architecture, const char *guest,
+                   const char *vmm)
 {
-    struct path hypervisor = built_file("hv.elf");
-    struct path own_vmm = built_file(CONFIG_DEFAULT_VMM);
+    struct path hypervisor = platform_file(architecture, "hv.elf");
+    struct path own_vmm = platform_file(architecture, CONFIG_DEFAULT_VMM);
     struct path twin = path_of("%s64", guest); /* guest/build.mk says why there is one */
     struct path path = path_of("%s/" SCRIPT_NAME, folder);
     char *text = NULL;
@@ -69,7 +70,8 @@ char *script_write(const char *folder, const char *guest, const char *vmm)
     free(text);
 
     char *word = escaped(path.text);
-    char *command = must_format("gdb -q -x %s", word);
+    char *command = must_format("%s -q -x %s",
+                                architecture == ARCHITECTURE_X86 ? "gdb" : "gdb-multiarch", word);
     free(word);
     return command;
 }

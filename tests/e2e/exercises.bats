@@ -63,6 +63,14 @@ slow() {
     exercise_works 7 'observed: with ibrs_off, each sleep begins with SPEC_CTRL at 0'
 }
 
+@test "exercise 8, whose first half satisfies only the checker" {
+    slow
+    exercise_works 8 'observed: each entry from the guest calls the firmware'
+    sed -i '/msr *sctlr_el3/d' "$CLONE/scratch/8/firmware/entry.S"
+    run -2 check 8
+    assert_line "$output" '  FAIL  modelled: the call stops BSE on cortex-a72-r0'
+}
+
 @test "every exercise has a lesson, a test above, and a solution that differs from its start" {
     local file number
     for file in "$ROOT"/exercises/[0-9]*.bash; do

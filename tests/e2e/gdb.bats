@@ -100,6 +100,26 @@ END
     assert_line "$(recorded two.out)" 'Command line: Jello.elf.*'
 }
 
+@test "on arm64 it stops in the VMM, the guest, and the defence" {
+    start_debugged arm "$AIRLOCK" run hello --engine qemu-arm --gdb --timeout "$BOOT_TIMEOUT"
+    run -0 attach_gdb <<'END'
+tbreak vmm_main
+continue
+printf "VMM at EL%d\n", $cpsr >> 2 & 3
+tbreak guest_main
+continue
+printf "%s at EL%d\n", cmdline, $cpsr >> 2 & 3
+tbreak guest_exit
+continue
+printf "%d loops at EL%d\n", defence_loops, $cpsr >> 2 & 3
+END
+    finish_debugged
+    assert_recorded_status arm 0
+    assert_line "$output" 'VMM at EL0'
+    assert_line "$output" 'hello.elf +at EL1'
+    assert_line "$output" '8 loops at EL2'
+}
+
 @test "what cannot go with --gdb is refused" {
     cd "$BATS_TEST_TMPDIR"
     run -2 "$AIRLOCK" run hello --gdb --engine bochs

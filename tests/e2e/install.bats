@@ -44,6 +44,20 @@ demo_runs_from() {
     demo_runs_from "$PUBLIC/package/usr/bin"
 }
 
+@test "the package carries the arm64 port" {
+    needs_package
+    run -0 as_user "$PUBLIC/package/usr/bin" airlock run hello --engine qemu-arm </dev/null
+    assert_line "$output" 'Hello from the guest'
+    assert_contains "$(dpkg-deb --field "$DEB" Suggests)" qemu-system-arm
+}
+
+@test "the man page names every variable that the program reads" {
+    local name
+    for name in $(grep -rhoE '"AIRLOCK_[A-Z_]+"' "$ROOT/lab" | tr -d '"' | grep -vx AIRLOCK_SYSROOT); do
+        assert_line "$(<"$BUILT/airlock.1")" ".B $name"
+    done
+}
+
 @test "an installed copy looks for its files in its own folder only" {
     cp -a "$PUBLIC/my tools" moved
     run -0 moved/bin/airlock doctor
