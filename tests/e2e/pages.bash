@@ -52,15 +52,23 @@ assert_shown() {
     done
 }
 
-# run_command RUNNER COMMAND: adds its output to $printed. One with --gdb is left waiting.
+# run_command RUNNER COMMAND: adds its output to $printed. One with --gdb is left waiting. A demo or
+# a benchmark is slow and reads no file of a page's, so it runs only once for all pages.
 run_command() {
+    local kept
+    kept=$BATS_FILE_TMPDIR/printed-$(md5sum <<<"${2#build/}")
+
     if is_mapped "$2"; then
         return
+    elif [[ -e $kept && $2 =~ ^[a-z/]+\ (demo|bench) ]]; then
+        printed+=$(<"$kept")$'\n'
     elif [[ $2 == *' --gdb'* ]]; then
         start_debugged debugged "$1" bash -c "$2 --timeout $BOOT_TIMEOUT"
     else
-        printed+=$("$1" bash -o pipefail -c "$2" 2>&1 </dev/null)$'\n' ||
-            fail "this failed: $2" "$printed"
+        "$1" bash -o pipefail -c "$2" &>"$kept.new" </dev/null ||
+            fail "this failed: $2" "$(<"$kept.new")" || return
+        mv "$kept.new" "$kept"
+        printed+=$(<"$kept")$'\n'
     fi
 }
 
