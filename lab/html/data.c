@@ -11,15 +11,19 @@ struct rerun {
     json_t *cells;
     struct pool pool;
     struct analysis analysis;
-    struct recorder *recorders[CPU_PROFILE_COUNT]; /* NULL for a profile with no cell here */
-    size_t next_cell[CPU_PROFILE_COUNT];           /* a profile's cells follow one another */
+    size_t next_cell[CPU_PROFILE_COUNT]; /* a profile's cells follow one another */
+
+    /* NULL for a profile that has no cell in this scenario. */
+    struct recorder *recorders[CPU_PROFILE_COUNT][TRACE_MAX_CPUS];
 };
 
 static void end_scenario(struct rerun *rerun)
 {
     for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        recorder_free(rerun->recorders[i]);
-        rerun->recorders[i] = NULL;
+        for (size_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++) {
+            recorder_free(rerun->recorders[i][cpu]);
+            rerun->recorders[i][cpu] = NULL;
+        }
     }
 }
 
@@ -30,13 +34,17 @@ static void begin_scenario(struct rerun *rerun, const struct scenario *scenario)
     for (size_t i = 0; i < rerun->report->cell_count; i++) {
         const struct report_cell *cell = &rerun->report->cells[i];
         size_t profile = (size_t)(cell->profile - cpu_profiles);
-        if (cell->scenario + 1 == rerun->analysis.scenario_count && !rerun->recorders[profile]) {
-            rerun->recorders[profile] = recorder_new(&rerun->pool, rerun->analysis.model, profile);
-            rerun->next_cell[profile] = i;
-        }
+        struct recorder **recorders = rerun->recorders[profile];
+
+        if (cell->scenario + 1 != rerun->analysis.scenario_count || recorders[0] != NULL)
+            continue;
+        rerun->next_cell[profile] = i;
+        for (uint32_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++)
+            recorders[cpu] = recorder_new(&rerun->pool, rerun->analysis.model, profile, cpu);
     }
 }
 
+/* As the verdict does, the rounds that are shown may come from any CPU. */
 static void begin_experiment(struct rerun *rerun, size_t profile,
                              const struct experiment *experiment)
 {
@@ -47,7 +55,8 @@ static void begin_experiment(struct rerun *rerun, size_t profile,
     json_put(cell, "victim",
              json_pack("{s:o, s:o, s:o}", "branch", json_hex(experiment->branch), "t0",
                        json_hex(experiment->t0), "t1", json_hex(experiment->t1)));
-    recorder_begin(rerun->recorders[profile], experiment, rounds);
+    for (size_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++)
+        recorder_begin(rerun->recorders[profile][cpu], experiment, rounds);
 }
 
 static void rerun_add(struct rerun *rerun, const struct event *event)
@@ -59,10 +68,11 @@ static void rerun_add(struct rerun *rerun, const struct event *event)
         return;
     }
     for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (rerun->recorders[i] != NULL && event->kind == EVENT_EXPERIMENT)
+        struct recorder *recorder = rerun->recorders[i][event->cpu];
+        if (recorder != NULL && event->kind == EVENT_EXPERIMENT)
             begin_experiment(rerun, i, &event->experiment);
-        else if (rerun->recorders[i] != NULL)
-            recorder_add(rerun->recorders[i], event);
+        else if (recorder != NULL)
+            recorder_add(recorder, event);
     }
 }
 

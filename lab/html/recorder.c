@@ -21,8 +21,8 @@ struct recorder {
     struct pool *pool;
     const struct model *model;
     size_t profile;
-    uint32_t cpu; /* the one that is watched */
-    enum mode modes[TRACE_MAX_CPUS];
+    uint32_t cpu;
+    enum mode mode;
     size_t entry_count;
     struct entry *entries;
 
@@ -36,10 +36,11 @@ struct recorder {
     json_t *history; /* as the next step will find it */
 };
 
-struct recorder *recorder_new(struct pool *pool, const struct model *model, size_t profile)
+struct recorder *recorder_new(struct pool *pool, const struct model *model, size_t profile,
+                              uint32_t cpu)
 {
     struct recorder *recorder = must_grow(NULL, sizeof(*recorder));
-    *recorder = (struct recorder){.pool = pool, .model = model, .profile = profile};
+    *recorder = (struct recorder){.pool = pool, .model = model, .profile = profile, .cpu = cpu};
     return recorder;
 }
 
@@ -128,17 +129,15 @@ static void add_entries(struct recorder *recorder, const struct predictor *predi
         if (predictor_peek(predictor, table, key) != branch->to)
             continue;
         struct entry *entry = &recorder->entries[recorder->entry_count++];
-        *entry = (struct entry){table,        key,        recorder->modes[recorder->cpu],
-                                branch->from, branch->to, NULL};
+        *entry = (struct entry){table, key, recorder->mode, branch->from, branch->to, NULL};
         show_entry(recorder, entry, (json_int_t)json_array_size(recorder->steps));
     }
 }
 
 static json_t *target_json(struct recorder *recorder, uint64_t target)
 {
-    return target != NO_PREDICTION
-               ? pool_place(recorder->pool, recorder->modes[recorder->cpu], target)
-               : json_null();
+    return target != NO_PREDICTION ? pool_place(recorder->pool, recorder->mode, target)
+                                   : json_null();
 }
 
 /*
@@ -148,7 +147,7 @@ static json_t *target_json(struct recorder *recorder, uint64_t target)
 static void add_step(struct recorder *recorder, const struct predictor *predictor,
                      const struct event *event, const struct lookup *lookup)
 {
-    enum mode mode = recorder->modes[recorder->cpu];
+    enum mode mode = recorder->mode;
     json_t *step = json_pack("[o, o]", pool_event(recorder->pool, mode, event), recorder->history);
 
     recorder->history = history_now(recorder);
@@ -190,16 +189,12 @@ static void end_round(struct recorder *recorder, bool bit)
 
 void recorder_add(struct recorder *recorder, const struct event *event)
 {
-    if (event->kind == EVENT_MODE)
-        recorder->modes[event->cpu] = event->mode;
-    if (event->kind == EVENT_ROUND && event->cpu != recorder->cpu) {
-        stop_recording(recorder);
-        recorder->cpu = event->cpu;
-        recorder->entry_count = 0;
-    }
     const struct predictor *predictor =
-        model_predictor(recorder->model, event->cpu, recorder->profile);
-    if (event->cpu != recorder->cpu || predictor == NULL)
+        model_predictor(recorder->model, recorder->cpu, recorder->profile);
+
+    if (event->kind == EVENT_MODE)
+        recorder->mode = event->mode;
+    if (predictor == NULL)
         return;
 
     bool indirect = event->kind == EVENT_BRANCH && branch_is_indirect(&event->branch);

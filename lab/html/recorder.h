@@ -1,5 +1,5 @@
 /*
- * Watches the model of one profile through one scenario, and writes down a round for each bit, step
+ * Watches one predictor through one scenario, and writes down a round for each bit, step
  * by step. It predicts nothing itself: all that it records it has read from the model.
  */
 #ifndef LAB_HTML_RECORDER_H
@@ -13,13 +13,14 @@
 struct recorder;
 
 /* `profile` indexes cpu_profiles. */
-struct recorder *recorder_new(struct pool *pool, const struct model *model, size_t profile);
+struct recorder *recorder_new(struct pool *pool, const struct model *model, size_t profile,
+                              uint32_t cpu);
 void recorder_free(struct recorder *recorder);
 
 /* The experiment's rounds go into `rounds`, an array with a null for each bit. */
 void recorder_begin(struct recorder *recorder, const struct experiment *experiment, json_t *rounds);
 
-/* Call it after the model has had the event. */
+/* For each event of the recorder's CPU, after the model has had it. */
 void recorder_add(struct recorder *recorder, const struct event *event);
 
 #endif

@@ -23,7 +23,7 @@ function heading(name, gloss, attributes) {
  */
 function matrixCells(profile) {
     const cells = DATA.cells.filter(cell => cell.profile === profile.name);
-    const usual = cells.filter(cell => !checkOf(cell).counts);
+    const usual = cells.filter(cell => !checkOf(cell).counts && cell.rounds > 0);
     return usual.length > 0 ? usual : cells;
 }
 

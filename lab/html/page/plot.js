@@ -8,7 +8,7 @@ const PLOT = {
     height: 440,
     axis: 46,
     gap: 24,
-    tallest: 200,
+    tallest: 400,
     shortest: 62
 };
 
