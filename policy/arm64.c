@@ -169,6 +169,8 @@ void arm64_decide(struct decision *decision, const struct cpu_facts *real,
     decision->status = status_of(&question, choice.defence);
     if (choice.defence == DEFENCE_LOOP)
         decision->loops = question.core.loops != 0 ? question.core.loops : ARM64_MOST_LOOPS;
+    if (choice.defence == DEFENCE_LOOP && decision->bhb_outer != 0)
+        decision->loops = (uint32_t)decision->bhb_outer * decision->bhb_inner;
     if (choice.defence == DEFENCE_FIRMWARE)
         decision->firmware_call = firmware_call(&question);
 }

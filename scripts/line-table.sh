@@ -1,5 +1,5 @@
 #!/bin/bash
-# Usage, in the source tree: line-table.sh ELF CODE_ID
+# Usage, in the source tree: line-table.sh ELF CODE_ID [PREFIX OF THE CROSS TOOLS]
 #
 # Prints which source line each address of a program comes from, and those sources as they are now.
 # So the visual replay needs no source tree, and a later edit cannot make it show a wrong line.
@@ -14,7 +14,7 @@ echo "airlock-lines 1 $2"
 
 # readelf warns of NASM's padding in a section that is not needed here.
 readelf --wide --debug-dump=decodedline "$1" 2>/dev/null | awk '$3 ~ /^0x/ { print $3 }' | sort -u |
-    addr2line --addresses --functions --exe "$1" | paste - - - | sort |
+    "${3-}addr2line" --addresses --functions --exe "$1" | paste - - - | sort |
     LOGICAL=$PWD/ PHYSICAL=$(pwd -P)/ awk -F '\t' '
     function without(prefix, text) {
         return index(text, prefix) == 1 ? substr(text, length(prefix) + 1) : text

@@ -20,9 +20,13 @@ void decide_scenario(struct boot_decision *to, const struct decision *from,
     (void)real;
     *to = (struct boot_decision){
         .defence = from->defence,
+        .bhb_outer = from->bhb_outer,
+        .bhb_inner = from->bhb_inner,
         .loops = from->loops,
         .firmware_call = from->firmware_call,
     };
     decide_names(to, from);
-    format(to->verdict, sizeof(to->verdict), "Spectre v2: %s\n%s\n", from->status, from->reason);
+    format(to->verdict, sizeof(to->verdict), "Spectre v2: %s\n%s\n%s", from->status, from->reason,
+           from->bhb_outer != 0 ? "bhb_counts= changes the loop, which may then be too short.\n"
+                                : "");
 }

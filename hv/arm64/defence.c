@@ -22,9 +22,10 @@ void defence_choose(const struct boot_decision *decision, uint64_t ram_start, ui
     defence_call = decision->firmware_call;
     log_lines(decision->notes);
     log_lines(decision->verdict);
-    log_record(LAB_LOG_SCENARIO "defence=%s profile=%s clear=%lx-%lx ram=%lx-%lx",
+    log_record(LAB_LOG_SCENARIO "defence=%s profile=%s clear=%lx-%lx ram=%lx-%lx counts=%u,%u",
                decision->defence_name, decision->profile_name, (uint64_t)vectors_loop,
-               (uint64_t)vectors_loop + VECTOR_TABLE_SIZE, ram_start, ram_end);
+               (uint64_t)vectors_loop + VECTOR_TABLE_SIZE, ram_start, ram_end, decision->bhb_outer,
+               decision->bhb_inner);
 }
 
 /* The vectors are loaded on every entry to the guest. */

@@ -14,6 +14,8 @@
  */
 static uint64_t needed_branches(const struct scenario *scenario)
 {
+    if (scenario->bhb_outer != 0)
+        return 2 * (uint64_t)scenario->bhb_outer * scenario->bhb_inner - 1;
     bool deep = scenario->profile != NULL && strcmp(scenario->profile->name, "cortex-a76") == 0;
     return 2 * (deep ? 24 : 8) - 1;
 }

@@ -78,7 +78,7 @@ static void model(struct report *report, const struct engine *engine,
         if (is_asked(&cpu_profiles[i], arguments))
             add_cells(&jobs[vendor_of(&cpu_profiles[i])], &cpu_profiles[i], arguments);
     }
-    for (size_t i = 0; i < X86_PROFILE_COUNT && arguments->given[FLAG_HTML] != NULL; i++) {
+    for (size_t i = 0; i < CPU_PROFILE_COUNT && arguments->given[FLAG_HTML] != NULL; i++) {
         size_t vendor = vendor_of(&cpu_profiles[i]);
         if (is_asked(&cpu_profiles[i], arguments))
             swept[vendor] += sweep_add(&jobs[vendor], &cpu_profiles[i], arguments);

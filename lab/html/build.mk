@@ -14,11 +14,11 @@ lint-page:
 	@clang-format --dry-run -Werror $(wildcard lab/html/page/*.js)
 	@pyflakes3 $(call sources_named,*.py)
 
-# $(eval $(call line_table,NAME,THE FILE THAT IS BOOTED,THE SAME WITH DEBUG INFORMATION))
+# $(eval $(call line_table,NAME,THE FILE THAT IS BOOTED,THE SAME WITH DEBUG INFORMATION[,TOOLS' PREFIX]))
 define line_table
 $(BUILD)/lines/$(1).lines: $(2) $(3) $(BUILD)/obj/print-code-id scripts/line-table.sh
 	$$(call say,LINES) id=$$$$($(BUILD)/obj/print-code-id $(2)) && \
-		scripts/line-table.sh $(3) $$$$id >$$@
+		scripts/line-table.sh $(3) $$$$id $(4) >$$@
 endef
 
 $(eval $(call line_table,hv,$(BUILD)/BOOTX64.EFI,$(BUILD)/hv.elf))
@@ -26,7 +26,8 @@ $(eval $(call line_table,vmm,$(BUILD)/vmm.elf,$(BUILD)/vmm.elf))
 $(eval $(call line_table,attacker,$(BUILD)/guests/attacker.elf,$(BUILD)/guests/attacker.elf64))
 PRODUCTS += $(BUILD)/lines/hv.lines $(BUILD)/lines/vmm.lines $(BUILD)/lines/attacker.lines
 
-$(eval $(call line_table,arm64-hv,$(ARM)/BOOTAA64.EFI,$(ARM)/hv.elf))
-$(eval $(call line_table,arm64-vmm,$(ARM)/vmm.elf,$(ARM)/vmm.elf))
-$(eval $(call line_table,arm64-attacker,$(ARM)/guests/attacker.elf,$(ARM)/guests/attacker.elf))
+$(eval $(call line_table,arm64-hv,$(ARM)/BOOTAA64.EFI,$(ARM)/hv.elf,$(ARM_PREFIX)))
+$(eval $(call line_table,arm64-vmm,$(ARM)/vmm.elf,$(ARM)/vmm.elf,$(ARM_PREFIX)))
+ARM_ATTACKER_ELF := $(ARM)/guests/attacker.elf
+$(eval $(call line_table,arm64-attacker,$(ARM_ATTACKER_ELF),$(ARM_ATTACKER_ELF),$(ARM_PREFIX)))
 ARM_PRODUCTS += $(patsubst %,$(BUILD)/lines/arm64-%.lines,hv vmm attacker)

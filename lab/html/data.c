@@ -98,11 +98,12 @@ static void add_rounds(json_t *data, const struct report *report, uint32_t profi
 static json_t *profile_json(size_t index)
 {
     const struct predictor_profile *profile = &predictor_profiles[index];
+    const struct cpu_profile *cpu = &cpu_profiles[index];
 
-    return json_pack("{s:s, s:s, s:i, s:b, s:b, s:b}", "name", profile_name(&cpu_profiles[index]),
-                     "base", cpu_profiles[index].name, "depth", (int)profile->depth, "assumed",
-                     profile->history_assumed, "tags_guest", profile->tags_guest, "tags_privilege",
-                     profile->tags_privilege);
+    return json_pack("{s:s, s:s, s:s, s:i, s:b, s:b}", "name", profile_name(cpu), "base", cpu->name,
+                     "architecture", architecture_names[cpu->facts.architecture], "depth",
+                     (int)profile->depth, "assumed", profile->history_assumed, "tags_guest",
+                     profile->tags_guest);
 }
 
 json_t *page_data(const struct report *report, FILE *trace)

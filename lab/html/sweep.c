@@ -14,10 +14,11 @@ struct counts {
     uint32_t outer, inner;
 };
 
-/* As hv/x86/bhb.asm explains. The plot takes each length from the trace, and not from here. */
-static uint32_t length_of(struct counts counts)
+/* The plot takes each length from the trace. These only aim at one. */
+static uint32_t length_of(enum architecture architecture, struct counts counts)
 {
-    return 2 * counts.outer * counts.inner + 2 * counts.outer + 2;
+    uint32_t turns = counts.outer * counts.inner;
+    return architecture == ARCHITECTURE_ARM64 ? 2 * turns - 1 : 2 * turns + 2 * counts.outer + 2;
 }
 
 static uint32_t distance(uint32_t one, uint32_t other)
@@ -25,38 +26,54 @@ static uint32_t distance(uint32_t one, uint32_t other)
     return MAX(one, other) - MIN(one, other);
 }
 
-/* The counts stay within a factor of two of each other, as those of the two usual forms are. */
-static struct counts counts_for(uint32_t length)
+/* x86's counts stay within a factor of two of each other, as those of its two usual forms are. */
+static struct counts counts_for(enum architecture architecture, uint32_t length)
 {
     struct counts best = {1, 1};
 
     for (uint32_t inner = 1; inner * inner <= length; inner++) {
-        for (struct counts next = {(inner + 1) / 2, inner}; next.outer <= 2 * inner; next.outer++) {
-            if (distance(length_of(next), length) < distance(length_of(best), length))
+        uint32_t most = architecture == ARCHITECTURE_ARM64 ? UINT8_MAX : 2 * inner;
+        for (struct counts next = {(inner + 1) / 2, inner}; next.outer <= most; next.outer++) {
+            if (distance(length_of(architecture, next), length) <
+                distance(length_of(architecture, best), length))
                 best = next;
         }
     }
     return best;
 }
 
-size_t sweep_add(struct job *job, const struct cpu_profile *profile,
-                 const struct arguments *arguments)
+/* The matrix has run it already. */
+static bool is_usual(const struct cpu_profile *profile, uint32_t length)
 {
     static const struct counts short_form = {5, 5};
     static const struct counts long_form = {12, 7};
+    struct decision decision;
+
+    if (profile->facts.architecture == ARCHITECTURE_X86)
+        return length == length_of(ARCHITECTURE_X86, short_form) ||
+               length == length_of(ARCHITECTURE_X86, long_form);
+    policy_decide(&decision, &profile->facts, "flush=loop");
+    return length == length_of(ARCHITECTURE_ARM64, (struct counts){decision.loops, 1});
+}
+
+size_t sweep_add(struct job *job, const struct cpu_profile *profile,
+                 const struct arguments *arguments)
+{
+    enum architecture architecture = profile->facts.architecture;
+    enum defence clear = architecture == ARCHITECTURE_ARM64 ? DEFENCE_LOOP : DEFENCE_BHB_LONG;
     uint32_t depth = predictor_profiles[profile - cpu_profiles].depth;
     char *cmdline = attacker_cmdline(profile, TRAINING_HISTORY, arguments->rounds);
     size_t before = job->scenario_count;
     uint32_t last = 0;
 
     for (size_t i = 0; i < COUNT_OF(fractions); i++) {
-        struct counts counts = counts_for(depth * fractions[i] / WHOLE_DEPTH);
-        uint32_t length = length_of(counts);
-        if (length == last || length == length_of(short_form) || length == length_of(long_form))
+        struct counts counts = counts_for(architecture, depth * fractions[i] / WHOLE_DEPTH);
+        uint32_t length = length_of(architecture, counts);
+        if (length == last || is_usual(profile, length))
             continue;
         char *options = must_format("%s profile=%s bhb_counts=%u,%u", arguments->options,
                                     profile->name, counts.outer, counts.inner);
-        attacker_add(job, cmdline, options, DEFENCE_BHB_LONG);
+        attacker_add(job, cmdline, options, clear);
         free(options);
         last = length;
     }

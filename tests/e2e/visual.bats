@@ -26,6 +26,8 @@ setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     record demo "$AIRLOCK" demo --engine qemu --profile alderlake --json --html demo.html \
         --trace demo.trace --timeout "$BOOT_TIMEOUT" </dev/null
+    record arm "$AIRLOCK" demo --profile cortex-a72-r0 --rounds 8 --html arm.html \
+        --timeout "$BOOT_TIMEOUT" </dev/null
     one_scenario >one.trace
 
     sed -E 's/ code=[0-9a-f]+/ code=1234/' one.trace >foreign.trace
@@ -130,6 +132,11 @@ in_browser() {
 
 @test "the plot turns where the history ends, and says so if it lacks its runs" {
     in_browser plot
+}
+
+@test "an arm64 page has its own lanes, sources and plot" {
+    assert_recorded_status arm 0
+    in_browser arm64
 }
 
 @test "a round fits a laptop's screen and a projector's" {

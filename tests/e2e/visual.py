@@ -143,6 +143,22 @@ def check_plot(browser: Chrome) -> None:
     has(text(browser, "#plot-note"), "no runs of history training at other loop counts")
 
 
+def check_arm64(browser: Chrome) -> None:
+    visit(browser, "arm.html#cortex-a72-r0/bse/loop/0/victim")
+    same(text(browser, "#predicted"), "T0")
+    same(guest_part(browser), 0)
+    has(text(browser, "#source-name"), "arm64/victim_branch.S")
+    has(text(browser, "#lanes text"), "guest | EL2 | EL0")
+    has(text(browser, "#lanes text"), "left out")
+    visit(browser, "arm.html#cortex-a72-r0/bse/firmware/1/flush")
+    has(text(browser, "#story"), "The firmware's flush")
+    go(browser, "3", "plot")
+    has(text(browser, "#plot text"), "still steered at")
+    assert len(texts(browser, "#plot a")) >= 6
+    go(browser, "1", "matrix")
+    has(text(browser, "#matrix-legend"), "no evidence")
+
+
 def check_screens(browser: Chrome) -> None:
     for width, height in SCREENS:
         browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {

@@ -6,7 +6,7 @@
  *            foreign?: boolean}} Place
  * @typedef {{text: string, mode: string, from?: number, to?: number, clear?: boolean}} TraceEvent
  * @typedef {{name: string, base: string, depth: number, assumed: boolean, tags_guest: boolean,
- *            tags_privilege: boolean}} Profile
+ *            architecture: string}} Profile
  * @typedef {{scenario: number, engine: string, profile: string | null, defence: string,
  *            counts: number[] | null, objection: string | null, vm_exits: number, flushes: number,
  *            violations: number, clear_branches: Range}} Check
@@ -61,6 +61,11 @@ const FIRMWARE = {
     fill: '#9a8fb8',
     tint: '#e3ddf2'
 };
+
+/** @param {string} architecture */
+function nameLanes(architecture) {
+    [RING0.name, RING3.name] = architecture === 'arm64' ? ['EL2', 'EL0'] : ['ring 0', 'ring 3'];
+}
 
 /** @param {string} mode @returns {Lane} */
 function laneOf(mode) {

@@ -89,6 +89,8 @@ function flagOf(round, step, index) {
         return `◆ predicted ${placeName(round.cell, step.lookup?.predicted)}`;
     if (isAtVictim(round, step))
         return `◇ ${step.lane === GUEST ? 'plants' : 'learns'} ${placeName(round.cell, step.to)}`;
+    if (step.lookup?.leftOut && index > round.moments.exit && index < round.moments.victim)
+        return '⊘ left out';
     return step.lost > 0 ? '✕ flush' : '';
 }
 
@@ -105,7 +107,7 @@ function flags(round, edges, topOf) {
         const width = text.length * LETTER_WIDTH;
         const centre = Math.min(x, taken - LETTER_WIDTH - width / 2);
         const dot = svg('circle', {cx: tidy(x), cy: topOf(step.lane), r: 3.5});
-        if (x - centre > width)
+        if (x - centre > 2 * width)
             return [dot];
         taken = centre - width / 2;
         return [

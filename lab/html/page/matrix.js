@@ -2,6 +2,9 @@
 
 const MATRIX_NOTE = '"Linux" marks the defence that Linux chooses by default. The trace is real, ' +
                     'but an emulator does not speculate: the predictor is a model.';
+const BSE_NOTE =
+    'The bse rows illustrate a published outcome: the rule behind them is a guess at ' +
+    'its cause, and no evidence.';
 const NO_MATRIX = 'The attacker ran no experiment in this trace, so there is nothing to model. ' +
                   '"All runs" has what the checker saw.';
 
@@ -70,20 +73,23 @@ function matrixRows(profile, columns) {
     return html('tbody', {}, ...rows);
 }
 
-/** Profiles that ran under the same defences share a table. */
+/** @param {Profile[]} profiles */
+function matrixTable(profiles) {
+    const columns = distinct(profiles.flatMap(matrixCells).map(columnOf));
+    const headings = [
+        heading('CPU', '', {style: 'width: 15rem'}),
+        heading('Training', '', {style: 'width: 6rem'}),
+        ...columns.map(name => heading(name, GLOSSES[name]))
+    ];
+
+    return html('table', {}, html('thead', {}, html('tr', {}, ...headings)),
+                ...profiles.map(profile => matrixRows(profile, columns)));
+}
+
 function showMatrix() {
-    /** @param {Profile} profile */
-    const columnsOf = profile => distinct(matrixCells(profile).map(columnOf)).join('\n');
-    const tables = distinct(DATA.profiles.map(columnsOf)).map(list => {
-        const columns = list.split('\n');
-        return html('table', {},
-                    html('thead', {},
-                         html('tr', {}, heading('CPU', '', {style: 'width: 15rem'}),
-                              heading('Training', '', {style: 'width: 6rem'}),
-                              ...columns.map(name => heading(name, GLOSSES[name])))),
-                    ...DATA.profiles.filter(profile => columnsOf(profile) === list)
-                        .map(profile => matrixRows(profile, columns)));
-    });
+    const architectures = distinct(DATA.profiles.map(profile => profile.architecture));
+    const tables = architectures.map(
+        each => matrixTable(DATA.profiles.filter(profile => profile.architecture === each)));
     const cells = DATA.profiles.flatMap(matrixCells);
     const notes = Object.entries(BASES)
                       .filter(([basis]) => cells.some(cell => cell.basis === basis))
@@ -91,6 +97,8 @@ function showMatrix() {
 
     if (cells.some(cell => cell.verdict === 'inconclusive'))
         notes.push('Unclear: the interval is too wide; try more rounds.');
+    if (cells.some(cell => cell.training === 'bse'))
+        notes.push(BSE_NOTE);
     byId('matrix').replaceChildren(...tables);
     byId('matrix-legend').textContent =
         cells.length > 0 ? [...notes, MATRIX_NOTE].join(' ') : NO_MATRIX;

@@ -105,7 +105,7 @@ function plotPicture(points, training) {
     const profiles =
         DATA.profiles.filter(profile => points.some(point => point.cell.profile === profile.name));
     const longest = Math.max(...points.map(point => point.length),
-                             ...profiles.map(profile => profile.depth * 1.15));
+                             ...profiles.map(profile => profile.depth * 1.25));
     const tick = [5, 10, 20, 50, 100, 200].find(size => longest / size <= 14) ??
                  Math.ceil(longest / 5000) * 500;
     const pitch = Math.min(PLOT.tallest, Math.max(PLOT.shortest, PLOT.height / profiles.length));

@@ -95,6 +95,7 @@ function openRound(cell, bit) {
     const round = shown.round = roundOf(cell, bit);
 
     shown.cell = cell;
+    nameLanes(profileOf(cell).architecture);
     byId('round-title')
         .replaceChildren(`${cellTitle(cell)} `,
                          html('span', {class: `verdict ${cell.verdict}`, title: cellSummary(cell)},

@@ -74,7 +74,7 @@ function branchStory(round, index) {
     }
     if (step.lookup?.leftOut) {
         return `${takes} The predictor remembers no second target for it, ` +
-               'and so leaves it out of the history.';
+               'and so leaves it out of the history. That rule is a guess at the cause of BSE.';
     }
     if (step.lane !== GUEST)
         return `${takes} ${guestPartText(step)}`;
@@ -91,7 +91,7 @@ function storyOf(round, index) {
     if (step.from)
         return isAtVictim(round, step) ? victimStory(round, index) : branchStory(round, index);
     if (step.lost > 0) {
-        const flush = kind === 'wrmsr' ? 'IBPB' : 'The flush';
+        const flush = kind === 'wrmsr' ? 'IBPB' : `The ${step.lane.role}'s flush`;
         const entries = counted(step.lost, 'entry', 'entries');
         return `${flush}: the predictor drops ${entries}. ${guestPartText(step)}`;
     }
