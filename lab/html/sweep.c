@@ -8,7 +8,7 @@
 #define WHOLE_DEPTH 16
 
 /* Lengths in sixteenths of the history's depth. They lie closer where the verdict should turn. */
-static const uint8_t fractions[] = {2, 5, 8, 11, 13, 14, 15, 16};
+static const uint8_t fractions[] = {2, 4, 8, 11, 13, 14, 15, 16};
 
 struct counts {
     uint32_t outer, inner;
