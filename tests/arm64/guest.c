@@ -15,7 +15,7 @@
 #define ACCESS(instruction, address)                                                               \
     __extension__({                                                                                \
         uint64_t value_ = UINT64_MAX, address_ = (address);                                        \
-        __asm__ volatile(instruction : "+r"(value_), "+r"(address_) : : "memory");                 \
+        __asm__ volatile("" instruction "" : "+r"(value_), "+r"(address_) : : "memory");           \
         value_;                                                                                    \
     })
 
