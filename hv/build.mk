@@ -15,6 +15,9 @@ $(BUILD)/include/offsets.inc: hv/x86/offsets.c
 
 $(filter %.asm.o,$(HV_OBJECTS)): $(BUILD)/include/offsets.inc
 
+# The padding before a loop is executed, and would be part of every trip.
+$(BUILD)/hv.elf $(HV_OBJECTS): FLAGS_hv += -fno-align-loops
+
 # The compiler itself emits calls to these functions, too late for link-time optimisation to see.
 $(call objects,hv,lib/string.c): FLAGS_hv += -fno-lto
 
