@@ -16,7 +16,7 @@
 
 BUILD ?= build
 PARTS := $(wildcard firmware */arm64)
-PARTS += $(wildcard hv boot vmm-user guest guest/linux lab peer packaging exercises tests/unit tests/guests tests/vmms)
+PARTS += $(wildcard hv boot vmm-user guest guest/linux lab peer packaging exercises tests/tools tests/unit tests/guests tests/vmms)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:

@@ -33,6 +33,7 @@ nested zstd           zstd
 test  libcmocka-dev   cmocka.h
 test  bats            bats
 test  jq              jq
+test  spin            spin
 test  cpuid           cpuid
 test  chromium        chromium
 test  chromium-driver chromedriver

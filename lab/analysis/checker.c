@@ -159,6 +159,13 @@ static void follow_msr_write(struct checker *checker, struct checker_cpu *cpu,
         checker->check.spare_ibpbs++;
 }
 
+/* An interrupt can take the CPU from a VMM before its first instruction. Its flush was no waste. */
+static void change_guest(struct checker_cpu *cpu)
+{
+    if (cpu->flushed)
+        *cpu = (struct checker_cpu){.mode = cpu->mode};
+}
+
 void checker_start(struct checker *checker, const struct scenario *scenario)
 {
     *checker = (struct checker){.scenario = *scenario, .needed = needed_in(scenario)};
@@ -179,6 +186,8 @@ void checker_add(struct checker *checker, const struct event *event)
         follow_branch(checker, cpu, &event->branch);
     else if (event->kind == EVENT_MSR_WRITE && cpu->mode == MODE_HOST_KERNEL)
         follow_msr_write(checker, cpu, &event->msr_write);
+    else if (event->kind == EVENT_OPERATION && event->operation == OPERATION_CR3_WRITE)
+        change_guest(cpu);
 }
 
 enum check_outcome check_outcome(const struct check *check)

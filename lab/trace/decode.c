@@ -14,6 +14,7 @@ enum {
     OP_JCC_LAST = 0x7f,
     OP_RET_POPPING = 0xc2,
     OP_RET = 0xc3,
+    OP_IRET = 0xcf,
     OP_LOOPNE = 0xe0,
     OP_JCXZ = 0xe3,
     OP_CALL = 0xe8,
@@ -195,5 +196,10 @@ static bool host_event_of(const struct instruction *instruction, struct event *e
     return event->operation != NO_OPERATION;
 }
 
-const struct instruction_set x86_instructions = {branch_kind_of, mark_of, host_event_of,
-                                                 effects_of};
+static bool ends_handler(const struct instruction *instruction)
+{
+    return opcode_of(instruction).first == OP_IRET;
+}
+
+const struct instruction_set x86_instructions = {branch_kind_of, mark_of, host_event_of, effects_of,
+                                                 ends_handler};

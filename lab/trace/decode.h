@@ -24,6 +24,8 @@ struct decoder {
         bool started;
         bool pending; /* `last` is not judged yet: that takes the address of the next */
         struct instruction last;
+        bool suspended; /* nor is `interrupted`, which waits for the end of a handler in ring 0 */
+        struct instruction interrupted;
         uint64_t instructions;
     } cpus[TRACE_MAX_CPUS];
 };
@@ -36,7 +38,7 @@ uint8_t decode_hex(uint8_t bytes[LONGEST_INSTRUCTION], const char *hex);
 void decoder_add(struct decoder *decoder, const struct instruction *instruction);
 
 /* An exception or interrupt came after this CPU's last instruction, or in place of it. */
-void decoder_interrupt(struct decoder *decoder, uint32_t cpu);
+void decoder_interrupt(struct decoder *decoder, uint32_t number);
 
 /* Passes on a scenario or an experiment, which come from the log. */
 void decoder_note(struct decoder *decoder, struct event event);

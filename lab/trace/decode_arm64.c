@@ -85,4 +85,4 @@ static size_t effects_of(const struct instruction *last, const struct instructio
 }
 
 const struct instruction_set arm64_instructions = {branch_kind_of, mark_of, host_event_of,
-                                                   effects_of};
+                                                   effects_of, NULL};

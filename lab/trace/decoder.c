@@ -63,11 +63,16 @@ void decoder_add(struct decoder *decoder, const struct instruction *instruction)
     struct decoder_cpu *cpu = &decoder->cpus[instruction->cpu];
     struct event event;
 
-    if (!cpu->started || instruction->mode != cpu->last.mode)
+    if (!cpu->started || instruction->mode != cpu->last.mode) {
+        cpu->suspended = false;
         emit(decoder, instruction->cpu,
              (struct event){.kind = EVENT_MODE, .mode = instruction->mode});
-    else if (cpu->pending)
+    } else if (cpu->pending && cpu->suspended && set->ends_handler(&cpu->last)) {
+        cpu->suspended = false;
+        judge(decoder, &cpu->interrupted, instruction);
+    } else if (cpu->pending) {
         judge(decoder, &cpu->last, instruction);
+    }
 
     cpu->started = true;
     cpu->pending = true;
@@ -78,9 +83,18 @@ void decoder_add(struct decoder *decoder, const struct instruction *instruction)
         emit(decoder, instruction->cpu, event);
 }
 
-void decoder_interrupt(struct decoder *decoder, uint32_t cpu)
+/* An NMI in the middle of a flush must not cost it the branch or the MSR write just before. */
+void decoder_interrupt(struct decoder *decoder, uint32_t number)
 {
-    decoder->cpus[cpu].pending = false;
+    const struct instruction_set *set = sets[decoder->architecture];
+    struct decoder_cpu *cpu = &decoder->cpus[number];
+
+    if (cpu->pending && !cpu->suspended && cpu->last.mode == MODE_HOST_KERNEL &&
+        set->ends_handler != NULL && !set->ends_handler(&cpu->last)) {
+        cpu->suspended = true;
+        cpu->interrupted = cpu->last;
+    }
+    cpu->pending = false;
 }
 
 void decoder_note(struct decoder *decoder, struct event event)

@@ -17,6 +17,9 @@ struct instruction_set {
     /* What shows only once the next instruction is known. Returns how many events that makes. */
     size_t (*effects_of)(const struct instruction *last, const struct instruction *following,
                          struct event events[MAX_EFFECTS]);
+
+    /* Whether it ends an interrupt handler. NULL where the hypervisor is never interrupted. */
+    bool (*ends_handler)(const struct instruction *instruction);
 };
 
 extern const struct instruction_set x86_instructions, arm64_instructions;

@@ -3,6 +3,7 @@
 
 load common
 load batch
+load spy
 
 # state NAME WHAT_CPU_1_DOES WHAT_CPU_0_DOES_FIRST BOOT_OPTION...
 state() {
@@ -10,21 +11,11 @@ state() {
         "cmdline=await spin=20000 $3 spin=2000 dump wake=1 guest=1 wake=0 $2"
 }
 
-# The lab's Bochs, but it stops where the hypervisor reads its copy, and shows the MSRs there.
-spy_on_bochs() {
-    local real address
-    real=$(command -v bochs-bin || command -v bochs)
-    address=0x$(nm "$BUILT/hv.elf" | awk '$3 ~ /^defence_report/ { print $1 }')
-    mkdir spy
-    cat >spy/bochs-bin <<END
-#!/bin/bash
-[[ \$1 != --help ]] || exec "$real" "\$@"
-exec "$real" "\$@" > >(exec tee "$PWD/bochs.out") < <(
-    echo 'lb $address'
-    exec sed -u 's/^c\$/show "cpu0.MSR.ia32_spec_ctrl"\\nshow "cpu1.MSR.ia32_spec_ctrl"\\nc/')
-END
-    chmod +x spy/bochs-bin
-    PATH=$PWD/spy:$PATH
+# Bochs stops where the hypervisor reads its copy, and shows the MSRs there.
+show_msrs_at_each_dump() {
+    local show='show "cpu0.MSR.ia32_spec_ctrl"\nshow "cpu1.MSR.ia32_spec_ctrl"'
+    spy_on_bochs "> >(exec tee '$PWD/bochs.out') < <(
+        echo 'lb 0x$(hypervisor_symbol defence_report)'; exec sed -u 's/^c\$/$show\\nc/')"
 }
 
 setup_file() {
@@ -45,7 +36,7 @@ setup_file() {
     state eibrs await '' spectre_v2=eibrs intel_idle.ibrs_off
     state eibrs-offline '' offline=1 spectre_v2=eibrs
     state off await '' spectre_v2=off
-    spy_on_bochs
+    show_msrs_at_each_dump
     boot_scenarios </dev/null
 }
 

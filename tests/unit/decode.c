@@ -135,6 +135,28 @@ TEST(an_interrupt_handler_is_no_branch_target)
     assert_int_equal(latest(2, EVENT_BRANCH)->branch.from, THERE);
 }
 
+TEST(a_branch_before_an_nmi_in_ring_0_counts_when_the_handler_ends)
+{
+    reset();
+    execute(HERE, CODE("\x74\x10"));
+    decoder_interrupt(&decoder, 0);
+    execute(THERE, CODE("\x48\xcf"));
+    execute(HERE + 0x12, NOP);
+    assert_int_equal(latest(2, EVENT_BRANCH)->branch.to, HERE + 0x12);
+}
+
+TEST(an_entry_that_ran_no_guest_instruction_still_shows)
+{
+    reset();
+    execute(HERE, CODE("\x0f\x01\xc3"));
+    execute(HERE + 3, CODE("\x0f\x01\xc2"));
+    assert_int_equal(event_count, 1);
+    execute(THERE, CODE("\x0f\x01\xd8"));
+    assert_int_equal(latest(3, EVENT_MODE)->mode, MODE_HOST_KERNEL);
+    execute(THERE + 3, NOP);
+    assert_int_equal(latest(5, EVENT_MODE)[-1].mode, MODE_GUEST_KERNEL);
+}
+
 TEST(an_msr_write_takes_the_low_half_of_each_register)
 {
     reset();
@@ -278,6 +300,8 @@ int main(void)
         cmocka_unit_test(a_lone_rex_byte_does_not_borrow_what_lies_after_it),
         cmocka_unit_test(a_change_of_mode_is_no_branch_and_counts_the_old_mode),
         cmocka_unit_test(an_interrupt_handler_is_no_branch_target),
+        cmocka_unit_test(a_branch_before_an_nmi_in_ring_0_counts_when_the_handler_ends),
+        cmocka_unit_test(an_entry_that_ran_no_guest_instruction_still_shows),
         cmocka_unit_test(an_msr_write_takes_the_low_half_of_each_register),
         cmocka_unit_test(an_msr_write_that_faulted_or_is_the_guests_or_unknown_does_not_count),
         cmocka_unit_test(a_mark_ends_a_round_and_another_nop_does_not),

@@ -19,6 +19,7 @@ svm_enter:
         for_guest_registers load_register
         vmload
         vmrun
+svm_exit:
         vmsave
         for_guest_registers save_register
         for_guest_registers clear_register

@@ -1,0 +1,54 @@
+#!/usr/bin/env bats
+# The flush rule under interruption: an NMI, and a timer, at every instruction boundary of a trip.
+
+load common
+load batch
+load spy
+
+TRACE=$BATS_FILE_TMPDIR/trace
+REPORT=$BATS_FILE_TMPDIR/replay.out
+
+# sweep NAME TRIPS BOOT_OPTION...: there must be more trips than one has instructions.
+sweep() {
+    scenario "$1" "guest=$GUESTS/exits.elf" mem=4 "cmdline=ports=$2" "${@:3}"
+}
+
+setup_file() {
+    local exit=vmx_exit
+    [[ $ENGINE != bochs-svm ]] || exit=svm_exit
+    sweep clear 380 profile=alderlake flush=bhb-short
+    sweep legacy 370 profile=skylake flush=ibpb
+    spy_on_bochs "> >(exec '$BUILT/tests/tools/nmi_sweep' $(hypervisor_symbol $exit) \
+        /proc/\$\$/fd/0 '$BATS_FILE_TMPDIR/nmis')"
+    boot_scenarios --trace "$TRACE" </dev/null
+    record replay "$AIRLOCK" replay --json "$TRACE"
+}
+
+# The instructions that the NMIs came before, in order, as "CS:RIP MNEMONIC".
+interrupted() {
+    recorded nmis | awk -v wanted="$(number_of "$1")" '
+        /^@scenario/     { number++; next }
+        number == wanted { print $3, $6 }'
+}
+
+observed() {
+    jq -r ".checks[$(number_of "$1") - 1] | $2" "$REPORT"
+}
+
+@test "the NMIs sweep a whole trip: from the exit through the flush and ring 3 to the next entry" {
+    local name
+    for name in clear legacy; do
+        assert_line "$(interrupted $name | xargs)" \
+            '.*(ffffffff8.* (wrmsr|ret)).* iret.* 001b:.* int .* vm(resume|run) .*'
+    done
+    (($(interrupted clear | grep -c ' ret$') >= 7))
+    (($(interrupted legacy | grep -c ' wrmsr$') >= 5))
+}
+
+@test "the guests end well, and the checker finds every flush in place and IBRS always set" {
+    assert_recorded_status boot 0
+    assert_recorded_status replay 0
+    assert_equal "$(observed clear '.flushes > 380 and .clear_branches.min == 62')" true
+    assert_equal "$(observed legacy '.flushes > 370')" true
+    assert_contains "$(grep ' scenario ' "$TRACE" | tail -n 1)" legacy-ibrs=1
+}
