@@ -23,9 +23,9 @@ enum {
 struct sweep {
     const char *address;
     FILE *commands, *log;
-    unsigned delay;
-    bool waiting; /* for that many instructions */
-    bool due;
+    unsigned next_delay;
+    bool stepping;
+    unsigned steps_left;
 };
 
 static bool starts(const char *line, const char *prefix)
@@ -33,35 +33,37 @@ static bool starts(const char *line, const char *prefix)
     return strncmp(line, prefix, strlen(prefix)) == 0;
 }
 
-/* `line` shows the instruction that the debugger has stopped before. */
+/*
+ * `line` shows the instruction that the debugger has stopped before. While we step, the lab hears
+ * nothing of the stops, so we dump the registers that it needs for a WRMSR.
+ */
 static void answer_stop(struct sweep *sweep, const char *line)
 {
-    if (!sweep->waiting && strstr(line, sweep->address) != NULL) {
-        sweep->waiting = true;
-        sweep->due = sweep->delay == 0;
-        if (!sweep->due)
-            fprintf(sweep->commands, "sb %u\n", sweep->delay);
-        sweep->delay++;
+    if (!sweep->stepping && strstr(line, sweep->address) != NULL) {
+        sweep->stepping = true;
+        sweep->steps_left = sweep->next_delay++;
     }
-    if (sweep->waiting && sweep->due) {
+    if (sweep->stepping && sweep->steps_left > 0) {
+        fprintf(sweep->commands, "r\ns %u\n", sweep->steps_left);
+        return;
+    }
+    if (sweep->stepping) {
         fputs("take nmi\n", sweep->commands);
         fputs(line, sweep->log);
-        sweep->waiting = false;
+        sweep->stepping = false;
     }
-    sweep->due = false;
+    puts(STOP_MESSAGE);
 }
 
-/* The lab answers a stop too, and so hears of it only when our commands are in the pipe. */
 static void follow(struct sweep *sweep, const char *line)
 {
     if (starts(line, "@scenario")) {
         fputs(line, sweep->log);
-        sweep->delay = 0;
-    } else if (strstr(line, "Caught time breakpoint") != NULL) {
-        sweep->due = true;
+        sweep->next_delay = 0;
+    } else if (starts(line, "(0).[") && sweep->steps_left > 0) {
+        sweep->steps_left--;
     } else if (starts(line, "(0) [")) {
         answer_stop(sweep, line);
-        puts(STOP_MESSAGE);
     }
     if (!starts(line, STOP_MESSAGE))
         fputs(line, stdout);
@@ -75,7 +77,7 @@ int main(int argc, char **argv)
     if (argc != ARGUMENT_COUNT)
         return EXIT_FAILURE;
     struct sweep sweep = {
-        argv[ADDRESS], fopen(argv[COMMANDS], "w"), fopen(argv[LOG], "w"), 0, false, false};
+        argv[ADDRESS], fopen(argv[COMMANDS], "w"), fopen(argv[LOG], "w"), 0, false, 0};
     if (sweep.commands == NULL || sweep.log == NULL) {
         perror("nmi_sweep");
         exit(EXIT_FAILURE);
