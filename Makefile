@@ -10,6 +10,7 @@
 # make deb      write a Debian package into build/
 # make exercise N=1   set up an exercise of the course; also make check and make solution
 # make size     count the lines of privileged code
+# make bench-linux-boot   time the way to Linux's shell, beside plain QEMU
 # make bench-replay   time `airlock replay` on a short and a long trace
 #
 # Each folder lists its own sources in a build.mk.
@@ -22,7 +23,7 @@ PARTS += $(wildcard hv boot vmm-user guest guest/linux lab peer packaging exerci
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: arm demo-arm arm-products
-.PHONY: all demo linux nested test lint image size bench-replay clean products nested-products test-products
+.PHONY: all demo linux nested test lint image size bench-linux-boot bench-replay clean products nested-products test-products
 MAKEFLAGS += --no-print-directory
 
 include scripts/rules.mk
@@ -32,7 +33,7 @@ include scripts/lint.mk
 
 # Each of these goals sees to its packages and then starts a second make, which does the work in
 # parallel. So nothing is compiled before its tools are there, and no two goals build at once.
-ifneq ($(filter all demo arm demo-arm linux nested test lint image size bench-replay clean,$(MAKECMDGOALS)),)
+ifneq ($(filter all demo arm demo-arm linux nested test lint image size bench-linux-boot bench-replay clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 NEED = CC='$(CC)' NASM='$(NASM)' scripts/need-packages.sh
@@ -78,6 +79,11 @@ image:
 
 size:
 	@CC='$(CC)' scripts/size.sh
+
+bench-linux-boot:
+	@$(NEED) build run nested
+	@$(MAKE) $(JOBS) products linux-products
+	@guest/linux/bench-boot.sh $(BUILD)
 
 bench-replay:
 	@$(NEED) build run bench

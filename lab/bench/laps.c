@@ -31,6 +31,7 @@ static void pass_mark(struct laps *laps, uint32_t number)
     if (laps->running != LAB_LAP_END && number == LAB_LAP_END) {
         lap->seen = true;
         lap->instructions--; /* this mark */
+        lap->guest_instructions = check->guest_instructions - laps->at_start.guest_instructions - 1;
         lap->exits = check->vm_exits - laps->at_start.vm_exits;
         lap->flushes = check->flushes - laps->at_start.flushes;
     }

@@ -10,6 +10,7 @@
 struct lap {
     bool seen;
     uint64_t instructions; /* from the one after the first mark to the one before the second */
+    uint64_t guest_instructions; /* those of them that were the guest's */
     uint64_t exits;
     uint64_t flushes;
     uint64_t clear_instructions; /* inside the BHB sequence, its return included */

@@ -7,14 +7,17 @@
 
 struct row {
     uint64_t bytes;
-    uint64_t exits, flushes, instructions; /* for each MiB */
-    double change;                         /* in throughput against no defence, in per cent */
+    uint64_t exits, flushes, instructions, host_instructions; /* for each MiB */
+    double change; /* in throughput against no defence, in per cent */
 };
 
+/* Linux's own count varies from boot to boot by more than a flush adds, so one boot's is used. */
 static struct row row_of(const struct traffic *traffic, const struct traffic_run *run,
                          const struct traffic_kind *kind)
 {
     const struct lap *lap = &run->laps.laps[kind->lap];
+    const struct lap *undefended = &traffic->runs[0].laps.laps[kind->lap];
+    uint64_t host = lap->instructions - lap->guest_instructions;
     uint64_t bytes = kind->writes * kind->write_size;
 
     return (struct row){
@@ -22,8 +25,9 @@ static struct row row_of(const struct traffic *traffic, const struct traffic_run
         .exits = lap->exits * MIB / bytes,
         .flushes = lap->flushes * MIB / bytes,
         .instructions = lap->instructions * MIB / bytes,
-        .change = throughput_change(traffic->runs[0].laps.laps[kind->lap].instructions,
-                                    lap->instructions),
+        .host_instructions = host * MIB / bytes,
+        .change =
+            throughput_change(undefended->instructions, undefended->guest_instructions + host),
     };
 }
 
@@ -33,16 +37,17 @@ static void print_row(const struct traffic *traffic, const struct traffic_run *r
     struct row row = row_of(traffic, run, kind);
     bool first = run->defence == DEFENCE_NONE;
 
-    printf("%-8s %-10s", first ? kind->name : "", defence_names[run->defence]);
+    printf("%-7s %-8s", first ? kind->name : "", defence_names[run->defence]);
     if (!run->ran) {
         puts(" this CPU refuses it");
         return;
     }
-    printf(" %8lu %8lu %13lu", row.exits, row.flushes, row.instructions);
+    printf(" %8lu %8lu %13lu %11lu", row.exits, row.flushes, row.instructions,
+           row.host_instructions);
     if (first)
         puts(" vmscape=off");
     else
-        printf(" %+10.1f%%%s\n", row.change, run->defence == DEFENCE_IBPB ? " NOT its cost" : "");
+        printf(" %+10.1f%%%s\n", row.change, run->defence == DEFENCE_IBPB ? " *" : "");
 }
 
 void traffic_print_text(const struct traffic *traffic)
@@ -50,8 +55,8 @@ void traffic_print_text(const struct traffic *traffic)
     const struct traffic_run *end = traffic->runs + TRAFFIC_DEFENCES;
 
     printf("Linux to VMM, for each MiB (observed under %s, and scaled):\n", traffic->engine->name);
-    printf("%-8s %-10s %8s %8s %13s %11s\n", "traffic", "defence", "exits", "flushes",
-           "instructions", "throughput");
+    printf("%-7s %-8s %8s %8s %13s %11s %11s\n", "traffic", "defence", "exits", "flushes",
+           "instructions", "in the host", "throughput");
     for (size_t kind = 0; kind < TRAFFIC_KINDS; kind++) {
         for (const struct traffic_run *run = traffic->runs; run < end; run++)
             print_row(traffic, run, &traffic_kinds[kind]);
@@ -67,7 +72,8 @@ void traffic_print_text(const struct traffic *traffic)
             printf("The checker passes %s: %lu trips from the guest to ring 3, %lu flushes.\n",
                    defence_names[run->defence], check->ring3_entries_after_guest, check->flushes);
     }
-    print_wrapped(0, "An emulator charges one instruction for IBPB, so it looks free here. "
+    print_wrapped(0, "Throughput counts the guest's own instructions as in the undefended boot.");
+    print_wrapped(0, "* NOT its cost: an emulator charges one instruction for IBPB. "
                      "`airlock bench` cites its cycles on real CPUs.");
 }
 
@@ -76,11 +82,12 @@ static json_t *row_json(const struct traffic *traffic, const struct traffic_run 
 {
     struct row row = row_of(traffic, run, kind);
 
-    return json_pack("{s:s, s:s, s:s, s:o, s:o, s:o, s:o, s:f}", "path", kind->name, "defence",
+    return json_pack("{s:s, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:f}", "path", kind->name, "defence",
                      defence_names[run->defence], "evidence", "observed", "bytes",
                      json_count(row.bytes), "exits_per_mib", json_count(row.exits),
                      "flushes_per_mib", json_count(row.flushes), "instructions_per_mib",
-                     json_count(row.instructions), "change_percent", row.change);
+                     json_count(row.instructions), "host_instructions_per_mib",
+                     json_count(row.host_instructions), "change_percent", row.change);
 }
 
 static json_t *check_json(const struct traffic_run *run)

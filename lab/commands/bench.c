@@ -31,6 +31,8 @@ static int bench_linux(const struct arguments *arguments)
              arguments->operand);
     if (arguments->given[FLAG_PEER] != NULL)
         fail(STATUS_BAD_CALL, "bench linux cannot be combined with --peer");
+    if (engine_architecture(arguments->engine) != ARCHITECTURE_X86)
+        fail(STATUS_BAD_CALL, "bench linux needs an x86 engine: use qemu or bochs");
     traffic.engine = engine_choose(arguments->engine, true);
     traffic_run(&traffic, arguments->options, arguments->timeout);
 
@@ -48,10 +50,10 @@ static int bench(const struct arguments *arguments)
     enum architecture architecture = engine_architecture(arguments->engine);
 
     boot_options_leave_choice(arguments->options, architecture, "benchmark");
-    if (architecture == ARCHITECTURE_ARM64)
-        return bench_arm64(arguments);
     if (arguments->operand != NULL)
         return bench_linux(arguments);
+    if (architecture == ARCHITECTURE_ARM64)
+        return bench_arm64(arguments);
     bench.has_peer = arguments->given[FLAG_PEER] != NULL;
     bench.engine = choose(arguments->engine, bench.has_peer);
     if (bench.has_peer)

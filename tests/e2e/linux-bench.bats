@@ -24,6 +24,13 @@ setup() {
         .flushes_per_mib <= .exits_per_mib and (.flushes_per_mib == 0) == (.defence == "none"))'
 }
 
+@test "each defence costs something, and the long clear its 317 instructions a flush" {
+    assert_json "$REPORT" '.throughput | all((.change_percent < 0) == (.defence != "none"))'
+    assert_json "$REPORT" '.throughput | group_by(.path) | all(
+        (.[2].host_instructions_per_mib - .[0].host_instructions_per_mib) / .[2].flushes_per_mib |
+        . >= 317 and . < 350)'
+}
+
 @test "the serial port takes an exit for each byte, and so loses most to the clear" {
     assert_json "$REPORT" '[.throughput[] | select(.defence == "bhb-long")] |
         min_by(.change_percent) | .path == "serial" and .flushes_per_mib >= 1048576 and

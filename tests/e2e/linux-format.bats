@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Linux's boot format apart from Linux: another program in it, and the files that are refused.
+# shellcheck disable=SC2154 # run sets stderr
 
 load common
 
@@ -22,7 +23,6 @@ run_program() {
         --timeout "$BOOT_TIMEOUT" "${@:2}" </dev/null
 }
 
-# shellcheck disable=SC2154 # run sets stderr
 @test "another program gets its command line and initrd unchanged, is woken, and powers off" {
     echo ' and the initrd' >initrd
     run_program 0 --cmdline 'one "two"' --initrd initrd --mem 2
@@ -69,6 +69,7 @@ run_program() {
 @test "bench linux says what it needs" {
     refused 'its only workload is linux' bench windows
     refused '--peer' bench linux --peer
+    refused 'needs an x86 engine' bench linux --engine qemu-arm
     refused 'cannot trace' bench linux --engine nested-svm
     cp "$AIRLOCK" "$BUILT"/*.EFI "$BUILT"/*.elf "$BUILT"/*.so .
     AIRLOCK=$PWD/airlock refused 'make linux' bench linux --engine "$ENGINE"

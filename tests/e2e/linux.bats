@@ -24,7 +24,7 @@ assert_said() {
 
 @test "the shell runs what is typed, and poweroff ends the run with status 0" {
     assert_said release "$(cat "$BUILT/linux/release")"
-    assert_said cmdline 'tsc_early_khz=[0-9]+ tsc=reliable console=ttyS0 quiet panic=-1'
+    assert_said cmdline 'tsc_early_khz=[0-9]+ .* console=ttyS0 quiet panic=-1'
     assert_line "$LOG" 'airlock: the guest powered off'
     assert_recorded_status boot 0
 }

@@ -80,7 +80,8 @@ TEST(linux_itself_is_told_the_tsc_rate_if_there_is_room)
 {
     set_field(0x20e, 0x100, 2);
     linux_load(&start);
-    assert_string_equal(ram + parameter(0x228, 4), "tsc_early_khz=1000000 tsc=reliable quiet");
+    assert_string_equal(ram + parameter(0x228, 4),
+                        "tsc_early_khz=1000000 tsc=reliable no_timer_check quiet");
     set_field(0x238, 5, 4);
     linux_load(&start);
     assert_string_equal(ram + parameter(0x228, 4), "quiet");

@@ -66,14 +66,14 @@ static void write_parameters(const struct linux_image *image, const struct vmm_s
 }
 
 /*
- * Linux times the TSC against port reads and ticks, and gives it up if those are as slow as under
- * an emulator. But every clock here is made from the TSC. So Linux is told its rate, and to trust
- * it, ahead of the user's words.
+ * Linux times the TSC against port reads and ticks, and the ticks against the TSC. Under an
+ * emulator it gives up the one, or panics over the other. But every clock here is made from the
+ * TSC, so Linux is told its rate and to check neither, ahead of the user's words.
  */
 static void write_cmdline(const struct linux_image *image, const struct vmm_start *start)
 {
     char text[2 * VMM_CMDLINE_SIZE];
-    size_t length = format(text, sizeof(text), "tsc_early_khz=%lu tsc=reliable %s",
+    size_t length = format(text, sizeof(text), "tsc_early_khz=%lu tsc=reliable no_timer_check %s",
                            start->ticks_per_second / HZ_PER_KHZ, start->cmdline);
 
     if (!image->is_recent_linux || length > image->cmdline_limit)

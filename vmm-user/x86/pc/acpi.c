@@ -24,6 +24,7 @@ enum {
     FIXED_32_BIT_TIMER = 1 << 8,
     FIXED_HAS_RESET = 1 << 10,
 
+    FACS_ALIGNMENT = 64,
     NO_SUCH_IDLE_STATE = 0xfff,
     SPACE_PORTS = 1,
 
@@ -104,7 +105,8 @@ struct PACKED madt {
 
 struct tables {
     struct rsdp rsdp;
-    _Alignas(64) struct facs facs;
+    uint8_t padding[FACS_ALIGNMENT - sizeof(struct rsdp)];
+    struct facs facs;
     struct rsdt rsdt;
     struct fadt fadt;
     struct madt madt;
