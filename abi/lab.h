@@ -103,7 +103,7 @@
 /*
  * Log lines for people start with LAB_LOG_TEXT, and those for the lab with one of these words:
  *   @scenario defence=D profile=P clear=START-END ram=START-END   its guests are about to start;
- *                                                                 further keys are the trace's
+ *                                                                 further keys are for the trace
  *   @stop STOP STATUS REASON                                      they have ended (enum vmm_stop)
  *   @done                                                         the last one has
  *   @fatal REASON                                                 Airlock cannot go on

@@ -87,11 +87,11 @@ void defence_choose(const struct boot_decision *decision, uint64_t ram_start, ui
                        : "VMSCAPE: Vulnerable\n"
                          "IBPB was chosen, but this CPU refuses it: the VMM runs unmitigated.\n");
     log_record(LAB_LOG_SCENARIO "defence=%s profile=%s clear=%lx-%lx ram=%lx-%lx counts=%u,%u "
-                                "legacy-ibrs=%u guest-barrier=%u",
+                                "legacy-ibrs=%u guest-barrier=%u traps=%lx-%lx",
                in_force ? decision->defence_name : "none", decision->profile_name,
                (uint64_t)clear_bhb, (uint64_t)clear_bhb_end, ram_start, ram_end,
                decision->bhb_outer, decision->bhb_inner, defences.legacy_ibrs,
-               defences.guest_barrier);
+               defences.guest_barrier, (uint64_t)trap_stubs, (uint64_t)trap_stubs_end);
 }
 
 void defence_begin(void)

@@ -3,7 +3,7 @@
 %include "hv/x86/spec_ctrl.inc"
 
 extern clear_bhb, write_ibpb, handle_call, handle_trap
-global call_entry, trap_stubs, to_ring3
+global call_entry, trap_stubs, trap_stubs_end, to_ring3
 
 default rel
 section .text
@@ -99,6 +99,7 @@ trap_stubs:
         align   TRAP_STUB_SIZE, int3
   %assign vector vector + 1
 %endrep
+trap_stubs_end:
 
 ; Ring 0 too may be interrupted with IBRS dropped: asleep, or on its way to ring 3 or a guest. It
 ; gets back the value that it had.

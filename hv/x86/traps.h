@@ -15,7 +15,7 @@ struct frame {
 /* All of the host's interrupts arrive as this one. */
 #define TRAP_INTERRUPT VECTOR_EXCEPTION_COUNT
 
-extern const uint8_t trap_stubs[], call_entry[], to_ring3[];
+extern const uint8_t trap_stubs[], trap_stubs_end[], call_entry[], to_ring3[];
 
 void handle_trap(struct frame *frame, uint64_t vector, uint64_t error_code);
 

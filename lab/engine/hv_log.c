@@ -64,6 +64,7 @@ static void scenario_started(struct session *session, const char *record)
     scenario.bhb_inner = (uint8_t)strtoul(value_of(value_of(record, "counts="), ","), NULL, 10);
     scenario.legacy_ibrs = value_is(record, "legacy-ibrs=", "1");
     scenario.guest_barrier = value_is(record, "guest-barrier=", "1");
+    read_range(record, "traps=", &session->decoder.traps_start, &session->decoder.traps_end);
     read_range(record, "ram=", &session->ram_start, &session->ram_end);
     snprintf(scenario.engine, sizeof(scenario.engine), "%s", session->engine->name);
     memcpy(scenario.code, session->job->code[session->started], sizeof(scenario.code));

@@ -20,6 +20,7 @@ struct decoder {
     void (*emit)(void *context, const struct event *event);
     void *context;
     enum architecture architecture;
+    uint64_t traps_start, traps_end; /* where handlers begin, since Bochs does not report NMIs */
     struct decoder_cpu {
         bool started;
         bool pending; /* `last` is not judged yet: that takes the address of the next */

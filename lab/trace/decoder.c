@@ -57,12 +57,20 @@ static void pass_mark(struct decoder *decoder, uint32_t cpu, uint32_t mark)
         emit(decoder, cpu, (struct event){.kind = EVENT_LAP, .lap = mark - LAB_MARK_LAP});
 }
 
+static bool is_in_traps(const struct decoder *decoder, const struct instruction *instruction)
+{
+    return instruction->mode == MODE_HOST_KERNEL && instruction->address >= decoder->traps_start &&
+           instruction->address < decoder->traps_end;
+}
+
 void decoder_add(struct decoder *decoder, const struct instruction *instruction)
 {
     const struct instruction_set *set = sets[decoder->architecture];
     struct decoder_cpu *cpu = &decoder->cpus[instruction->cpu];
     struct event event;
 
+    if (is_in_traps(decoder, instruction) && !is_in_traps(decoder, &cpu->last))
+        decoder_interrupt(decoder, instruction->cpu);
     if (!cpu->started || instruction->mode != cpu->last.mode) {
         cpu->suspended = false;
         emit(decoder, instruction->cpu,

@@ -18,7 +18,9 @@ setup_file() {
     [[ $ENGINE != bochs-svm ]] || exit=svm_exit
     sweep clear 380 profile=alderlake flush=bhb-short
     sweep legacy 370 profile=skylake flush=ibpb
-    spy_on_bochs "> >(exec '$BUILT/tests/tools/nmi_sweep' $(hypervisor_symbol $exit) \
+    scenario timer "vmm=$PROBE" "guest=$HELLO" mem=4 cmdline=do=timer-sweep profile=alderlake \
+        flush=bhb-short
+    spy_on_bochs "> >(exec '$BUILT/tests/tools/nmi_sweep' $(hypervisor_symbol $exit) 2 \
         /proc/\$\$/fd/0 '$BATS_FILE_TMPDIR/nmis')"
     boot_scenarios --trace "$TRACE" </dev/null
     record replay "$AIRLOCK" replay --json "$TRACE"
@@ -50,5 +52,10 @@ observed() {
     assert_recorded_status replay 0
     assert_equal "$(observed clear '.flushes > 380 and .clear_branches.min == 62')" true
     assert_equal "$(observed legacy '.flushes > 370')" true
-    assert_contains "$(grep ' scenario ' "$TRACE" | tail -n 1)" legacy-ibrs=1
+    assert_contains "$(grep ' scenario ' "$TRACE" | sed -n 2p)" legacy-ibrs=1
+}
+
+@test "so it does with a timer's interrupt at each boundary" {
+    assert_ending timer 'probe: all as expected' || fail "$(log_of timer)"
+    assert_equal "$(observed timer '.passed and .flushes > 400 and .vm_exits > .flushes')" true
 }

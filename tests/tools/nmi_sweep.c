@@ -1,10 +1,10 @@
 /*
- * Usage: nmi_sweep ADDRESS COMMANDS LOG
+ * Usage: nmi_sweep ADDRESS SCENARIOS COMMANDS LOG
  *
  * A filter for the output of Bochs's debugger, whose input is the pipe COMMANDS. The debugger stops
- * at ADDRESS after each VM exit. In every scenario this raises an NMI there the first time, one
- * instruction later the second time, and so on. LOG gets each scenario's line, and the instruction
- * that each NMI came before.
+ * at ADDRESS after each VM exit. In the first SCENARIOS this raises an NMI there the first time,
+ * one instruction later the second time, and so on. LOG gets each scenario's line, and the
+ * instruction that each NMI came before.
  */
 #include <stdbool.h>
 #include <stdio.h>
@@ -15,6 +15,7 @@
 
 enum {
     ADDRESS = 1,
+    SCENARIOS,
     COMMANDS,
     LOG,
     ARGUMENT_COUNT
@@ -22,6 +23,7 @@ enum {
 
 struct sweep {
     const char *address;
+    long scenarios_left; /* after this one */
     FILE *commands, *log;
     unsigned next_delay;
     bool stepping;
@@ -39,7 +41,7 @@ static bool starts(const char *line, const char *prefix)
  */
 static void answer_stop(struct sweep *sweep, const char *line)
 {
-    if (!sweep->stepping && strstr(line, sweep->address) != NULL) {
+    if (!sweep->stepping && sweep->scenarios_left >= 0 && strstr(line, sweep->address) != NULL) {
         sweep->stepping = true;
         sweep->steps_left = sweep->next_delay++;
     }
@@ -60,6 +62,7 @@ static void follow(struct sweep *sweep, const char *line)
     if (starts(line, "@scenario")) {
         fputs(line, sweep->log);
         sweep->next_delay = 0;
+        sweep->scenarios_left--;
     } else if (starts(line, "(0).[") && sweep->steps_left > 0) {
         sweep->steps_left--;
     } else if (starts(line, "(0) [")) {
@@ -76,8 +79,10 @@ int main(int argc, char **argv)
 
     if (argc != ARGUMENT_COUNT)
         return EXIT_FAILURE;
-    struct sweep sweep = {
-        argv[ADDRESS], fopen(argv[COMMANDS], "w"), fopen(argv[LOG], "w"), 0, false, 0};
+    struct sweep sweep = {.address = argv[ADDRESS],
+                          .scenarios_left = strtol(argv[SCENARIOS], NULL, 10),
+                          .commands = fopen(argv[COMMANDS], "w"),
+                          .log = fopen(argv[LOG], "w")};
     if (sweep.commands == NULL || sweep.log == NULL) {
         perror("nmi_sweep");
         exit(EXIT_FAILURE);

@@ -1,8 +1,10 @@
 /* Interrupts reach the guest once and at the right instruction, and a timer ends any run. */
+#include "abi/lab.h"
 #include "lib/x86.h"
 #include "tests/vmms/probe.h"
 
 #define VECTOR           0x40
+#define SWEPT_TICKS      700
 #define WAITS_PER_SECOND 200
 
 extern const uint8_t events_code[];
@@ -75,5 +77,25 @@ noreturn void check_events(void)
     guest_load(events_code, events_code_size);
     check_interrupts();
     check_timer();
+    finish();
+}
+
+/*
+ * Under Bochs a tick is an instruction. So each deadline falls one instruction later than the last,
+ * from inside the call that sets it to beyond a whole trip to the guest and back.
+ */
+noreturn void sweep_timer(void)
+{
+    static const uint8_t out_for_ever[] = {0xe6, LAB_PORT_EXIT, 0xeb, 0xfc};
+    uint64_t trips = 0;
+
+    guest_load(out_for_ever, sizeof(out_for_ever));
+    for (uint64_t delay = 0; delay < SWEPT_TICKS; delay++) {
+        call(VMM_CALL_TIMER, rdtsc() + delay, 0);
+        for (trips = 0; call(VMM_CALL_RUN, 0, 0) == VMM_OK && record->exit.kind == VMM_EXIT_PORT;)
+            trips++;
+        expect_equal("each deadline is reported", record->exit.kind, VMM_EXIT_TIMER);
+    }
+    expect_equal("the last came after a whole trip", trips >= 2, true);
     finish();
 }

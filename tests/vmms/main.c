@@ -69,6 +69,8 @@ noreturn void probe_main(const struct vmm_start *given)
         check_collecting();
     if (is_chosen("events"))
         check_events();
+    if (is_chosen("timer-sweep"))
+        sweep_timer();
     if (is_chosen("threads"))
         check_threads();
     if (is_chosen("denied"))

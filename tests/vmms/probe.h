@@ -62,6 +62,7 @@ noreturn void check_collecting(void);
 
 /* events.c */
 noreturn void check_events(void);
+noreturn void sweep_timer(void);
 
 /* threads.c */
 noreturn void check_threads(void);
