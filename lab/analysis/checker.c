@@ -123,16 +123,11 @@ static void finish_clear(struct checker *checker, struct checker_cpu *cpu)
                        cpu->clear.calls >= needed->calls && cpu->clear.returns >= needed->returns;
 }
 
-static bool is_in_clear(const struct checker *checker, uint64_t address)
-{
-    return address >= checker->scenario.clear_start && address < checker->scenario.clear_end;
-}
-
 static void follow_branch(struct checker *checker, struct checker_cpu *cpu,
                           const struct branch *branch)
 {
-    bool from_inside = is_in_clear(checker, branch->from);
-    bool to_inside = is_in_clear(checker, branch->to);
+    bool from_inside = is_in_clear(&checker->scenario, branch->from);
+    bool to_inside = is_in_clear(&checker->scenario, branch->to);
     if (!from_inside && to_inside) {
         cpu->progress = CLEAR_RUNNING;
         cpu->clear = (struct clear_counts){0};

@@ -68,11 +68,6 @@ static void change_mode(struct checker *checker, struct checker_cpu *cpu, enum m
     cpu->mode = mode;
 }
 
-static bool is_in_loop(const struct scenario *scenario, uint64_t address)
-{
-    return address >= scenario->clear_start && address < scenario->clear_end;
-}
-
 static void follow_branch(struct checker *checker, struct checker_cpu *cpu,
                           const struct branch *branch)
 {
@@ -82,7 +77,7 @@ static void follow_branch(struct checker *checker, struct checker_cpu *cpu,
         settle(checker, cpu, "a return at EL2");
     else if (branch->kind == BRANCH_INDIRECT_JUMP || branch->kind == BRANCH_INDIRECT_CALL)
         settle(checker, cpu, "an indirect branch at EL2");
-    else if (is_in_loop(scenario, branch->from) && is_in_loop(scenario, branch->to))
+    else if (is_in_clear(scenario, branch->from) && is_in_clear(scenario, branch->to))
         cpu->clear.branches++;
 }
 

@@ -17,7 +17,7 @@ static void count_branch(const struct laps *laps, struct lap *lap, const struct 
 
     if (laps->mode != MODE_HOST_KERNEL)
         return;
-    if (branch->from >= scenario->clear_start && branch->from < scenario->clear_end)
+    if (is_in_clear(scenario, branch->from))
         lap->clear_instructions += event->instructions;
     if (branch->kind == BRANCH_INDIRECT_JUMP || branch->kind == BRANCH_INDIRECT_CALL)
         lap->ring0_indirect_branches++;

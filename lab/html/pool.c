@@ -118,16 +118,12 @@ static void describe(const struct event *event, char text[TRACE_LINE_LIMIT])
     snprintf(text, TRACE_LINE_LIMIT, "%s", line + strlen(counts));
 }
 
-static bool is_in_clear(const struct pool *pool, uint64_t address)
-{
-    return pool->scenario.clear_start <= address && address < pool->scenario.clear_end;
-}
-
 json_t *pool_event(struct pool *pool, enum mode mode, const struct event *event)
 {
     const struct branch *branch = event->kind == EVENT_BRANCH ? &event->branch : NULL;
-    bool in_clear = branch != NULL && mode == MODE_HOST_KERNEL && is_in_clear(pool, branch->from) &&
-                    is_in_clear(pool, branch->to);
+    bool in_clear = branch != NULL && mode == MODE_HOST_KERNEL &&
+                    is_in_clear(&pool->scenario, branch->from) &&
+                    is_in_clear(&pool->scenario, branch->to);
     char text[TRACE_LINE_LIMIT];
     char key[KEY_SIZE];
 

@@ -96,6 +96,11 @@ struct scenario {
     uint64_t code[PROGRAM_COUNT]; /* the code_id() of each, or 0 if unknown */
 };
 
+static inline bool is_in_clear(const struct scenario *scenario, uint64_t address)
+{
+    return address >= scenario->clear_start && address < scenario->clear_end;
+}
+
 /* The victim's addresses, for the rounds that follow. */
 struct experiment {
     enum training training;
