@@ -8,7 +8,27 @@ struct parser {
     struct config *config;
     bool in_file; /* or else in the load options */
     struct words words;
+    unsigned open_key_line; /* of the word before, if that was a KEY= with no value; or 0 */
 };
+
+static void open_text(struct parser *parser, struct config_source text, bool in_file)
+{
+    *parser = (struct parser){.config = parser->config, .in_file = in_file};
+    words_open(&parser->words, text);
+}
+
+static bool next_word(struct parser *parser)
+{
+    parser->open_key_line = parser->words.ends_in_sign ? parser->words.line : 0;
+    return words_next(&parser->words);
+}
+
+static bool has_sign(const char *word)
+{
+    while (*word != '\0' && *word != '=')
+        word++;
+    return *word == '=';
+}
 
 static PRINTF_LIKE(2) bool fail(struct parser *parser, const char *pattern, ...)
 {
@@ -100,6 +120,8 @@ static bool apply_word(struct parser *parser, struct config_scenario *scenario)
         {"maxcpus=", "a number of CPUs", &parser->config->max_cpus, 1, VMM_MAX_CPUS},
     };
 
+    if (is(word, "initrd=" CONFIG_LOG_FILE))
+        word = "initrd=" CONFIG_LOG_FILE; /* it is no file's name, so its case does not count */
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         if (after(word, texts[i].key) != NULL)
             return set_text(parser, texts[i].text, texts[i].size, after(word, texts[i].key));
@@ -115,8 +137,9 @@ static bool apply_word(struct parser *parser, struct config_scenario *scenario)
         scenario->control = is(word, "control");
         return true;
     }
-    /* Taken as three unknown words, "flush = ibpb" would boot undefended. */
-    if (word[0] == '=')
+    /* Taken as unknown words, "flush = ibpb" or "vmscape= ibpb" would boot with another defence. */
+    if (word[0] == '=' ||
+        (parser->open_key_line == parser->words.line && !has_sign(word) && !is(word, "trace")))
         return fail(parser, "write key=value with no space around the =");
     if (word[0] == '[')
         return fail(parser,
@@ -144,9 +167,8 @@ static bool parse_file(struct parser *parser, struct config_source file)
     struct config_scenario *current = &common;
     const struct config_scenario *scenario = NULL;
 
-    parser->in_file = true;
-    words_open(&parser->words, file);
-    while (words_next(&parser->words)) {
+    open_text(parser, file, true);
+    while (next_word(parser)) {
         bool joins = is(parser->words.word, "[guest]");
 
         if (!joins && !is(parser->words.word, "[scenario]")) {
@@ -172,19 +194,15 @@ static bool parse_file(struct parser *parser, struct config_source file)
 /* The UEFI shell passes the program's own name as the first word; a boot entry does not. */
 static bool is_program_name(const char *word)
 {
-    size_t length = 0;
-    for (; word[length] != '\0'; length++) {
-        if (word[length] == '=')
-            return false;
-    }
-    return length >= strlen(".efi") && is(word + length - strlen(".efi"), ".efi");
+    size_t length = strlen(word);
+    return !has_sign(word) && length >= strlen(".efi") &&
+           is(word + length - strlen(".efi"), ".efi");
 }
 
 static bool parse_load_options(struct parser *parser, struct config_source options)
 {
-    parser->in_file = false;
-    words_open(&parser->words, options);
-    while (words_next(&parser->words)) {
+    open_text(parser, options, false);
+    while (next_word(parser)) {
         if (is_program_name(parser->words.word))
             continue;
         for (size_t i = 0; i < parser->config->count; i++) {
@@ -199,6 +217,7 @@ static bool check_guests(struct config *config)
 {
     uint32_t guests_on[VMM_MAX_CPUS] = {0};
     size_t number = 0;
+    uint64_t disks = 0;
 
     for (size_t i = 0; i < config->count; i++) {
         const struct config_scenario *section = &config->scenarios[i];
@@ -212,6 +231,9 @@ static bool check_guests(struct config *config)
             problem = "has no guest: put guest=FILE in airlock.cfg or the load options";
         if (section->cpu + section->cpus > config->max_cpus)
             problem = "needs more CPUs than maxcpus= allows (at most 64)";
+        disks += section->disk[0] != '\0' ? section->cpus : 0;
+        if (disks > CONFIG_MAX_DISKS)
+            problem = "brings the guests with a disk to more than 256";
         for (uint64_t copy = 0; problem == NULL && copy < section->cpus; copy++) {
             if (++guests_on[section->cpu + copy] > VMM_MAX_THREADS)
                 problem = "has more than 8 guests on one CPU";

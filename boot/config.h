@@ -15,6 +15,7 @@
 #define CONFIG_DEFAULT_MIB  64
 #define CONFIG_MIN_MIB      2
 #define CONFIG_MAX_MIB      3072
+#define CONFIG_MAX_DISKS    256 /* guests with one, in all scenarios; each has its own copy */
 
 /* A [scenario] section, which describes its first guest too, or a [guest] section after it. */
 struct config_scenario {

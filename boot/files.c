@@ -4,7 +4,7 @@
 #include "boot/firmware.h"
 #include "lib/string.h"
 
-#define MAX_FILES     (3 * BOOT_MAX_SCENARIOS + 1)
+#define MAX_FILES     (4 * BOOT_MAX_SCENARIOS + 1) /* VMM, guest, initrd, disk; airlock.cfg */
 #define MAX_FILE_SIZE GIB
 #define FULL_PATH_MAX (2 * (size_t)CONFIG_PATH_SIZE)
 #define READ_STEP     MIB /* some firmware fails on larger reads */

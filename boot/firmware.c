@@ -2,13 +2,14 @@
 
 #include "abi/boot.h"
 #include "abi/lab.h"
+#include "boot/config.h"
 #include "boot/machine.h"
 #include "lib/format.h"
 #include "lib/string.h"
 
 #define MESSAGE_SIZE       512
 #define TIME_TO_READ_US    (5 * UINT64_C(1000000))
-#define MAX_ALLOCATIONS    (5 * BOOT_MAX_SCENARIOS + 16)
+#define MAX_ALLOCATIONS    (4 * BOOT_MAX_SCENARIOS + CONFIG_MAX_DISKS + 16)
 #define ANYWHERE           0
 #define LEAVE_ATTEMPTS     8
 #define SPARE_MAP_CAPACITY (16 * KIB)

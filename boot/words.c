@@ -1,8 +1,9 @@
 #include "boot/words.h"
 
-#define END_OF_TEXT     UINT32_MAX
-#define BYTE_ORDER_MARK 0xfeff
-#define NO_BREAK_SPACE  0xa0
+#define END_OF_TEXT         UINT32_MAX
+#define BYTE_ORDER_MARK     0xfeff
+#define NO_BREAK_SPACE      0xa0
+#define NO_BREAK_SPACE_LEAD 0xc2 /* in UTF-8 */
 
 static size_t unit_size(const struct words *words)
 {
@@ -31,9 +32,17 @@ static bool is_line_end(uint32_t c)
     return c == '\n' || c == '\r' || c == END_OF_TEXT;
 }
 
+/* Text that is copied from a web page has these in place of spaces. */
+static bool at_utf8_no_break_space(const struct words *words)
+{
+    return words->encoding == ENCODING_UTF8 && words->position + 2 <= words->source.size &&
+           words->source.bytes[words->position] == NO_BREAK_SPACE_LEAD &&
+           words->source.bytes[words->position + 1] == NO_BREAK_SPACE;
+}
+
 static bool is_space(const struct words *words, uint32_t c)
 {
-    return c == ' ' || c == '\t' || c == '\0' || is_line_end(c) ||
+    return c == ' ' || c == '\t' || c == '\0' || is_line_end(c) || at_utf8_no_break_space(words) ||
            (c == NO_BREAK_SPACE && words->encoding != ENCODING_UTF8);
 }
 
@@ -65,6 +74,8 @@ static void skip_space_and_comments(struct words *words)
         in_comment = c == '#' || (in_comment && !is_line_end(c));
         if (!in_comment && !is_space(words, c))
             return;
+        if (at_utf8_no_break_space(words))
+            advance(words);
         advance(words);
         if (c == '\n' || (c == '\r' && peek(words) != '\n'))
             words->line++;
@@ -103,6 +114,7 @@ bool words_next(struct words *words)
             return false;
         }
         advance(words);
+        words->ends_in_sign = c == '=';
         if (c == '"' && quoted && peek(words) == '"') {
             advance(words);
             words->word[length++] = '"';

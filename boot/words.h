@@ -17,6 +17,7 @@ struct words {
     enum encoding encoding;
     size_t position;
     unsigned line;
+    bool ends_in_sign;    /* the word ends in an = with no quotation mark after it */
     const char *error;    /* set when words_next fails */
     char word[WORD_SIZE]; /* in UTF-8, without its quotes */
 };

@@ -7,9 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_TEXT_SIZE  (64 * MIB) /* a dump of several thousand CPUs, in UTF-16 */
-#define NO_BREAK_SPACE "\xc2\xa0"
-#define MESSAGE_SIZE   256
+#define MAX_TEXT_SIZE (64 * MIB) /* a dump of several thousand CPUs, in UTF-16 */
+#define MESSAGE_SIZE  256
 
 void text_file_fail(const struct text_file *file, const char *pattern, ...)
 {
@@ -42,11 +41,6 @@ void text_file_open(struct text_file *file, const char *path)
     *file = (struct text_file){.path = piped ? "standard input" : path, .number = 1};
     file->bytes = read_file(piped ? "/dev/stdin" : path, MAX_TEXT_SIZE);
     words_open(&file->words, (struct config_source){file->bytes.data, file->bytes.size});
-
-    /* Text that is copied from a web page has these in place of spaces. */
-    char *text = (char *)file->bytes.data;
-    while (file->words.encoding == ENCODING_UTF8 && (text = strstr(text, NO_BREAK_SPACE)) != NULL)
-        memset(text, ' ', strlen(NO_BREAK_SPACE));
     take_word(file);
 }
 

@@ -180,6 +180,29 @@ TEST(slips_that_would_change_the_meaning_are_refused)
     assert_contains(error_of("guest=g format=10", ""), "format=10 is unknown");
 }
 
+TEST(a_space_after_the_sign_is_refused_unless_the_value_is_meant_to_be_empty)
+{
+    assert_contains(error_of("guest=g\nvmscape= ibpb", ""), "line 2: write key=value with no");
+    assert_contains(error_of("guest= g", ""), "line 1: write key=value with no");
+    assert_contains(error_of("guest=g", "cmdline= quiet"), "no space around the =");
+
+    assert_true(parse("guest=g initrd= mem=4 disk= trace cmdline=\"\" a initrd=\nb", "c"));
+    assert_string_equal(first->options, "a b c");
+}
+
+TEST(the_log_is_named_in_any_letter_case)
+{
+    assert_true(parse("GUEST=G INITRD=@LOG", ""));
+    assert_string_equal(first->initrd, CONFIG_LOG_FILE);
+}
+
+TEST(guests_with_a_disk_fit_up_to_their_limit)
+{
+    assert_true(parse(repeated("guest=g disk=d cpus=64", " [scenario]", 4), ""));
+    assert_contains(error_of(repeated("guest=g disk=d cpus=64", " [scenario]", 5), ""),
+                    "scenario 5 brings the guests with a disk to more than 256");
+}
+
 TEST(an_error_about_a_long_word_is_cut_to_fit)
 {
     assert_int_equal(strlen(error_of(repeated("mem=", "x", 1000), "")), CONFIG_ERROR_SIZE - 1);
@@ -232,6 +255,9 @@ int main(void)
         cmocka_unit_test(scenarios_fit_up_to_their_limit),
         cmocka_unit_test(errors_name_their_source_and_line),
         cmocka_unit_test(slips_that_would_change_the_meaning_are_refused),
+        cmocka_unit_test(a_space_after_the_sign_is_refused_unless_the_value_is_meant_to_be_empty),
+        cmocka_unit_test(the_log_is_named_in_any_letter_case),
+        cmocka_unit_test(guests_with_a_disk_fit_up_to_their_limit),
         cmocka_unit_test(an_error_about_a_long_word_is_cut_to_fit),
         cmocka_unit_test(a_guest_section_starts_from_its_scenario),
         cmocka_unit_test(guests_and_cpus_that_cannot_be_are_refused),

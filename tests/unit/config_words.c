@@ -73,6 +73,11 @@ TEST(utf8_loses_its_mark_and_nothing_else)
     assert_string_equal(SPLIT("\xef\xbb\xbfx=\xc3\xa0y"), "1:x=\xc3\xa0y|");
 }
 
+TEST(a_no_break_space_separates_words_unless_it_is_quoted)
+{
+    assert_string_equal(SPLIT("x\xc2\xa0\xc2\xa0y \"\xc2\xa0\"\xc2"), "1:x|1:y|1:\xc2\xa0\xc2|");
+}
+
 TEST(utf16_is_read_in_either_order_with_or_without_a_mark)
 {
     assert_string_equal(SPLIT("\xff\xfex\0\r\0\n\0y\0"), "1:x|2:y|");
@@ -116,6 +121,7 @@ int main(void)
         cmocka_unit_test(quotes_keep_spaces_and_are_doubled_to_keep_themselves),
         cmocka_unit_test(a_quote_must_close_on_its_line),
         cmocka_unit_test(utf8_loses_its_mark_and_nothing_else),
+        cmocka_unit_test(a_no_break_space_separates_words_unless_it_is_quoted),
         cmocka_unit_test(utf16_is_read_in_either_order_with_or_without_a_mark),
         cmocka_unit_test(utf16_becomes_utf8),
         cmocka_unit_test(load_options_may_end_in_a_nul_or_half_a_character),
