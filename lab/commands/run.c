@@ -119,11 +119,11 @@ static int run(const struct arguments *arguments)
     static struct session session = {.job = &job, .interactive = true};
 
     job.traced = arguments->given[FLAG_TRACE] != NULL;
+    job.cpu_count = arguments->cpus;
     if (arguments->given[FLAG_CONFIG] != NULL)
         add_configured(&job, arguments);
     else
         add_single(&job, arguments);
-    job.cpu_count = MAX(job.cpu_count, arguments->cpus);
     if (arguments->given[FLAG_GDB] != NULL)
         debugger_open(&session, arguments);
     else

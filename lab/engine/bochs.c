@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define STOP_MESSAGE "Next at t="
+#define MAX_CPUS     8U /* the cores that it allows in one package */
 
 /* Instructions in an emulated second. Few make waits short, but leave Linux only its ticks. */
 #define USUAL_IPS 4000000U
@@ -55,6 +56,9 @@ static void launch(struct session *session, int commands,
     struct path msr_file = path_of("%s/msrs", folder);
     struct bochs_machine machine = {.memory_mib = job_machine_mib(session->job), .rom = OVMF_NAME};
 
+    if (session->job->cpu_count > MAX_CPUS)
+        fail(STATUS_BAD_CALL, "this run needs %lu CPUs, and Bochs has at most %u: use qemu",
+             session->job->cpu_count, MAX_CPUS);
     bochs_check_memory(machine.memory_mib);
     machine.rom_size = ovmf_copy(folder, largest_rom());
     machine.disk_cylinders = disk_build(folder, session->job);

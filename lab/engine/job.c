@@ -12,9 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NAME_LIMIT   100
-#define FIRMWARE_MIB 128
-#define MIB_PER_CPU  1
+#define NAME_LIMIT     100
+#define FIRMWARE_MIB   128
+#define MIB_PER_CPU    1
+#define MAX_FILE_BYTES (4 * GIB) /* of all files together */
 
 static struct config parsed;
 
@@ -107,6 +108,9 @@ static const struct job_file *add_file(struct job *job, const char *path)
     file->path = must_format("%s", path);
     file->name = disk_name(path, job->file_count++);
     job->file_bytes += file->bytes.size;
+    if (job->file_bytes > MAX_FILE_BYTES)
+        fail(STATUS_BAD_CALL, "with %s, this run's files exceed the limit of %lu GiB", path,
+             MAX_FILE_BYTES / GIB);
     return file;
 }
 
@@ -239,7 +243,8 @@ void job_add(struct job *job, const struct request *request)
         fail(STATUS_BAD_CALL, "the guest's command line must be one line of at most %u bytes",
              VMM_CMDLINE_SIZE - 1);
     decide_on(job->architecture, request->options);
-    if (job->architecture == ARCHITECTURE_ARM64 && (request->joins || request->cpu + cpus > 1))
+    if (job->architecture == ARCHITECTURE_ARM64 &&
+        (request->joins || MAX(job->cpu_count, request->cpu + cpus) > 1))
         fail(STATUS_BAD_CALL, "on arm64 Airlock runs one guest at a time, on one CPU");
 
     char *text = NULL;

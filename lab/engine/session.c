@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -93,8 +94,22 @@ static void write_event(void *context, const struct event *event)
         fail(STATUS_BAD_CALL, "cannot write the trace: %s", strerror(errno));
 }
 
+/* The hypervisor clears all of a guest's RAM, so none of it can stay unused. */
+static void check_memory(const struct job *job)
+{
+    struct sysinfo host;
+
+    if (sysinfo(&host) != 0)
+        return;
+    uint64_t host_mib = (host.totalram + host.totalswap) * host.mem_unit / MIB;
+    if (job_machine_mib(job) > host_mib)
+        fail(STATUS_BAD_CALL, "this run needs %lu MiB of memory, and this computer has %lu",
+             job_machine_mib(job), host_mib);
+}
+
 static void start(struct session *session)
 {
+    check_memory(session->job);
     session->folder = scratch_folder();
     session->booting = "booting the UEFI firmware";
     session->decoder = (struct decoder){

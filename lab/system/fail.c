@@ -97,6 +97,7 @@ void on_any_exit(void (*action)(void))
             if (ending_signals[i] != SIGHUP || inherited.sa_handler != SIG_IGN) /* nohup */
                 sigaction(ending_signals[i], &handler, NULL);
         }
+        signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails, as on a full disk */
         atexit(run_actions);
     }
     if (action_count == MAX_ACTIONS)

@@ -84,7 +84,8 @@ struct bytes read_file(const char *path, size_t limit)
 
     do {
         if (MAX(bytes.size, (size_t)status.st_size) > limit)
-            fail(STATUS_BAD_CALL, "%s is larger than the limit of %zu KiB", path, limit / KIB);
+            fail(STATUS_BAD_CALL, "%s is larger than the limit of %zu %s", path,
+                 limit / (limit % MIB == 0 ? MIB : KIB), limit % MIB == 0 ? "MiB" : "KiB");
         bytes.data = must_grow(bytes.data, bytes.size + READ_STEP + 1);
         bytes.size += fread(bytes.data + bytes.size, 1, READ_STEP, file);
         if (ferror(file))

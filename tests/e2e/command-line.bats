@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # bats sets $stderr
 
 load common
+load saved
 
 IBPB='Mitigation: IBPB before exit to userspace'
 CLEAR='Mitigation: Clear BHB before exit to userspace'
@@ -165,7 +166,7 @@ with_only() {
     done
     refused '--timeout takes a whole number' run "$HELLO" --timeout 1.5
     refused '--rounds takes a whole number' demo --rounds 0
-    refused '--cpus 0' run "$HELLO" --cpus 0
+    refused '--cpus takes a whole number' run "$HELLO" --cpus 0
 }
 
 @test "boot options that cannot be obeyed" {
@@ -214,6 +215,28 @@ with_only() {
     refused 'Bochs has at most 2048' run "$HELLO" --engine bochs --mem 3072
 }
 
+@test "more CPUs or memory than there can be" {
+    refused '--cpus takes a whole number from 1 to 64' run "$HELLO" --cpus 65
+    refused 'needs 9 CPUs, and Bochs has at most 8' run "$HELLO" --engine bochs --cpus 9
+    echo "guest=\"$BUILT/arm64/guests/hello.elf\"" >arm.cfg
+    refused 'on one CPU' run --config arm.cfg --cpus 2
+    echo "guest=\"$HELLO\" mem=3072 cpus=64 [scenario]" '[guest]'{,,,,,,} >huge.cfg
+    refused 'MiB of memory, and this computer has' run --config huge.cfg --engine qemu
+}
+
+@test "files past their limits are refused unread" {
+    local flag
+    truncate -s $((1024 * 1024 * 1024 + 1)) huge
+    refused 'huge is larger than the limit of 1024 MiB' run huge
+    for flag in --vmm --initrd --disk; do
+        refused 'huge is larger than the limit of 1024 MiB' run "$HELLO" "$flag" huge
+    done
+    refused 'limit of 256 KiB' run --config huge
+    refused 'limit of 64 MiB' policy --profile huge
+    refused 'limit of 64 MiB' policy --cpuid huge
+    refused 'limit of 256 KiB' run --config /dev/zero
+}
+
 @test "a VMM that is not a 64-bit ELF file" {
     seq 1000 >text
     refused 'text cannot be the VMM: it is not an ELF file' run "$HELLO" --vmm text
@@ -224,6 +247,18 @@ with_only() {
     printf 'guest=x\n\nmem=lots\n' >airlock.cfg
     refused 'line 3: mem=lots' run --config airlock.cfg
     refused 'cannot be combined' run "$HELLO" --config airlock.cfg
+}
+
+@test "a configuration is read alike however it is saved" {
+    local form
+    printf '# Two.\nformat=1\nguest="%s"\n[scenario] mem=4\n[scenario] mem=5 flush=0\n' 1 >cfg
+    cp "$HELLO" 1
+    for form in cfg $(saved_forms cfg); do
+        case $form in
+        *.spaces | *.nbsp) refused 'line 3: ' run --config "$form" ;;
+        *) refused 'flush=0 is not one of' run --config "$form" ;;
+        esac
+    done
 }
 
 @test "a trace or a scratch folder that cannot be written" {

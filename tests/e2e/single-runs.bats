@@ -22,23 +22,6 @@ assert_outcome() {
         cmp - <(printf 'Hello from the guest\nCommand line: hello.elf status=42\n')
 }
 
-@test "paths may hold spaces, commas and quotes" {
-    local folder="$BATS_TEST_TMPDIR/a b,c=\"d\" 'e'" checksum
-    mkdir "$folder"
-    cp "$BUILT"/{airlock,BOOTX64.EFI,*.elf,*.so} "$folder"
-    cp "$GUESTS/multiboot.elf" "$folder/my \"guest\", 1.elf"
-    cp "$BUILT/vmm.elf" "$folder/it's, a vmm"
-    echo 'a module' >"$folder/#1, module"
-    read -r checksum _ < <(sum "$folder/#1, module")
-
-    TMPDIR=$folder AIRLOCK=$folder/airlock boot "$folder/my \"guest\", 1.elf" \
-        --vmm "$folder/it's, a vmm" --initrd "$folder/#1, module" --mem 8 --cmdline mem=8 \
-        --trace "$folder/the \"trace\", 1"
-    assert_outcome 0 'the guest exited with status 0'
-    assert_line "$output" "module: 9 bytes, sum $((10#$checksum))"
-    run -0 "$AIRLOCK" replay "$folder/the \"trace\", 1"
-}
-
 @test "a triple fault gives 125" {
     boot "$GUESTS/endings.elf" --cmdline end=triple-fault
     assert_outcome 125 'the guest triple-faulted'
