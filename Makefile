@@ -5,6 +5,8 @@
 # make nested   install what is missing, then fetch the Linux that the nested engines boot
 # make linux    the same for Debian's stock kernel, and boot it as the guest; RUN="..." adds flags
 # make lint     install what is missing, then check formatting, C and shell code
+# make fuzz     install what is missing, then give each fuzzer FUZZ_SECONDS (600) of processor time
+# make coverage install what is missing, then count the lines of host code that the tests run
 # make image    write build/airlock.img and airlock-idle.img: the measured demos, for a USB stick
 # make install  install under PREFIX (/usr/local), staged in DESTDIR if set; also make uninstall
 # make deb      write a Debian package into build/
@@ -18,22 +20,24 @@
 BUILD ?= build
 PARTS := $(wildcard firmware */arm64)
 PARTS += $(wildcard hv boot vmm-user guest guest/linux lab peer packaging exercises tests/tools tests/unit tests/guests tests/vmms)
+PARTS += $(wildcard tests/fuzz)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: arm demo-arm arm-products
+.PHONY: arm demo-arm arm-products fuzz coverage
 .PHONY: all demo linux nested test lint image size bench-linux-boot bench-replay clean products nested-products test-products
 MAKEFLAGS += --no-print-directory
 
 include scripts/rules.mk
 include scripts/arm64.mk
 -include $(PARTS:%=%/build.mk)
+include scripts/coverage.mk
 include scripts/lint.mk
 
 # Each of these goals sees to its packages and then starts a second make, which does the work in
 # parallel. So nothing is compiled before its tools are there, and no two goals build at once.
-ifneq ($(filter all demo arm demo-arm linux nested test lint image size bench-linux-boot bench-replay clean,$(MAKECMDGOALS)),)
+ifneq ($(filter all demo arm demo-arm linux nested test fuzz coverage lint image size bench-linux-boot bench-replay clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 NEED = CC='$(CC)' NASM='$(NASM)' scripts/need-packages.sh
@@ -65,9 +69,20 @@ linux:
 	$(BUILD)/airlock run $(LINUX_GUEST) $(RUN)
 
 test:
-	@$(NEED) build run arm nested test image
+	@$(NEED) build run arm nested test image $(if $(AIRLOCK_SLOW_TESTS),fuzz)
 	@$(MAKE) $(JOBS) products arm-products nested-products linux-products test-products
 	@BUILD='$(BUILD)' tests/run.sh $(TESTS)
+
+fuzz:
+	@$(NEED) build test fuzz
+	@$(MAKE) $(JOBS) $(FUZZ_PRODUCTS)
+	@BUILD='$(BUILD)' tests/fuzz/run.sh $(FUZZ_SECONDS) $(FUZZERS)
+
+coverage:
+	@$(NEED) build run arm nested test coverage
+	@$(MAKE) $(JOBS) $(COVERAGE_NEEDS)
+	@$(MAKE) $(JOBS) BUILD='$(BUILD)/coverage' $(COVERAGE_FLAGS) coverage-products
+	@BUILD='$(BUILD)' scripts/coverage.sh $(TESTS)
 
 lint:
 	@$(NEED) build test lint

@@ -51,6 +51,9 @@ test  dpkg-dev        dpkg-shlibdeps
 test  gdb             gdb
 test  gdb-multiarch   gdb-multiarch
 test  groff-base      groff
+fuzz  clang           clang
+fuzz  libclang-rt-dev
+coverage gcovr        gcovr
 bench time            /usr/bin/time
 lint  clang-format    clang-format
 lint  clang-tidy      clang-tidy

@@ -80,7 +80,7 @@ with_room() {
     for name in one two; do
         TMPDIR=$PWD/scratch "$AIRLOCK" run "$GUESTS/bzimage.bin" --engine qemu --mem 2 \
             --timeout "$BOOT_TIMEOUT" --disk '-my "disk", 1' --cmdline "$name" \
-            --trace results/trace </dev/null >"$name" 2>>log 3>&- &
+            --trace results/trace </dev/null >"$name.out" 2>>log 3>&- &
         lab+=" $!"
     done
     for name in $lab; do
@@ -89,7 +89,7 @@ with_room() {
     lab=''
 
     assert_equal "$status" 0 || fail "$(<log)"
-    assert_equal "$(<one) $(<two)" 'one two'
+    assert_equal "$(<one.out) $(<two.out)" 'one two'
     assert_no_litter
     assert_equal "$(grep -c ' scenario ' results/trace)" 1
     assert_line "$(tail -n 1 results/trace)" 'end [0-9]+'

@@ -15,8 +15,8 @@ load common
     ln -s "$BUILT"/{BOOTX64.EFI,*.elf,*.so,arm64,nested,lines} .
     cp "$guest" './-my "guest", 1.elf'
     cp "$port/vmm.elf" "./-it's, a vmm"
-    echo 'a module' | tee './-#1, module' | sum >checksum
-    read -r checksum _ <checksum
+    echo 'a module' | tee './-#1, module' | sum >summed
+    read -r checksum _ <summed
 
     TMPDIR=$folder run -0 --separate-stderr ./airlock run --engine "$ENGINE" --mem 8 \
         --timeout "$BOOT_TIMEOUT" --vmm "-it's, a vmm" --initrd '-#1, module' --cmdline mem=8 \

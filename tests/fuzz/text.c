@@ -1,0 +1,109 @@
+/* Reads each input as airlock.cfg, as load and boot options, as a profile and as a CPUID dump. */
+#include "boot/config.h"
+#include "lab/analysis/history.h"
+#include "lab/analysis/profile_file.h"
+#include "lab/measure/cpu_name.h"
+#include "lab/system/cpuid_dump.h"
+#include "lab/system/fail.h"
+#include "lab/system/files.h"
+#include "tests/fuzz/fuzz.h"
+
+#include <sanitizer/allocator_interface.h>
+#include <setjmp.h>
+
+static struct config_source input;
+static uint8_t *file_copy;
+static jmp_buf refused;
+
+/* These three stand in for lab/system/files.c and fail.c. */
+struct bytes read_file(const char *path, size_t limit)
+{
+    (void)path;
+    (void)limit;
+    file_copy = (uint8_t *)text_of(input.bytes, input.size);
+    return (struct bytes){file_copy, input.size};
+}
+
+void *must_grow(void *memory, size_t size)
+{
+    return realloc(memory, size);
+}
+
+void fail(enum exit_status status, const char *pattern, ...)
+{
+    (void)pattern;
+    assert(status == STATUS_BAD_CALL);
+    if (__sanitizer_get_ownership(file_copy))
+        free(file_copy);
+    longjmp(refused, 1);
+}
+
+static void decide(const struct cpu_facts *facts, const char *options)
+{
+    struct decision decision;
+
+    if (policy_decide(&decision, facts, options))
+        assert(defence_exists_on(decision.defence, decision.architecture) &&
+               decision.status != NULL && decision.reason != NULL);
+    else
+        assert(decision.error[0] != '\0');
+}
+
+static void read_config(struct config_source file, struct config_source load_options)
+{
+    static struct config config;
+
+    config.error[0] = '\0';
+    if (!config_parse(&config, file, load_options)) {
+        assert(strstr(config.error, "line ") != NULL || strstr(config.error, "scenario ") != NULL);
+        return;
+    }
+    assert(config.count > 0 && !config.scenarios[0].joins);
+    for (size_t i = 0; i < config.count; i++) {
+        const struct config_scenario *scenario = &config.scenarios[i];
+
+        assert(scenario->guest[0] != '\0' && scenario->cpu + scenario->cpus <= VMM_MAX_CPUS);
+        assert(scenario->ram_mib >= CONFIG_MIN_MIB && scenario->ram_mib <= CONFIG_MAX_MIB);
+        decide(&cpu_profiles[i % CPU_PROFILE_COUNT].facts, scenario->options);
+    }
+}
+
+static void read_profile(void)
+{
+    static struct predictor_profile built_in[CPU_PROFILE_COUNT];
+
+    memcpy(built_in, predictor_profiles, sizeof(built_in));
+    if (setjmp(refused) == 0) {
+        uint32_t depth = predictor_profiles[profile_file_load("input") - cpu_profiles].depth;
+        assert(depth >= 1 && depth <= HISTORY_MAX_DEPTH);
+    }
+    memcpy(predictor_profiles, built_in, sizeof(built_in));
+}
+
+static void read_dump(void)
+{
+    if (setjmp(refused) != 0)
+        return;
+    cpuid_source *dump = cpuid_dump_load("input");
+    struct cpu_facts facts = {.smt_active = true};
+
+    cpu_facts_ask(&facts, dump);
+    decide(&facts, "");
+    struct cpu_name name = cpu_name_ask(dump);
+    assert(strlen(name.text) < sizeof(name.text));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const uint8_t plain_file[] = "guest=a [scenario] [guest]";
+    char *options = text_of(data, size);
+
+    input = (struct config_source){data, size};
+    read_config(input, (struct config_source){NULL, 0});
+    read_config((struct config_source){plain_file, sizeof(plain_file) - 1}, input);
+    decide(&cpu_profiles[size % CPU_PROFILE_COUNT].facts, options);
+    free(options);
+    read_profile();
+    read_dump();
+    return 0;
+}
