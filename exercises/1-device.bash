@@ -3,7 +3,15 @@
 
 FILES=(vmm-user/x86/tally.c vmm-user/x86/main.c)
 
+declare_device() {
+    add_before vmm-user/x86/main.c '^#define COLLECTED_PORT' <<'END'
+extern const struct device tally_device;
+
+END
+}
+
 start() {
+    declare_device
     cat >vmm-user/x86/tally.c <<'END'
 /* Adds up what the guest writes, and counts the writes. */
 #include "vmm-user/bus.h"
@@ -13,16 +21,15 @@ END
 }
 
 solve() {
+    declare_device
     cp "$ROOT/exercises/tally/solution.c" vmm-user/x86/tally.c
-    add_after vmm-user/x86/main.c 'bus_attach\(&exit_port_device\);' <<'END'
-    extern const struct device tally_device;
-    bus_attach(&tally_device);
-END
+    add_after vmm-user/x86/main.c 'bus_attach\(&exit_port_device\);' <<<'    bus_attach(&tally_device);'
 }
 
 grade() {
     local accesses=11 hint='A write to TOTAL adds to it and counts; a write to COUNT clears both.
-        Each register is 4 bytes wide, and your functions get the offset, 0 or 4, not the port.'
+        Each register is 4 bytes wide, so the two take 8 ports. Your functions get the offset, 0 or
+        4, and not the port.'
 
     boot "guest=\"$GUESTS/tally.elf\" mem=4"
     ! grep -q 'TOTAL is 0xffffffff' "$work/check.out" ||

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Every command in the README, the course and --help runs, and prints what its page shows.
+# shellcheck disable=SC2154 # bats sets $output
 
 load common
 load clone
@@ -32,6 +33,16 @@ as_installed_user() {
 @test "lesson 8" { run_page docs/course/8-arm-and-bse.md; }
 @test "what the model proves" { run_page docs/course/what-the-model-proves.md; }
 @test "teaching" { run_page docs/course/teaching.md; }
+
+@test "make demo-arm" {
+    run -0 in_clone make demo-arm </dev/null
+    assert_line "$output" ' +bse +STEERED +STEERED +blocked.*'
+}
+
+@test "make linux" {
+    run -0 in_clone timeout "$BOOT_TIMEOUT" make linux <<<'uname -s; poweroff -f'
+    assert_line "$output" $'Linux\r?'
+}
 
 @test "the examples of --help, installed, for an ordinary user" {
     local example examples
