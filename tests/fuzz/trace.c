@@ -9,47 +9,55 @@
 
 static struct trace_reader reader;
 
-/* Returns whether it is whole and has a scenario, as a replay demands. */
-static bool is_replayable(FILE *file)
-{
-    struct event event;
-    bool has_scenario = false;
-
-    trace_read_start(&reader, file);
-    while (trace_read_event(&reader, &event))
-        has_scenario = has_scenario || event.kind == EVENT_SCENARIO;
-    assert(reader.status == TRACE_COMPLETE || reader.error[0] != '\0');
-    rewind(file);
-    return has_scenario && reader.status == TRACE_COMPLETE;
-}
-
-static void replay(FILE *file)
+static void replay(char *text, size_t size)
 {
     struct report report = {.options = ""};
+    FILE *file = fmemopen(text, size, "r");
 
-    report_add_trace(&report, file, "input", NULL);
+    report_add_trace(&report, file, "the copy", NULL);
     json_decref(page_data(&report, file));
+    fclose(file);
     free(report.scenarios);
     free(report.cells);
 }
 
-static void read_trace(char *text, size_t size)
+/*
+ * Few inputs have the right count in their end line. So the events before any error are written out
+ * as a whole trace, and that is replayed. If it cannot be read back, the program ends.
+ */
+static enum trace_status read_trace(char *text, size_t size)
 {
-    FILE *file = fmemopen(text, size, "r");
-    bool replayable = is_replayable(file);
+    char *copy = NULL;
+    size_t copy_size = 0;
+    FILE *from = fmemopen(text, size, "r");
+    FILE *to = open_memstream(&copy, &copy_size);
+    struct trace_writer writer;
+    struct event event;
+    bool has_scenario = false;
 
-    if (replayable)
-        replay(file);
-    fclose(file);
-    if (!replayable)
-        return;
+    trace_read_start(&reader, from);
+    trace_write_start(&writer, to, "input");
+    while (trace_read_event(&reader, &event)) {
+        has_scenario = has_scenario || event.kind == EVENT_SCENARIO;
+        trace_write_event(&writer, &event);
+    }
+    assert(reader.status == TRACE_COMPLETE || reader.error[0] != '\0');
+    trace_write_end(&writer);
+    fclose(from);
+    fclose(to);
+    if (has_scenario)
+        replay(copy, copy_size);
+    free(copy);
+    return reader.status;
+}
 
-    /* Without the last digit of its end line, it must not pass. */
+/* Without the last digit of its end line, a whole trace must not pass. */
+static void cut_off(char *text, size_t size)
+{
     while (text[size - 1] < '0' || text[size - 1] > '9')
         size--;
-    file = fmemopen(text, size - 1, "r");
-    assert(!is_replayable(file));
-    fclose(file);
+    enum trace_status status = read_trace(text, size - 1);
+    assert(status != TRACE_COMPLETE || reader.events == 0); /* "end 00" has a digit to spare */
 }
 
 /* The checker and the model index their tables by these. */
@@ -104,7 +112,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = text_of(data, size);
 
-    read_trace(text, size);
+    if (read_trace(text, size) == TRACE_COMPLETE)
+        cut_off(text, size);
     free(text);
     read_output(data, size, NULL);
     read_output(data, size, &qemu_x86_dialect);
