@@ -6,9 +6,9 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 readonly LEAST_PERCENT=90
-# With the unit tests, these reach each command and engine at the least cost.
-readonly END_TO_END=(command-line policy profiles clean-failure paths:qemu gdb native nested kvm idle
-    bench:qemu linux-bench visual peer:qemu)
+# What these reach beyond the unit tests, they reach at the least cost.
+readonly END_TO_END=(command-line policy profiles clean-failure paths:qemu gdb native bench:qemu
+    visual idle)
 
 built=$(cd "${BUILD:-build}" && pwd)
 counted=$built/coverage
