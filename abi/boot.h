@@ -85,7 +85,8 @@ struct boot_decision {
 /* A guest and its VMM. */
 struct boot_guest {
     uint32_t cpu;
-    bool control; /* the VMM may use the calls that reach other CPUs */
+    bool control;      /* the VMM may use the calls that reach other CPUs */
+    uint32_t limit_ms; /* it is stopped that long after the scenario's start; 0 for never */
     char cmdline[VMM_CMDLINE_SIZE];
     uint64_t ram_offset; /* from boot_record.ram_physical */
     uint64_t ram_size;

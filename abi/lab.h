@@ -116,6 +116,7 @@
 #define LAB_LOG_STOP       "@stop "
 #define LAB_LOG_DONE       "@done"
 #define LAB_LOG_FATAL      "@fatal "
+#define LAB_LOG_GUEST      "guest " /* and its number: one of several has ended */
 #define LAB_LOG_VMM        "vmm: "
 #define LAB_LOG_EXPERIMENT "experiment "
 #define LAB_LOG_PACKETS    "packets: "

@@ -104,7 +104,7 @@ enum vmm_stop {
     VMM_STOP_EXITED = 0,  /* the guest asked to end, with a status from 0 to 255 */
     VMM_STOP_FAULT = 1,   /* it did something that cannot be served */
     VMM_STOP_REFUSED = 2, /* it never started: a file or an option is unusable */
-    VMM_STOP_HALTED = 3,  /* it sleeps, and nothing can wake it */
+    VMM_STOP_HALTED = 3,  /* it sleeps and nothing can wake it, or its time is up */
 };
 
 enum vmm_exit_kind {

@@ -104,6 +104,7 @@ static void describe_guest(struct arena *arena, struct boot_guest *to,
 
     memcpy(to->cmdline, from->cmdline, sizeof(to->cmdline));
     to->control = from->control;
+    to->limit_ms = (uint32_t)from->limit_ms;
     to->ram_size = from->ram_mib * MIB;
     to->image = describe_file(from->guest);
     to->initrd = describe_file(from->initrd);

@@ -117,6 +117,7 @@ static bool apply_word(struct parser *parser, struct config_scenario *scenario)
         {"mem=", "a number of MiB", &scenario->ram_mib, CONFIG_MIN_MIB, CONFIG_MAX_MIB},
         {"cpu=", "a CPU's number", &scenario->cpu, 0, VMM_MAX_CPUS - 1},
         {"cpus=", "a number of CPUs", &scenario->cpus, 1, VMM_MAX_CPUS},
+        {"limit_ms=", "a number of milliseconds", &scenario->limit_ms, 0, CONFIG_MAX_LIMIT_MS},
         {"maxcpus=", "a number of CPUs", &parser->config->max_cpus, 1, VMM_MAX_CPUS},
     };
 

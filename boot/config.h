@@ -15,7 +15,8 @@
 #define CONFIG_DEFAULT_MIB  64
 #define CONFIG_MIN_MIB      2
 #define CONFIG_MAX_MIB      3072
-#define CONFIG_MAX_DISKS    256 /* guests with one, in all scenarios; each has its own copy */
+#define CONFIG_MAX_DISKS    256      /* guests with one, in all scenarios; each has its own copy */
+#define CONFIG_MAX_LIMIT_MS 86400000 /* a day */
 
 /* A [scenario] section, which describes its first guest too, or a [guest] section after it. */
 struct config_scenario {
@@ -28,6 +29,7 @@ struct config_scenario {
     char options[CONFIG_OPTIONS_SIZE]; /* the words that are the policy's */
     uint64_t ram_mib;
     uint64_t cpu, cpus; /* a copy of the guest runs on each of `cpus` CPUs, from `cpu` on */
+    uint64_t limit_ms;
     bool control;
     enum boot_trace trace;
 };

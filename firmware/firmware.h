@@ -10,11 +10,9 @@
 #define FIRMWARE_UEFI_AT   (2 * MIB) /* in the flash */
 #define FIRMWARE_UEFI_SIZE (2 * MIB)
 
-#define VIRT_GIC_DISTRIBUTOR 0x08000000
-#define VIRT_GIC_CPU         0x08010000
-#define VIRT_SECURE_GPIO     0x090b0000
-#define VIRT_SECURE_RAM      0x0e000000
-#define VIRT_DEVICE_TREE     0x40000000 /* at the start of RAM */
+#define VIRT_SECURE_GPIO 0x090b0000
+#define VIRT_SECURE_RAM  0x0e000000
+#define VIRT_DEVICE_TREE 0x40000000 /* at the start of RAM */
 
 /* entry.S returns from the first into UEFI, and calls the second for all but the workarounds. */
 void firmware_start(void);

@@ -1,14 +1,10 @@
 /* From reset to UEFI. */
 #include "firmware/firmware.h"
 #include "lib/arm64.h"
+#include "lib/gic.h"
 
 #define SCR_NORMAL_WORLD 0x531 /* not secure, 64-bit, and with HVC */
 #define ADDRESS_BITS     30
-
-#define GIC_TYPE          0x004
-#define GIC_TYPE_BANKS    0x1f
-#define GIC_GROUPS        0x080
-#define GIC_PRIORITY_MASK 0x004
 
 /* In the secure RAM, which nothing has cleared. */
 static _Alignas(PAGE_SIZE) uint64_t blocks[ENTRIES_PER_TABLE];

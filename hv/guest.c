@@ -1,5 +1,6 @@
 #include "hv/guest.h"
 
+#include "abi/lab.h"
 #include "hv/cpu.h"
 #include "hv/pages.h"
 #include "hv/paging.h"
@@ -31,18 +32,23 @@ bool guests_running(void)
     return running > 0;
 }
 
+void guest_end(struct guest *guest, enum vmm_stop how, uint8_t status, const char *reason)
+{
+    if (atomic_exchange(&guest->stopped, true))
+        return;
+    guest->how = how;
+    guest->status = status;
+    format(guest->reason, sizeof(guest->reason), "%s", reason);
+    console_flush(&guest->console);
+    if (guest->console.shared)
+        log_line(LAB_LOG_GUEST "%u on CPU %u: %s", guest->index, guest->plan->cpu, reason);
+    running--;
+    cpus_interrupt_others();
+}
+
 void guest_stop(enum vmm_stop how, uint8_t status, const char *reason)
 {
-    struct guest *guest = this_cpu()->loaded->guest;
-
-    if (!atomic_exchange(&guest->stopped, true)) {
-        guest->how = how;
-        guest->status = status;
-        format(guest->reason, sizeof(guest->reason), "%s", reason);
-        console_flush(&guest->console);
-        running--;
-        cpus_interrupt_others();
-    }
+    guest_end(this_cpu()->loaded->guest, how, status, reason);
     scheduler_yield();
     fatal("a stopped guest was run again");
 }

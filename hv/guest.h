@@ -28,6 +28,9 @@ void guest_start(struct guest *guest, const struct boot_guest *plan, uint32_t in
 
 bool guests_running(void);
 
+/* Stops any guest, unless it has stopped already. Its threads are not run again. */
+void guest_end(struct guest *guest, enum vmm_stop how, uint8_t status, const char *reason);
+
 /* Both stop the guest that this CPU is running, and every thread of its VMM. Others carry on. */
 noreturn void guest_stop(enum vmm_stop how, uint8_t status, const char *reason);
 noreturn void guest_fault(const char *pattern, ...) PRINTF_LIKE(1);

@@ -82,8 +82,6 @@ static void report(void)
     console_drain();
     set_trace(false);
     for (uint32_t i = 0; i < current->guest_count; i++) {
-        if (current->guest_count > 1)
-            log_line("guest %u on CPU %u: %s", i, guests[i].plan->cpu, guests[i].reason);
         if (succeeded(decisive))
             decisive = &guests[i];
     }

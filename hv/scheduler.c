@@ -6,6 +6,7 @@
 #include "hv/thread.h"
 
 #define TURNS_PER_SECOND 100
+#define MS_PER_SECOND    1000
 
 /* A deep state is slow to leave, so it is kept for sleeps of a millisecond or more. */
 #define DEEP_SLEEPS_PER_SECOND 1000
@@ -16,8 +17,20 @@ static bool can_run(const struct thread *thread)
            (!thread->waiting || thread->woken || (thread->holds & HOLD_TIMER));
 }
 
+/* Stops a guest whose time is up. Returns when the scheduler must look again. */
+static uint64_t check_limit(struct guest *guest, uint64_t started, uint64_t now)
+{
+    uint64_t end = started + guest->plan->limit_ms * (machine->ticks_per_second / MS_PER_SECOND);
+
+    if (end > now)
+        return end;
+    guest_end(guest, VMM_STOP_HALTED, 0,
+              "the guest or its VMM was still running at its time limit");
+    return now;
+}
+
 /* Notes the timers that have gone off, and returns when the next one will. */
-static uint64_t check_timers(struct cpu *cpu, uint64_t now)
+static uint64_t check_timers(struct cpu *cpu, uint64_t started, uint64_t now)
 {
     uint64_t next = VMM_TIMER_NEVER;
 
@@ -28,6 +41,10 @@ static uint64_t check_timers(struct cpu *cpu, uint64_t now)
             thread->holds |= HOLD_TIMER;
         }
         next = MIN(next, thread->deadline);
+        if (thread->guest->plan->limit_ms != 0 && !thread->guest->stopped) {
+            uint64_t end = check_limit(thread->guest, started, now);
+            next = MIN(next, end);
+        }
     }
     return next;
 }
@@ -97,10 +114,11 @@ void scheduler_run(struct cpu *cpu)
 {
     uint32_t turn = 0;
     uint64_t turn_ends = 0;
+    uint64_t started = clock_now();
 
     while (guests_running()) {
         uint64_t now = clock_now();
-        uint64_t deadline = check_timers(cpu, now);
+        uint64_t deadline = check_timers(cpu, started, now);
         bool turn_is_over = now >= turn_ends;
 
         turn += turn_is_over;

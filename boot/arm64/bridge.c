@@ -12,7 +12,7 @@ struct tables {
     uint64_t gigabytes[ENTRIES_PER_TABLE], blocks[ENTRIES_PER_TABLE], pages[ENTRIES_PER_TABLE];
 };
 
-/* Without interrupts, nothing could take the CPU from one guest for the next. */
+/* EL2 does not switch the registers of EL1 from one guest to another. */
 static void require_single_guests(const struct arena *arena)
 {
     const struct boot_record *record = (const void *)(arena->bytes + (arena->record - BOOT_ARENA));

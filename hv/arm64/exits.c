@@ -58,8 +58,11 @@ enum exit_outcome vcpu_run(struct vcpu *vcpu)
     uint64_t cause = world_run_guest(vcpu);
     uint64_t syndrome = READ_SYSTEM(esr_el2);
 
-    if (UNLIKELY(cause != CAUSE_SYNCHRONOUS))
+    if (UNLIKELY(cause != CAUSE_SYNCHRONOUS)) {
+        if (cause == CAUSE_IRQ)
+            return OUTCOME_INTERRUPTED;
         stop_guest(cause);
+    }
     if (UNLIKELY(vcpu->state.pstate & PSTATE_32_BIT))
         guest_fault("the guest made an exit from 32-bit code, at 0x%lx", vcpu->state.pc);
     exit->pc = vcpu->state.pc;

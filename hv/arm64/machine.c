@@ -1,10 +1,11 @@
-/* The serial port of QEMU's machine "virt", as UEFI has set it up, and the lab's log. */
+/* QEMU's machine "virt": its serial port as UEFI has set it up, its timer, and the lab's log. */
 #include "hv/machine.h"
 
 #include "abi/smccc.h"
 #include "hv/arch.h"
 #include "hv/log.h"
 #include "hv/paging.h"
+#include "lib/gic.h"
 #include "lib/pl011.h"
 #include "lib/qemu_virt.h"
 
@@ -19,12 +20,35 @@ static void uart_wait_while(uint32_t flag)
         spin_pause();
 }
 
+/* UEFI has turned its own interrupts off. This one is level-triggered, and is never acknowledged.
+ */
+static void enable_timer_interrupt(uint64_t gic)
+{
+    uint64_t cpu = gic + (VIRT_GIC_CPU - VIRT_GIC_DISTRIBUTOR);
+
+    device_write(gic + GIC_DISABLE, UINT32_MAX);
+    device_write(gic + GIC_ENABLE, BIT(VIRT_EL2_TIMER));
+    device_write(gic + GIC_CONTROL, true);
+    device_write(cpu + GIC_PRIORITY_MASK, UINT8_MAX);
+    device_write(cpu + GIC_CONTROL, true);
+}
+
+void timer_set(uint64_t deadline)
+{
+    WRITE_SYSTEM(cnthp_cval_el2, deadline);
+    WRITE_SYSTEM(cnthp_ctl_el2, deadline != VMM_TIMER_NEVER);
+}
+
 void machine_init(void)
 {
+    uint64_t gic =
+        (uint64_t)paging_map_device(VIRT_GIC_DISTRIBUTOR, VIRT_GIC_SIZE, PAGE_KERNEL_DEVICE);
+
     uart = (uint64_t)paging_map_device(VIRT_UART, PAGE_SIZE, PAGE_KERNEL_DEVICE);
     lab = (uint64_t)paging_map_device(LAB_ARM64_LOG, PAGE_SIZE, PAGE_KERNEL_DEVICE);
     paging_switch(NULL);
 
+    enable_timer_interrupt(gic);
     has_log = lab_log_exists(lab);
     for (const char *p = LAB_CONSOLE_START; *p != '\0'; p++)
         console_put((uint8_t)*p);

@@ -1,4 +1,4 @@
-/* Start-up, and a machine with one CPU and no interrupts. The loader has turned the MMU on. */
+/* Start-up, and a machine with one CPU. The loader has turned the MMU on. */
 #include "hv/arm64/main.h"
 
 #include "hv/arm64/switch.h"
@@ -63,7 +63,7 @@ uint64_t clock_now(void)
     return READ_SYSTEM(cntvct_el0);
 }
 
-/* With no interrupts, a sleeping CPU polls: the scheduler reads the clock on every turn. */
+/* A sleeping CPU polls: the scheduler reads the clock on every turn. */
 void cpu_sleep(enum idle_depth depth, bool sibling_online)
 {
     (void)depth;
@@ -71,16 +71,12 @@ void cpu_sleep(enum idle_depth depth, bool sibling_online)
     spin_pause();
 }
 
-void timer_set(uint64_t deadline)
-{
-    (void)deadline;
-}
-
 void cpu_interrupt(const struct cpu *cpu)
 {
     (void)cpu;
 }
 
+/* The timer's is the only one, and the scheduler ends it by setting the timer again. */
 void interrupts_take(void)
 {
 }

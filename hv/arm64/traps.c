@@ -3,6 +3,7 @@
 #include "hv/arm64/syndrome.h"
 #include "hv/calls.h"
 #include "hv/guest.h"
+#include "hv/scheduler.h"
 #include "hv/thread.h"
 #include "lib/format.h"
 
@@ -43,10 +44,14 @@ void describe_exception(char *text, size_t size, uint64_t cause)
         format(text + length, size - length, ", touching 0x%lx", READ_SYSTEM(far_el2));
 }
 
-static OUT_OF_LINE noreturn void stop_vmm(uint64_t cause)
+static OUT_OF_LINE void preempt_or_stop_vmm(uint64_t cause)
 {
     char text[LOG_LINE_SIZE];
 
+    if (cause == CAUSE_IRQ) {
+        scheduler_yield();
+        return;
+    }
     describe_exception(text, sizeof(text), cause);
     guest_fault("the VMM took %s", text);
 }
@@ -57,8 +62,9 @@ INLINE_ALL void handle_vmm_entry(struct frame *frame, uint64_t cause)
     uint64_t *x = frame->x;
 
     if (UNLIKELY(cause != CAUSE_SYNCHRONOUS || CLASS_OF(READ_SYSTEM(esr_el2)) != CLASS_SVC))
-        stop_vmm(cause);
-    x[0] = (uint64_t)handle_call(x[0], x[1], x[2], x[CALL_REGISTER], thread);
+        preempt_or_stop_vmm(cause);
+    else
+        x[0] = (uint64_t)handle_call(x[0], x[1], x[2], x[CALL_REGISTER], thread);
 }
 
 void handle_own_fault(void)

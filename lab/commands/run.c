@@ -62,6 +62,7 @@ static void add_configured(struct job *job, const struct arguments *arguments)
                          .joins = scenario->joins,
                          .cpu = scenario->cpu,
                          .cpus = scenario->cpus,
+                         .limit_ms = scenario->limit_ms,
                          .control = scenario->control,
                      });
     }

@@ -68,6 +68,7 @@ static void scenario_started(struct session *session, const char *record)
     read_range(record, "ram=", &session->ram_start, &session->ram_end);
     snprintf(scenario.engine, sizeof(scenario.engine), "%s", session->engine->name);
     memcpy(scenario.code, session->job->code[session->started], sizeof(scenario.code));
+    memset(session->guest_ended, 0, sizeof(session->guest_ended));
     session->defences[session->started++] = scenario.defence;
     decoder_note(&session->decoder, (struct event){.kind = EVENT_SCENARIO, .scenario = scenario});
 }
@@ -106,6 +107,15 @@ static void scenario_stopped(struct session *session, const char *record)
         tell("%s", stop->reason);
 }
 
+static void guest_ended(struct session *session, const char *record)
+{
+    char *rest = NULL;
+    uint64_t index = strtoul(record, &rest, 10);
+
+    if (rest != record && index < COUNT_OF(session->guest_ended))
+        session->guest_ended[index] = true;
+}
+
 const char *log_bytes_add(struct log_bytes *log, char byte)
 {
     log->text[log->size] = byte;
@@ -134,6 +144,8 @@ void hv_log_line(struct session *session, const char *line)
     if (!session->interactive)
         keep_line(session, line);
     if (text != NULL) {
+        if (after(text, LAB_LOG_GUEST) != NULL)
+            guest_ended(session, after(text, LAB_LOG_GUEST));
         if (after(text, LAB_LOG_VMM LAB_LOG_EXPERIMENT) != NULL)
             experiment_started(session, text);
         else if (session->interactive)

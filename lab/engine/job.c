@@ -50,9 +50,10 @@ char *boot_options_check(const char *append)
         result->initrd[0] != '\0' || result->cmdline[0] != '\0' ||
         result->trace != BOOT_TRACE_NONE || result->disk[0] != '\0' || result->cpu != 0 ||
         result->cpus != 1 || result->control || parsed.max_cpus != VMM_MAX_CPUS ||
-        result->ram_mib != CONFIG_DEFAULT_MIB)
-        fail(STATUS_BAD_CALL, "--append cannot set guest=, vmm=, initrd=, disk=, cmdline=, mem=, "
-                              "trace, control or the CPUs: use their flags, or --config");
+        result->ram_mib != CONFIG_DEFAULT_MIB || result->limit_ms != 0)
+        fail(STATUS_BAD_CALL,
+             "--append cannot set guest=, vmm=, initrd=, disk=, cmdline=, mem=, "
+             "limit_ms=, trace, control or the CPUs: use their flags, or --config");
     check_policy(result->options);
     return must_format("%s", result->options);
 }
@@ -259,6 +260,7 @@ void job_add(struct job *job, const struct request *request)
             : request->initrd_is_log ? CONFIG_LOG_FILE
                                      : "",
             request->ram_mib, request->cpu, cpus, request->control ? "" : "=off");
+    fprintf(out, "limit_ms=%lu\n", request->limit_ms);
     write_quoted(out, "cmdline=", cmdline);
     if (!request->joins)
         write_quoted(out,
@@ -274,6 +276,7 @@ void job_add(struct job *job, const struct request *request)
     if (job->traced)
         note_code(job, vmm, guest, request->joins);
     job->guest_count += cpus;
+    job->guests_in[job->scenario_count - 1] += cpus;
     job->has_linux |= is_linux;
     job->cpu_count = MAX(job->cpu_count, request->cpu + cpus);
     job->latest_ram_mib = (request->joins ? job->latest_ram_mib : 0) +

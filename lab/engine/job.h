@@ -20,6 +20,7 @@ struct request {
     uint64_t ram_mib;
     bool joins;         /* the scenario before, whose options hold */
     uint64_t cpu, cpus; /* as in airlock.cfg; 0 CPUs means 1 */
+    uint64_t limit_ms;
     bool control;
 };
 
@@ -32,6 +33,7 @@ struct job {
     uint64_t cpu_count;                   /* of the machine; a caller may raise it */
     uint64_t ram_mib;                     /* of the largest scenario */
     uint64_t latest_ram_mib, guest_count; /* the latest scenario's; the whole job's */
+    uint64_t guests_in[BOOT_MAX_SCENARIOS];
     uint64_t vmm_memory;
     uint64_t file_bytes, disk_copy_bytes;
     uint64_t code[BOOT_MAX_SCENARIOS][PROGRAM_COUNT]; /* for the trace */

@@ -188,8 +188,18 @@ static void serve(struct session *session, const struct pollfd polls[POLLS_PER_S
 
 static void time_out(struct session *session, unsigned timeout)
 {
+    char running[SESSION_TEXT_SIZE] = "";
+    uint64_t count =
+        session->started > session->stopped ? session->job->guests_in[session->stopped] : 0;
+
+    for (uint64_t i = 0; count > 1 && i < count; i++) {
+        size_t used = strlen(running);
+        if (!session->guest_ended[i])
+            snprintf(running + used, sizeof(running) - used, "%s guest %lu",
+                     used == 0 ? "; still running:" : ",", i);
+    }
     session_fail(session, "timed out after %u s%s", timeout,
-                 session->started == 0 ? ", before the guest had started" : "");
+                 session->started == 0 ? ", before the guest had started" : running);
     session->state = SESSION_TIMED_OUT;
 }
 

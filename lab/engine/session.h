@@ -51,7 +51,9 @@ struct session {
     char error[SESSION_TEXT_SIZE];
     size_t started; /* scenarios */
     size_t stopped;
-    enum defence defences[BOOT_MAX_SCENARIOS]; /* what was really in force */
+    bool
+        guest_ended[VMM_MAX_CPUS * VMM_MAX_THREADS]; /* in the latest scenario, if it has several */
+    enum defence defences[BOOT_MAX_SCENARIOS];       /* what was really in force */
     struct stop stops[BOOT_MAX_SCENARIOS];
     char *transcript; /* the whole log, unless the session is interactive */
     size_t transcript_size;
