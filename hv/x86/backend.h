@@ -11,7 +11,7 @@
 enum exit_kind {
     EXIT_TO_VMM,    /* record->exit is filled in */
     EXIT_PORT,      /* the same, for a plain IN or OUT */
-    EXIT_INTERRUPT, /* one of the host's, still pending */
+    EXIT_INTERRUPT, /* one of the host's may be pending */
     EXIT_CPUID,     /* already retired, since it cannot fail */
     EXIT_RDMSR,
     EXIT_WRMSR,

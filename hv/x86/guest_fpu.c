@@ -65,7 +65,7 @@ void guest_fpu_load(const struct guest_fpu *fpu)
 OUT_OF_LINE bool guest_xsetbv(struct vcpu *vcpu)
 {
     const uint64_t *gpr = vcpu->record->gpr;
-    uint64_t value = gpr[X86_RDX] << 32 | (uint32_t)gpr[X86_RAX];
+    uint64_t value = vcpu_edx_eax(vcpu);
     struct x86_state state;
 
     backend_get_state(vcpu, &state);

@@ -138,7 +138,7 @@ OUT_OF_LINE bool guest_rdmsr(struct vcpu *vcpu)
 OUT_OF_LINE bool guest_wrmsr(struct vcpu *vcpu)
 {
     const uint64_t *gpr = vcpu->record->gpr;
-    uint64_t value = gpr[X86_RDX] << 32 | (uint32_t)gpr[X86_RAX];
+    uint64_t value = vcpu_edx_eax(vcpu);
 
     switch ((uint32_t)gpr[X86_RCX]) {
     case MSR_TSC:

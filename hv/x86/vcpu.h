@@ -43,9 +43,23 @@ struct vcpu {
     struct live_registers live;
 };
 
+/* Another thread of the VMM can write the record, so the compiler must not read this twice. */
+static inline uint64_t vcpu_edx_eax(const struct vcpu *vcpu)
+{
+    const uint64_t *gpr = vcpu->record->gpr;
+    return hide_from_compiler(gpr[X86_RDX] << 32 | (uint32_t)gpr[X86_RAX]);
+}
+
 /* Gives a zeroed vcpu its first values. */
 void vcpu_reset(struct vcpu *vcpu);
 void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint32_t value);
+
+/*
+ * Delivering #DB or #AC can raise the same again for ever, and the CPU takes no interrupt
+ * meanwhile. So a backend intercepts both, hands them back, and returns EXIT_INTERRUPT to let the
+ * host's in.
+ */
+#define INTERCEPTED_EXCEPTIONS (BIT(VECTOR_DB) | BIT(VECTOR_AC) | BIT(VECTOR_MC))
 
 /* For the backends. Both vendors describe an event to inject in the same 32 bits. */
 #define EVENT_VALID (1U << 31) /* with a vector and no more, it is an interrupt */

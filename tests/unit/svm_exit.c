@@ -178,6 +178,18 @@ TEST(an_exit_that_nothing_can_serve_ends_with_its_cause)
     assert_ends(exit_with(0x403, 0xabc, 0), "code 0x403, information 0xabc, at 0x7000");
 }
 
+TEST(a_debug_trap_or_alignment_fault_is_handed_back_after_the_hosts_interrupts)
+{
+    static const uint8_t vectors[] = {VECTOR_DB, VECTOR_AC};
+
+    for (size_t i = 0; i < COUNT_OF(vectors); i++) {
+        fake_reset();
+        assert_int_equal(exit_with(SVM_EXCEPTION + vectors[i], 0, 0), EXIT_INTERRUPT);
+        assert_int_equal(vmcb.event, EVENT_VALID | vectors[i]);
+        assert_int_equal(vmcb.rip, RIP);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +205,7 @@ int main(void)
         cmocka_unit_test(an_msr_write_is_told_from_a_read),
         cmocka_unit_test(an_event_that_a_host_interrupt_cut_short_is_delivered_again),
         cmocka_unit_test(instructions_that_the_guest_lacks_fault_where_they_are),
+        cmocka_unit_test(a_debug_trap_or_alignment_fault_is_handed_back_after_the_hosts_interrupts),
         cmocka_unit_test(an_exit_that_nothing_can_serve_ends_with_its_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

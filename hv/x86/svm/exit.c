@@ -120,7 +120,7 @@ static noreturn void cannot_serve(const struct vcpu *vcpu)
 {
     const struct vmcb *vmcb = vcpu->svm.vmcb;
 
-    if (vmcb->exit_code == SVM_MACHINE_CHECK)
+    if (vmcb->exit_code == SVM_EXCEPTION + VECTOR_MC)
         fatal("the CPU reported a machine check");
     if (vmcb->exit_code == SVM_SHUTDOWN)
         guest_fault("the guest triple-faulted, probably at 0x%lx",
@@ -152,6 +152,10 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu)
     case SVM_NMI: /* the host has taken it by now, at STGI */
     case SVM_INTERRUPT:
         vmcb->event = vmcb->interrupted_event;
+        return EXIT_INTERRUPT;
+    case SVM_EXCEPTION + VECTOR_DB:
+    case SVM_EXCEPTION + VECTOR_AC:
+        svm_raise(vcpu, (uint8_t)(vmcb->exit_code - SVM_EXCEPTION), 0, 0);
         return EXIT_INTERRUPT;
     case SVM_WINDOW:
         vmcb->interrupt_control &= ~VIRTUAL_INTERRUPT;

@@ -27,10 +27,10 @@
 #define READ_AND_WRITE 3U
 
 static const uint8_t intercepted[] = {
-    SVM_MACHINE_CHECK, SVM_INTERRUPT, SVM_NMI,     SVM_SHUTDOWN, SVM_PORT,    SVM_MSR,
-    SVM_CPUID,         SVM_XSETBV,    SVM_HLT,     SVM_INVD,     SVM_WBINVD,  SVM_RDPMC,
-    SVM_MONITOR,       SVM_MWAIT,     SVM_INVLPGA, SVM_VMRUN,    SVM_VMMCALL, SVM_VMLOAD,
-    SVM_VMSAVE,        SVM_STGI,      SVM_CLGI,    SVM_SKINIT,   SVM_WINDOW,
+    SVM_INTERRUPT, SVM_NMI,     SVM_SHUTDOWN, SVM_PORT,    SVM_MSR,    SVM_CPUID,
+    SVM_XSETBV,    SVM_HLT,     SVM_INVD,     SVM_WBINVD,  SVM_RDPMC,  SVM_MONITOR,
+    SVM_MWAIT,     SVM_INVLPGA, SVM_VMRUN,    SVM_VMMCALL, SVM_VMLOAD, SVM_VMSAVE,
+    SVM_STGI,      SVM_CLGI,    SVM_SKINIT,   SVM_WINDOW,
 };
 
 bool svm_saves_next_rip;
@@ -96,6 +96,10 @@ void svm_create(struct vcpu *vcpu, uint64_t ram_tables)
 
     for (size_t i = 0; i < COUNT_OF(intercepted); i++)
         intercept(vmcb, intercepted[i]);
+    for (uint8_t vector = 0; vector < VECTOR_EXCEPTION_COUNT; vector++) {
+        if (INTERCEPTED_EXCEPTIONS & BIT(vector))
+            intercept(vmcb, SVM_EXCEPTION + vector);
+    }
     if (checks_cr4)
         intercept(vmcb, SVM_CR4_WRITE);
     vmcb->port_map = to_physical(memset(pages_take(PORT_MAP_SIZE), UINT8_MAX, PORT_MAP_SIZE));

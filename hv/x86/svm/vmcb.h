@@ -8,7 +8,7 @@
 /* An exit's code is also the number of the bit that asks for it. */
 enum svm_exit_code {
     SVM_CR4_WRITE = 0x14,
-    SVM_MACHINE_CHECK = 0x52,
+    SVM_EXCEPTION = 0x40, /* plus its vector */
     SVM_INTERRUPT = 0x60,
     SVM_NMI = 0x61,
     SVM_WINDOW = 0x64,

@@ -1,6 +1,8 @@
 /* Decodes VM exits. Intel SDM volume 3, "VMX Basic Exit Reasons" and "VM-Exit Information". */
 #include "hv/guest.h"
 #include "hv/log.h"
+#include "hv/x86/defence.h"
+#include "hv/x86/host.h"
 #include "hv/x86/switch.h"
 #include "hv/x86/vendors.h"
 #include "hv/x86/vmx/controls.h"
@@ -48,6 +50,11 @@ enum exit_reason {
 
 #define BLOCKED_FOR_ONE_INSTRUCTION (BIT(0) | BIT(1)) /* after STI or MOV SS */
 #define PENDING_SINGLE_STEP         BIT(14)
+#define EVENT_UNBLOCKED_NMIS        BIT(12)
+
+#define DR6_BREAKPOINTS    UINT64_C(0xf)
+#define DR6_CAUSES         (DR6_BREAKPOINTS | BIT(13) | BIT(14))
+#define DR7_GENERAL_DETECT BIT(13)
 
 void vmx_skip(struct vcpu *vcpu, uint64_t length)
 {
@@ -160,10 +167,34 @@ static enum exit_kind control_register(struct vcpu *vcpu)
                                   in_64_bit_mode ? value : (uint32_t)value);
 }
 
+/* The exit leaves to us what the CPU does to DR6 and DR7 when it delivers a debug trap. */
+static enum exit_kind exception(void)
+{
+    uint64_t event = vmread(VMCS_EXIT_EVENT) & ~EVENT_UNBLOCKED_NMIS;
+
+    if ((uint8_t)event == VECTOR_MC)
+        fatal("the CPU reported a machine check");
+    if ((uint8_t)event == VECTOR_NMI)
+        return EXIT_RESUME;
+    if ((uint8_t)event == VECTOR_DB) {
+        WRITE_REGISTER(dr6, (READ_REGISTER(dr6) & ~DR6_BREAKPOINTS) |
+                                (vmread(VMCS_QUALIFICATION) & DR6_CAUSES));
+        vmwrite(VMCS_GUEST_DR7, vmread(VMCS_GUEST_DR7) & ~DR7_GENERAL_DETECT);
+    }
+    vmwrite(VMCS_GUEST_BLOCKING, vmread(VMCS_GUEST_BLOCKING) & ~BLOCKED_FOR_ONE_INSTRUCTION);
+    vmwrite(VMCS_ENTRY_LENGTH, vmread(VMCS_INSTRUCTION_LENGTH)); /* for INT1 */
+    vmwrite(VMCS_ENTRY_ERROR_CODE, 0);
+    vmwrite(VMCS_ENTRY_EVENT, event);
+    return EXIT_INTERRUPT;
+}
+
+/* No exit has happened, so SPEC_CTRL is still the guest's. */
 void vmx_entry_refused(void)
 {
     uint64_t error = vmread(VMCS_INSTRUCTION_ERROR);
 
+    if (defences.has_spec_ctrl)
+        spec_ctrl_write(defences.spec_ctrl);
     guest_fault("VM entry failed: the CPU refused the instruction with error %lu%s", error,
                 error == VMX_ERROR_BAD_CONTROLS     ? ", an invalid control field"
                 : error == VMX_ERROR_BAD_HOST_STATE ? ", invalid host state"
@@ -203,9 +234,7 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu, uint64_t reason)
         vmx_retire(vcpu);
         return EXIT_TO_VMM;
     case REASON_EXCEPTION_OR_NMI:
-        if ((uint8_t)vmread(VMCS_EXIT_EVENT) == VECTOR_MC)
-            fatal("the CPU reported a machine check");
-        return EXIT_RESUME;
+        return exception();
     case REASON_INTERRUPT:
         return EXIT_INTERRUPT;
     case REASON_WINDOW:

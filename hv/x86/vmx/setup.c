@@ -139,7 +139,7 @@ static void write_controls(uint64_t ram_tables)
     vmwrite(VMCS_SECONDARY_CONTROLS, controls[VMX_SECONDARY]);
     vmwrite(VMCS_EXIT_CONTROLS, controls[VMX_EXIT]);
     vmwrite(VMCS_ENTRY_CONTROLS, controls[VMX_ENTRY]);
-    vmwrite(VMCS_EXCEPTION_BITMAP, BIT(VECTOR_MC));
+    vmwrite(VMCS_EXCEPTION_BITMAP, INTERCEPTED_EXCEPTIONS);
     vmwrite(VMCS_MSR_BITMAP, new_msr_bitmap());
     vmwrite(VMCS_EPT_POINTER, ram_tables | EPT_FOUR_LEVELS | EPT_TABLES_WRITE_BACK);
     vmwrite(VMCS_CR0_MASK, CR0_SHADOWED);

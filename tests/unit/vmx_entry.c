@@ -1,0 +1,93 @@
+/* Failed VM entries, on a made-up CPU. No guest or VMM can cause error 8. */
+#include "hv/x86/vmx/vmcs.h"
+#include "tests/unit/unit.h"
+
+#include <stdio.h>
+
+static uint64_t only_field, its_value;
+
+/* After a failed entry, few fields mean anything. */
+static uint64_t fake_vmread(uint64_t field)
+{
+    assert_true(field == only_field || field == VMCS_GUEST_RIP);
+    return its_value;
+}
+
+#define vmread fake_vmread
+#include "hv/x86/vmx/exit.c" /* NOLINT(bugprone-suspicious-include): under the macro above */
+
+struct defences defences = {.has_spec_ctrl = true, .spec_ctrl = 1};
+struct guest_features guest_features;
+
+static char reason[LOG_LINE_SIZE];
+static uint32_t spec_ctrl;
+static jmp_buf stopped;
+
+void vmx_enter(struct vcpu *vcpu)
+{
+    (void)vcpu;
+    spec_ctrl = 0;
+    if (only_field == VMCS_INSTRUCTION_ERROR)
+        vmx_entry_refused();
+}
+
+bool spec_ctrl_write(uint32_t value)
+{
+    spec_ctrl = value;
+    return true;
+}
+
+void guest_fault(const char *pattern, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, pattern);
+    vsnprintf(reason, sizeof(reason), pattern, arguments);
+    va_end(arguments);
+    longjmp(stopped, 1);
+}
+
+void vcpu_state_rejected(const struct vcpu *vcpu)
+{
+    (void)vcpu;
+    guest_fault("the state");
+}
+
+void fatal(const char *pattern, ...)
+{
+    guest_fault("fatal: %s", pattern);
+}
+
+static const char *reason_for(uint64_t field, uint64_t value)
+{
+    static struct vcpu vcpu;
+
+    only_field = field;
+    its_value = value;
+    reason[0] = '\0';
+    if (setjmp(stopped) == 0)
+        vmx_run(&vcpu);
+    return reason;
+}
+
+TEST(a_refused_instruction_is_explained_and_ring_0_gets_its_spec_ctrl_back)
+{
+    assert_contains(reason_for(VMCS_INSTRUCTION_ERROR, 7), "error 7, an invalid control field");
+    assert_contains(reason_for(VMCS_INSTRUCTION_ERROR, 8), "error 8, invalid host state");
+    assert_contains(reason_for(VMCS_INSTRUCTION_ERROR, 26), "with error 26");
+    assert_int_equal(spec_ctrl, defences.spec_ctrl);
+}
+
+TEST(a_rejected_state_is_told_from_that)
+{
+    assert_string_equal(reason_for(VMCS_EXIT_REASON, BIT(31) | 33), "the state");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_refused_instruction_is_explained_and_ring_0_gets_its_spec_ctrl_back),
+        cmocka_unit_test(a_rejected_state_is_told_from_that),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
