@@ -53,6 +53,9 @@ static void trace_line(struct session *session, struct bochs_output *output, con
 {
     struct instruction instruction;
 
+    /* Bochs shows where a guest triple-faulted, even if there is no instruction there. */
+    if (strstr(line, "] ??? (physical address not available)") != NULL)
+        return;
     if (!read_instruction(session, &instruction, line)) {
         session_fail(session, "cannot read this line of Bochs's trace: %s", line);
         return;
@@ -106,9 +109,36 @@ static void log_line(struct session *session, struct bochs_output *output, const
         hv_log_line(session, line);
 }
 
+/*
+ * Outside a trace, Bochs's line on a triple fault may cut into one that another CPU is logging.
+ * Returns where, or 0. A VMM's own text is left alone, as it could imitate that.
+ */
+static size_t cut_in(const char *line)
+{
+    const char *bracket = strstr(line, ").[");
+
+    if (bracket == NULL || strstr(line, LAB_LOG_TEXT LAB_LOG_VMM) == line)
+        return 0;
+    const char *cut = memrchr(line, '(', (size_t)(bracket - line));
+    return cut != NULL && is_trace_line(cut) ? (size_t)(cut - line) : 0;
+}
+
+static void join_line(struct session *session, struct bochs_output *output, const char *line)
+{
+    size_t cut = cut_in(line);
+
+    for (size_t i = 0; i < (cut > 0 ? cut : strlen(line)); i++)
+        log_bytes_add(&output->log, line[i]);
+    output->is_cut = cut > 0;
+    if (!output->is_cut)
+        log_line(session, output, log_bytes_add(&output->log, '\0'));
+}
+
 void bochs_output_line(struct session *session, struct bochs_output *output, const char *line)
 {
-    if (is_trace_line(line)) {
+    if (!session->job->traced && !is_trace_line(line) && (output->is_cut || cut_in(line) > 0)) {
+        join_line(session, output, line);
+    } else if (is_trace_line(line)) {
         trace_line(session, output, line);
     } else if (line[0] != '\0' && is_trace_line(line + 1)) {
         log_bytes_add(&output->log, line[0]);

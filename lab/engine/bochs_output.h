@@ -11,6 +11,7 @@ struct bochs_output {
         bool valid; /* dumped since that CPU's last instruction */
         uint64_t rax, rcx, rdx;
     } registers[TRACE_MAX_CPUS];
+    bool is_cut; /* the next line is the rest of the one in `log` */
     struct log_bytes log;
 };
 

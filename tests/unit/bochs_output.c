@@ -11,7 +11,7 @@
 #define LINE_SIZE 128
 
 static const struct engine engine = {.name = "bochs"};
-static const struct job job = {.scenario_count = 1};
+static const struct job job = {.scenario_count = 1, .traced = true};
 static struct session session;
 static struct bochs_output output;
 
@@ -157,6 +157,20 @@ TEST(the_debuggers_chatter_is_passed_over_and_a_panic_is_kept)
     assert_contains(session.last_words, "couldn't open ROM");
 }
 
+TEST(a_triple_fault_on_another_cpu_neither_fails_the_run_nor_loses_a_log_line)
+{
+    static const struct job untraced = {.scenario_count = 1};
+
+    reset();
+    session.job = &untraced;
+    feed("(1).[7] ??? (physical address not available)");
+    feed("@scenario defence=ibpb(1).[8] ??? (physical address not available)");
+    feed(" profile=zen4 clear=10-20 ram=2" HOST_NOP);
+    feed("00000-400000");
+    assert_int_equal(session.state, SESSION_RUNNING);
+    assert_int_equal(session.ram_start, 0x200000);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +181,7 @@ int main(void)
         cmocka_unit_test(a_log_line_is_put_together_from_between_trace_lines),
         cmocka_unit_test(a_log_line_that_is_too_long_is_cut),
         cmocka_unit_test(a_trace_line_that_cannot_be_read_fails_the_run),
+        cmocka_unit_test(a_triple_fault_on_another_cpu_neither_fails_the_run_nor_loses_a_log_line),
         cmocka_unit_test(the_debuggers_chatter_is_passed_over_and_a_panic_is_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
