@@ -11,6 +11,7 @@
 # make install  install under PREFIX (/usr/local), staged in DESTDIR if set; also make uninstall
 # make deb      write a Debian package into build/
 # make exercise N=1   set up an exercise of the course; also make check and make solution
+# make hostile  run hostile guests for a million exits on each x86 backend, or on ENGINES="..."
 # make size     count the lines of privileged code
 # make bench-linux-boot   time the way to Linux's shell, beside plain QEMU
 # make bench-replay   time `airlock replay` on a short and a long trace
@@ -20,6 +21,7 @@
 BUILD ?= build
 PARTS := $(wildcard firmware */arm64)
 PARTS += $(wildcard hv boot vmm-user guest guest/linux lab peer packaging exercises tests/tools tests/unit tests/guests tests/vmms)
+PARTS += $(wildcard tests/hostile)
 PARTS += $(wildcard tests/fuzz)
 
 .DEFAULT_GOAL := all

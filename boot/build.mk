@@ -14,15 +14,17 @@ $(BUILD)/include/hv-stripped.elf: $(BUILD)/hv.elf
 $(call objects,efi,boot/x86/hypervisor.asm): $(BUILD)/include/hv-stripped.elf
 
 # From gnu-efi 3.0.18 on, the start-up code calls _entry, which only runs constructors. We have none.
+LINK_EFI = $(LD) -nostdlib -shared -Bsymbolic --no-undefined -z nocombreloc -z noexecstack \
+	--defsym _entry=efi_main -T $(GNU_EFI)elf_x86_64_efi.lds \
+	$(GNU_EFI)crt0-efi-x86_64.o $^ $(GNU_EFI)libgnuefi.a -o $@
 $(BUILD)/loader.so: $(call objects,efi,$(BOOT_SOURCES))
-	$(call say,LD) $(LD) -nostdlib -shared -Bsymbolic --no-undefined -z nocombreloc -z noexecstack \
-		--defsym _entry=efi_main -T $(GNU_EFI)elf_x86_64_efi.lds \
-		$(GNU_EFI)crt0-efi-x86_64.o $^ $(GNU_EFI)libgnuefi.a -o $@
+	$(call say,LD) $(LINK_EFI)
 
 # gnu-efi 4 keeps .rodata apart from .data, and newer binutils take only --output-target.
+MAKE_EFI = $(OBJCOPY) -j .text -j .rodata -j .sdata -j .data -j .dynamic -j .dynsym \
+	-j '.rel*' -j .reloc --output-target efi-app-x86_64 $< $@
 $(BUILD)/BOOTX64.EFI: $(BUILD)/loader.so
-	$(call say,EFI) $(OBJCOPY) -j .text -j .rodata -j .sdata -j .data -j .dynamic -j .dynsym \
-		-j '.rel*' -j .reloc --output-target efi-app-x86_64 $< $@
+	$(call say,EFI) $(MAKE_EFI)
 
 # Written once, and then the user's to edit.
 PRODUCTS += $(BUILD)/airlock.cfg

@@ -1,4 +1,7 @@
-/* Guests that share a CPU each fill the registers that no exit saves, and must keep their own. */
+/*
+ * Guests that share a CPU each fill the registers that no exit saves, and must keep their own.
+ * Beside hostile guests this is the canary: it sleeps through turns= turns of 20 ms or more.
+ */
 #include "abi/lab.h"
 #include "abi/vmm.h"
 #include "tests/guests/support/airlock.h"
@@ -16,11 +19,22 @@ static const uint32_t msrs[] = {MSR_STAR, MSR_LSTAR, MSR_KERNEL_GS_BASE, MSR_SYS
                                 MSR_FS_BASE};
 
 /* Every guest has it at the same address, so a stale TLB entry would show another's. */
-static volatile uint64_t in_memory;
+static volatile uint64_t in_memory[256][PAGE_SIZE / sizeof(uint64_t)]
+    __attribute__((aligned(PAGE_SIZE)));
+
+static uint64_t changed_pages(uint64_t value)
+{
+    uint64_t count = 0;
+
+    for (size_t page = 0; page < COUNT_OF(in_memory); page++)
+        count += in_memory[page][0] != value;
+    return count;
+}
 
 static void fill(uint64_t value, uint32_t mxcsr, uint64_t xcr0)
 {
-    in_memory = value;
+    for (size_t page = 0; page < COUNT_OF(in_memory); page++)
+        in_memory[page][0] = value;
     WRITE_REGISTER(cr2, value);
     WRITE_REGISTER(dr0, value);
     WRITE_REGISTER(dr3, value);
@@ -36,7 +50,7 @@ static void verify(uint64_t value, uint32_t mxcsr, uint64_t xcr0, bool keeps_xcr
     uint32_t found_mxcsr = 0;
 
     __asm__ volatile("movq %%xmm15, %0; stmxcsr %1" : "=r"(xmm15), "=m"(found_mxcsr));
-    check("memory", in_memory, value);
+    check("pages that changed", changed_pages(value), 0);
     check("CR2", READ_REGISTER(cr2), value);
     check("DR0", READ_REGISTER(dr0), value);
     check("DR3", READ_REGISTER(dr3), value);
@@ -53,12 +67,13 @@ int guest_main(const char *cmdline)
     uint32_t me = inl(LAB_PORT_CPUS + CPUS_GUEST);
     uint32_t mxcsr = MXCSR_AT_RESET | me % 4 << MXCSR_ROUNDING_SHIFT;
     uint64_t xcr0 = me % 2 == 0 ? XCR0_X87 : XCR0_X87 | XCR0_SSE;
+    uint64_t turns = option_number(cmdline, "turns", TURNS);
     bool keeps_xcr0 = !skipped_for_lost_xcr0(cmdline, "XCR0");
 
     traps_init();
     check_running_on_airlock();
     SET_BITS(cr4, CR4_OSFXSR | CR4_OSXSAVE);
-    for (uint64_t turn = 1; turn <= TURNS; turn++) {
+    for (uint64_t turn = 1; turn <= turns; turn++) {
         uint64_t value = turn * MIB + me * PAGE_SIZE;
 
         fill(value, mxcsr, xcr0);
