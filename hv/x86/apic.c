@@ -3,6 +3,7 @@
 
 #include "hv/cpu.h"
 #include "hv/paging.h"
+#include "hv/x86/backend.h"
 #include "hv/x86/host.h"
 
 #define MSR_X2APIC 0x800
@@ -140,4 +141,6 @@ void timer_set(uint64_t deadline)
     uint64_t counts = MIN((ticks * counts_per_tick >> RATE_SHIFT) + 1, UINT32_MAX);
 
     write(APIC_TIMER_START, deadline == VMM_TIMER_NEVER ? 0 : (uint32_t)counts);
+    if (this_cpu()->loaded != NULL)
+        backend_preempt_after(ticks);
 }

@@ -29,6 +29,12 @@ void backend_destroy(struct vcpu *vcpu)
     VENDOR(destroy, vcpu);
 }
 
+void backend_preempt_after(uint64_t ticks)
+{
+    if (!use_svm)
+        vmx_preempt_after(ticks);
+}
+
 enum exit_kind backend_run(struct vcpu *vcpu)
 {
     return VENDOR(run, vcpu);

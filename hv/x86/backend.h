@@ -33,6 +33,9 @@ void backend_create(struct vcpu *vcpu, uint64_t ram_tables);
 void backend_load(struct vcpu *vcpu);
 void backend_destroy(struct vcpu *vcpu);
 
+/* Behind the timer interrupt: the loaded guest exits when it has run that long, a 32-bit count. */
+void backend_preempt_after(uint64_t ticks);
+
 /* An exit that nothing can serve stops the guest instead of returning. */
 enum exit_kind backend_run(struct vcpu *vcpu);
 

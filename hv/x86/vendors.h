@@ -19,5 +19,6 @@ FOR_BOTH_VENDORS(get_state);
 FOR_BOTH_VENDORS(set_state);
 FOR_BOTH_VENDORS(cr4);
 FOR_BOTH_VENDORS(load_msrs);
+__typeof__(backend_preempt_after) vmx_preempt_after;
 
 #endif

@@ -12,6 +12,8 @@ static const struct {
 } used[] = {
     {VMX_PIN, 0, "interrupts"},
     {VMX_PIN, 3, "NMI"},
+    {VMX_PIN, 6, NULL},   /* the preemption timer */
+    {VMX_EXIT, 22, NULL}, /* and saving it */
     {VMX_PRIMARY, 2, "can take an interrupt"},
     {VMX_PRIMARY, 3, "TSC offset"},
     {VMX_PRIMARY, 7, "HLT"},

@@ -14,6 +14,8 @@ enum vmx_control_word {
     VMX_WORD_COUNT,
 };
 
+#define VMX_PIN_TIMER         BIT(6)
+#define VMX_EXIT_SAVE_TIMER   BIT(22)
 #define VMX_PRIMARY_WINDOW    BIT(2)
 #define VMX_PRIMARY_SECONDARY BIT(31)
 #define VMX_SECONDARY_EPT     BIT(1)

@@ -28,6 +28,7 @@ enum exit_reason {
     REASON_MONITOR = 39,
     REASON_EPT_VIOLATION = 48,
     REASON_INVEPT = 50,
+    REASON_TIMER = 52,
     REASON_INVVPID = 53,
     REASON_WBINVD = 54,
     REASON_XSETBV = 55,
@@ -236,6 +237,7 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu, uint64_t reason)
     case REASON_EXCEPTION_OR_NMI:
         return exception();
     case REASON_INTERRUPT:
+    case REASON_TIMER:
         return EXIT_INTERRUPT;
     case REASON_WINDOW:
         await_window(false);

@@ -11,6 +11,7 @@
 
 enum {
     MSR_VMX_BASIC = 0x480,
+    MSR_VMX_MISC = 0x485,
     MSR_VMX_SECONDARY = 0x48b,
     MSR_VMX_EPT_VPID = 0x48c,
     MSR_VMX_TRUE_PIN = 0x48d,
@@ -21,6 +22,7 @@ enum {
 
 #define BASIC_REVISION      0x7fffffff
 #define BASIC_TRUE_CONTROLS BIT(55)
+#define MISC_TIMER_SHIFT    0x1f
 #define INVVPID_ALL_OFFERED (BIT(32) | BIT(42))
 #define INVALIDATE_ALL      UINT64_C(2)
 #define GUEST_VPID          1
@@ -64,6 +66,10 @@ static void read_offer(uint64_t offered[VMX_WORD_COUNT])
     offered[VMX_PRIMARY] = rdmsr(MSR_VMX_TRUE_PRIMARY);
     offered[VMX_EXIT] = rdmsr(MSR_VMX_TRUE_EXIT);
     offered[VMX_ENTRY] = rdmsr(MSR_VMX_TRUE_ENTRY);
+    if (cpuid(1, 0).ecx & CPUID_1_ECX_HYPERVISOR) { /* it would emulate that at every entry */
+        offered[VMX_PIN] &= ~(VMX_PIN_TIMER << 32);
+        offered[VMX_EXIT] &= ~(VMX_EXIT_SAVE_TIMER << 32);
+    }
     if (offered[VMX_PRIMARY] >> 32 & VMX_PRIMARY_SECONDARY)
         offered[VMX_SECONDARY] = rdmsr(MSR_VMX_SECONDARY);
     if (offered[VMX_SECONDARY] >> 32 & VMX_SECONDARY_EPT) {
@@ -163,6 +169,13 @@ static void write_host_state(void)
     vmwrite(VMCS_HOST_GDT_BASE, tables_gdt());
     vmwrite(VMCS_HOST_IDT_BASE, tables_idt());
     vmwrite(VMCS_HOST_RIP, (uint64_t)vmx_exit);
+}
+
+/* Bochs holds the host's interrupts back from a guest that is entered with its own turned off. */
+void vmx_preempt_after(uint64_t ticks)
+{
+    if (controls[VMX_PIN] & VMX_PIN_TIMER)
+        vmwrite(VMCS_TIMER, ticks >> (rdmsr(MSR_VMX_MISC) & MISC_TIMER_SHIFT));
 }
 
 /* Guests on one CPU share a VPID. */
