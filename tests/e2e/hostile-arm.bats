@@ -6,7 +6,7 @@ load common
 load batch
 load hostile
 
-ENGINE=qemu-arm
+export ENGINE=qemu-arm
 OWN_VMM=(vmm="$BUILT/arm64/tests/hostile/vmm.elf" guest="$BUILT/arm64/guests/hello.elf" mem=5)
 DEVICES=(guest="$BUILT/arm64/tests/hostile/guest.elf" mem=5)
 GUESTS_FAULT='the guest (took|made an exit from 32-bit code).*'
@@ -39,7 +39,7 @@ setup_file() {
     several calls 2 0 "do=calls $ALWAYS_CALM exits=20" "${OWN_VMM[@]}"
     several spin 1 50 do=spin "${OWN_VMM[@]}"
     several sleep 1 50 do=sleep "${OWN_VMM[@]}"
-    several forbidden "$CASES" 0 do=forbidden "${OWN_VMM[@]}"
+    several forbidden "$CASES" 0 "do=forbidden $ALWAYS_CALM" "${OWN_VMM[@]}"
     scenario levels "${OWN_VMM[@]}" cmdline=do=levels
     scenario last "guest=$BUILT/arm64/guests/hello.elf" mem=4
     boot_scenarios </dev/null

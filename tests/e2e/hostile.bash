@@ -1,5 +1,6 @@
 # Scenarios of hostile guests and VMMs (tests/hostile/), and what must hold after any of them.
 # `make hostile` sets HOSTILE_SEED and HOSTILE_SCALE, which multiplies the calm scenario's time.
+# shellcheck disable=SC2034 # the tests use these names
 
 SEED=${HOSTILE_SEED:-1}
 SCALE=${HOSTILE_SCALE:-1}

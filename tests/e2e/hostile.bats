@@ -27,8 +27,17 @@ join() {
     done
 }
 
+# A boot is slow, so this one also starts from the CPU state of an odd firmware.
+use_odd_loader() {
+    local folder=$BATS_FILE_TMPDIR/build
+    mkdir "$folder"
+    cp "$AIRLOCK" "$BUILT"/{hv.elf,vmm.elf,tests/hostile/BOOTX64.EFI} "$folder"
+    AIRLOCK=$folder/airlock
+}
+
 setup_file() {
     local limit
+    use_odd_loader
     crowd calm $((500 * SCALE))
     join 4 "do=guests $ALWAYS_CALM" "${OWN_VMM[@]}"
     join 2 "$ALWAYS_CALM" "${DEVICES[@]}"
@@ -53,9 +62,10 @@ setup_file() {
     beside "cmdline=seed=$SEED do=calls $ALWAYS_CALM exits=10"
     beside "${DEVICES[@]}" "cmdline=seed=$SEED $ALWAYS_CALM exits=1500"
 
-    scenario forbidden "${OWN_VMM[@]}" mem=3 cpus=2 cmdline=do=forbidden
+    scenario forbidden "${OWN_VMM[@]}" mem=3 cpus=2 "cmdline=do=forbidden $ALWAYS_CALM"
     for _ in {1..7}; do beside; done
-    scenario forbidden-more "${OWN_VMM[@]}" mem=3 cpus=2 'cmdline=do=forbidden case=16'
+    scenario forbidden-more "${OWN_VMM[@]}" mem=3 cpus=2 "cmdline=do=forbidden case=16 $ALWAYS_CALM"
+    scenario sti-hlt "${OWN_VMM[@]}" mem=3 cmdline=do=sti-hlt
     if [[ $ENGINE != qemu ]]; then
         scenario debug-traps "${OWN_VMM[@]}" mem=3 cmdline=do=debug-traps
         scenario alignment-fault "${OWN_VMM[@]}" mem=3 cmdline=do=alignment-fault
@@ -127,4 +137,8 @@ setup_file() {
     [[ $ENGINE == bochs ]] || skip 'only VMX refuses the instruction itself'
     assert_line "$(log_of refused-entry)" 'guest 1 .*: VM entry failed: .* error 7, an invalid control field'
     assert_line "$(log_of refused-entry)" 'guest 0 on CPU 0: hostile: status 0'
+}
+
+@test "an interrupt that is pending at STI; HLT arrives after the HLT" {
+    assert_ending sti-hlt 'hostile: status 0'
 }

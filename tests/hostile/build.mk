@@ -35,7 +35,7 @@ $(call objects,unit,tests/unit/boot_firmware.c): FLAGS_unit += $(EFI_HEADERS)
 tidy-host/tests/unit/boot_firmware.c: FLAGS_host += $(EFI_HEADERS)
 
 .PHONY: hostile hostile-products
-hostile-products: products arm-products $(HOSTILE_PRODUCTS) \
+hostile-products: products arm-products $(BUILD)/tests/hostile/BOOTX64.EFI $(HOSTILE_PRODUCTS) \
 		$(addprefix $(BUILD)/tests/guests/,cpu-shared.elf endings.elf)
 	@:
 

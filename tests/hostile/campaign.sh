@@ -12,7 +12,8 @@ readonly DEADLINE=1800
 for engine; do
     case $engine in
     qemu-arm) file=hostile-arm wanted=100000 scale=20 ;;
-    *) file=hostile wanted=1000000 scale=200 ;;
+    qemu) file=hostile wanted=1000000 scale=100 ;;
+    *) file=hostile wanted=1000000 scale=400 ;;
     esac
     total=0 seed=${HOSTILE_SEED:-1}
     while ((total < wanted)); do

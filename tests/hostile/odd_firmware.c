@@ -1,6 +1,7 @@
 /*
  * Linked around the real loader, this plays a firmware that OVMF is not. If there is memory above
- * 4 GiB, the loader runs there and gets all its pages there. CR0.NE is clear when it leaves.
+ * 4 GiB, the loader runs there and gets all its pages there. It leaves with CR0.NE clear, and
+ * with CET checking indirect branches if the CPU can.
  */
 #include "boot/bridge.h"
 #include "boot/firmware.h"
@@ -8,6 +9,10 @@
 #include "lib/x86.h"
 
 #define HIGH_MEMORY (4 * GIB)
+
+#define CPUID_7_EDX_IBT BIT(20)
+#define MSR_S_CET       0x6a2
+#define S_CET_BRANCHES  BIT(2)
 
 #define DYNAMIC_END         0
 #define DYNAMIC_RELOCATIONS 7
@@ -69,7 +74,8 @@ EFI_STATUS odd_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
     if (EFI_ERROR(allocate_high(AllocateAnyPages, EfiLoaderCode, size / PAGE_SIZE, &copy)))
         return real_main(image, system);
 
-    const struct relocation *relocations = (const void *)(base + dynamic_value(DYNAMIC_RELOCATIONS));
+    const struct relocation *relocations =
+        (const void *)(base + dynamic_value(DYNAMIC_RELOCATIONS));
     memcpy((void *)copy, (const void *)base, size);
     for (size_t i = 0; i < dynamic_value(DYNAMIC_THEIR_SIZE) / sizeof(*relocations); i++)
         *(uint64_t *)(copy + relocations[i].offset) += copy - base;
@@ -78,6 +84,12 @@ EFI_STATUS odd_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
 
 void odd_cross(const struct arena *arena, uint64_t tables)
 {
+    __asm__ volatile("cli");
+    if (cpuid(7, 0).edx & CPUID_7_EDX_IBT) {
+        __asm__ volatile("wrmsr" : : "c"(MSR_S_CET), "a"(S_CET_BRANCHES), "d"(0));
+        WRITE_REGISTER(cr0, READ_REGISTER(cr0) | CR0_WP);
+        WRITE_REGISTER(cr4, READ_REGISTER(cr4) | CR4_CET);
+    }
     WRITE_REGISTER(cr0, READ_REGISTER(cr0) & ~CR0_NE);
     real_cross(arena, tables);
 }

@@ -6,6 +6,7 @@
 #define SET_BREAKPOINT "\x0f\x23\xc3\x0f\x23\xf8" /* DR0 from RBX, DR7 from RAX */
 #define STORE          "\x89\x03"                 /* to [RBX] */
 #define READ_DR6       "\x0f\x21\xf0"
+#define STI            "\xfb"
 #define INT1           "\xf1"
 
 #define DR7_WATCH_WRITES 0x000d0002 /* of the four bytes at DR0 */
@@ -99,6 +100,22 @@ static void alignment_fault(void)
             "it has an error code");
 }
 
+static void interrupt_after_sti_hlt(void)
+{
+    const uint64_t *return_address = in_guest(FAULT_STACK_AT - FRAME_SIZE);
+    const uint64_t vector = VECTOR_EXCEPTION_COUNT - 1;
+
+    prepare(MODE_64, STI HLT HLT);
+    set_state();
+    require(vmm_call(VMM_CALL_INTERRUPT, vector, 0, 0) == VMM_ERROR_BUSY, "it waits for STI");
+    vmm_run();
+    require(vmm_record->exit.kind == VMM_EXIT_HALT, "HLT runs in the shadow");
+    require(vmm_call(VMM_CALL_INTERRUPT, vector, 0, 0) == VMM_OK, "the shadow has ended");
+    vmm_call_without_arguments(VMM_CALL_GET_STATE);
+    run_to_handler(vector);
+    require(*return_address == CODE_AT + strlen(STI HLT), "it returns to after the HLT");
+}
+
 /* Real mode has no error codes, so VMX refuses the entry itself, after SPEC_CTRL is the guest's. */
 static void refused_entry(void)
 {
@@ -182,6 +199,7 @@ void run_own_case(void)
         {"refused-entry", refused_entry},
         {"watch-spec-ctrl", watch_spec_ctrl},
         {"race", race},
+        {"sti-hlt", interrupt_after_sti_hlt},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -40,13 +40,14 @@ static const char *const pieces[] = {
 /* clang-format on */
 
 /* To CR0, CR4 and DR6. QEMU ends the guest for some values, where a CPU would raise #GP. */
-static const char *const checked_writes[] = {"\x0f\x22\xc0" HLT, "\x0f\x22\xe0" HLT, "\x0f\x23\xf0"};
+static const char *const checked_writes[] = {"\x0f\x22\xc0" HLT, "\x0f\x22\xe0" HLT,
+                                             "\x0f\x23\xf0"};
 
 /* QEMU 7.2 crashes when guests that share a CPU have different breakpoints. */
 static const char write_dr7[] = "\x0f\x23\xf8";
 
 static const char *const deadly_pieces[] = {
-    "\x0f\x22\xc0", /* to CR0, and on in what may be another mode */
+    "\x0f\x22\xc0",         /* to CR0, and on in what may be another mode */
     "\x0f\x22\xd8",         /* to CR3 */
     "\x0f\x01\x1b\x0f\x0b", /* LIDT, then UD2 */
     "\x0f\x01\x13\x0f\x0b", /* LGDT, then UD2 */

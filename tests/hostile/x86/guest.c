@@ -19,7 +19,7 @@
 /* With the address in RAX. If they fault, the registers are put back all the same. */
 #define STRING(instruction, pointer)                                                               \
     "movq $2f, %[resume]; xchg %%rax, %%" pointer "; rep " instruction "; 2: mov %%rax, "          \
-                                                                       "%%" pointer
+    "%%" pointer
 #define INS(suffix, data)  STRING("ins" suffix, "rdi")
 #define OUTS(suffix, data) STRING("outs" suffix, "rsi")
 

@@ -116,9 +116,8 @@ void build_state(enum mode mode)
         state->segment[name] = segment(mode, name == X86_CS ? modes[mode].code : modes[mode].data);
     state->segment[X86_CS].attributes |= SEGMENT_CODE;
     state->segment[X86_LDTR] = (struct x86_segment){0};
-    state->segment[X86_TR] =
-        (struct x86_segment){is_long ? TSS_64_AT : TSS_32_AT, TSS_SIZE - 1, 0,
-                             SEGMENT_PRESENT | SEGMENT_TYPE_TSS | tss_busy};
+    state->segment[X86_TR] = (struct x86_segment){is_long ? TSS_64_AT : TSS_32_AT, TSS_SIZE - 1, 0,
+                                                  SEGMENT_PRESENT | SEGMENT_TYPE_TSS | tss_busy};
     state->gdt = (struct x86_table){GDT_AT, COUNT_OF(attributes) * DESCRIPTOR_SIZE - 1};
     state->idt = (struct x86_table){modes[mode].idt,
                                     (uint64_t)VECTOR_EXCEPTION_COUNT * modes[mode].gate_size - 1};
