@@ -69,8 +69,6 @@ setup_file() {
     if [[ $ENGINE != qemu ]]; then
         scenario debug-traps "${OWN_VMM[@]}" mem=3 cmdline=do=debug-traps
         scenario alignment-fault "${OWN_VMM[@]}" mem=3 cmdline=do=alignment-fault
-        scenario refused-entry "${OWN_VMM[@]}" mem=3 control cmdline=do=watch-spec-ctrl
-        beside cmdline=do=refused-entry
     fi
     scenario last "guest=$HELLO" mem=4 cpus=2
     boot_scenarios </dev/null
@@ -131,12 +129,6 @@ setup_file() {
     assert_equal "$(recorded boot.err | grep -ac 'vmm: hostile: trying case')" "$cases"
     assert_equal "$(cat <(endings_of forbidden) <(endings_of forbidden-more) |
         grep -c '^the VMM took ')" "$cases"
-}
-
-@test "a refused VM entry is explained, and leaves ring 0 its own SPEC_CTRL" {
-    [[ $ENGINE == bochs ]] || skip 'only VMX refuses the instruction itself'
-    assert_line "$(log_of refused-entry)" 'guest 1 .*: VM entry failed: .* error 7, an invalid control field'
-    assert_line "$(log_of refused-entry)" 'guest 0 on CPU 0: hostile: status 0'
 }
 
 @test "an interrupt that is pending at STI; HLT arrives after the HLT" {

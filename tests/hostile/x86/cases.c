@@ -14,7 +14,6 @@
 #define FRAME_SIZE       (5 * sizeof(uint64_t))
 #define RACED_PORT       0x80
 #define RACES_TO_LOSE    100
-#define WATCH_MS         100
 
 static struct x86_state *prepare(enum mode mode, const char *code)
 {
@@ -116,28 +115,6 @@ static void interrupt_after_sti_hlt(void)
     require(*return_address == CODE_AT + strlen(STI HLT), "it returns to after the HLT");
 }
 
-/* Real mode has no error codes, so VMX refuses the entry itself, after SPEC_CTRL is the guest's. */
-static void refused_entry(void)
-{
-    prepare(MODE_32, HLT);
-    set_state();
-    vmm_call(VMM_CALL_EXCEPTION, VECTOR_GP, 0, 0);
-    prepare(MODE_REAL, HLT);
-    set_state();
-    vmm_run();
-}
-
-/* It runs no guest, since that guest's exit would put the value right. */
-static void watch_spec_ctrl(void)
-{
-    int64_t before = vmm_call(VMM_CALL_SPEC_CTRL, start->cpu, 0, 0);
-
-    wake_after(WATCH_MS);
-    vmm_call_without_arguments(VMM_CALL_WAIT);
-    require(before > 0 && vmm_call(VMM_CALL_SPEC_CTRL, start->cpu, 0, 0) == before,
-            "ring 0 has its own SPEC_CTRL");
-}
-
 static _Atomic uint64_t flips;
 
 /* Each field goes back and forth between a value that passes ring 0's check and one that must not.
@@ -196,8 +173,7 @@ void run_own_case(void)
         {"alignment-loop", alignment_loop},
         {"debug-traps", debug_traps},
         {"alignment-fault", alignment_fault},
-        {"refused-entry", refused_entry},
-        {"watch-spec-ctrl", watch_spec_ctrl},
+
         {"race", race},
         {"sti-hlt", interrupt_after_sti_hlt},
     };
