@@ -26,7 +26,7 @@
 #define VMM_CMDLINE_SIZE 2048
 #define VMM_TEXT_SIZE    256
 
-/* A file, mapped read-only. Its size is 0 if there is none. */
+/* A file, mapped read-only unless it is the disk. Its size is 0 if there is none. */
 struct vmm_file {
     uint64_t address;
     uint64_t size;

@@ -13,6 +13,8 @@ reset:
         msr     vbar_el3, x0
         bl      firmware_start
         eret
+        dsb     nsh                             /* nothing past it may run, even speculatively */
+        isb
 
 /* Only an SMC comes to EL3. As SMCCC 1.1 allows, any call may change X0 to X3. */
         .balign VECTOR_TABLE_SIZE
@@ -39,6 +41,8 @@ vectors:
         isb
         msr     sctlr_el3, x2
         eret
+        dsb     nsh                             /* nothing past it may run, even speculatively */
+        isb
 
 other_call:
         .irp    n, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 30
@@ -49,3 +53,5 @@ other_call:
         ldr     x\n, [sp], #16
         .endr
         eret
+        dsb     nsh                             /* nothing past it may run, even speculatively */
+        isb

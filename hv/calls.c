@@ -61,7 +61,10 @@ static int64_t call_on_cpu(struct guest *guest, uint64_t call, uint64_t number, 
         cpu->offline = false;
     else
         return VMM_ERROR_INVALID;
-    cpu_interrupt(cpu);
+    if (call == VMM_CALL_ONLINE)
+        cpus_interrupt_others(); /* its siblings may now need to sleep in another way */
+    else
+        cpu_interrupt(cpu);
     return done ? VMM_OK : VMM_ERROR_BUSY;
 }
 

@@ -1,4 +1,4 @@
-/* Everything that belongs to one physical CPU. Other CPUs touch only its atomic members. */
+/* Everything that belongs to one physical CPU. Others only add threads, park it, and look. */
 #ifndef HV_CPU_H
 #define HV_CPU_H
 

@@ -23,7 +23,7 @@ void output_unlock(void);
 /* The first 64 KiB of the log, as a file that a scenario can be given. */
 struct boot_file log_as_file(void);
 
-/* For what ends the whole machine, not just one guest. */
+/* Halts this CPU, and so ends the boot: no scenario can finish without it. */
 noreturn void fatal(const char *pattern, ...) PRINTF_LIKE(1);
 
 #endif

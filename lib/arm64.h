@@ -21,7 +21,6 @@
 #define PSTATE_MODE   0x1f
 #define PSTATE_32_BIT BIT(4)
 #define PSTATE_MASKED 0x3c0 /* D, A, I and F */
-#define PSTATE_FLAGS  0xf0000000
 
 #define CURRENT_EL2 8 /* as CurrentEL reads */
 
@@ -78,7 +77,6 @@
 /* A vector table has four groups of four entries: synchronous, IRQ, FIQ and SError. */
 #define VECTOR_TABLE_SIZE 0x800
 #define VECTOR_SIZE       0x80
-#define VECTOR_SAME_LEVEL 0x200
 #define VECTOR_FROM_BELOW 0x400
 
 #ifndef __ASSEMBLER__

@@ -26,7 +26,7 @@
 #define PACKED                    __attribute__((packed))
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-/* The same value, but the compiler can no longer drop what it would have proved needless. */
+/* The same value, but the compiler can neither reason about it nor fetch it again from memory. */
 static inline uint64_t hide_from_compiler(uint64_t value)
 {
     __asm__("" : "+r"(value));

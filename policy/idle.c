@@ -8,7 +8,7 @@
 #define STATE_BITS    4
 #define SUBSTATES     0xfU
 #define LAST_STATE    7
-#define FIRST_DEEP    3 /* where Intel's cores have C6, and lose their caches and power */
+#define FIRST_DEEP    3 /* Intel's C6. Deeper states pay only for sleeps of many milliseconds */
 #define HINT(c_state) ((uint8_t)(((c_state)-1) << STATE_BITS))
 
 static bool has_state(const struct cpu_facts *cpu, unsigned c_state)
@@ -39,7 +39,8 @@ void policy_idle(struct idle_state states[IDLE_DEPTH_COUNT], const struct idle_o
 
     /* Below C1 an older APIC's timer stops, and could not end the sleep. */
     bool timer_runs = real->leaf6_eax & LEAF6_EAX_TIMER_ALWAYS_RUNS;
-    unsigned deep = mwait && timer_runs ? deepest_state(real, options->max_cstate) : 1;
+    unsigned limit = options->max_cstate == ANY_CSTATE ? FIRST_DEEP : options->max_cstate;
+    unsigned deep = mwait && timer_runs ? deepest_state(real, limit) : 1;
 
     states[IDLE_SHALLOW] = (struct idle_state){mwait, HINT(1), always};
     states[IDLE_DEEP] = (struct idle_state){mwait, HINT(deep), always || deep >= FIRST_DEEP};

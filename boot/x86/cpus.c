@@ -68,6 +68,22 @@ static void list_cpus(struct boot_machine *machine, struct mp_services *services
     }
 }
 
+/* For the log: 0, 1, 2 and so on, in place of the firmware's package and core. */
+static void number_cores(struct boot_machine *machine)
+{
+    uint32_t seen[VMM_MAX_CPUS];
+    uint32_t count = 0;
+
+    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+        uint32_t number = 0;
+        seen[count] = machine->cpus[i].core;
+        while (seen[number] != seen[count])
+            number++;
+        count += number == count;
+        machine->cpus[i].core = number;
+    }
+}
+
 void cpus_describe(struct boot_machine *machine, uint64_t most)
 {
     EFI_GUID guid = {0x3fdda605, 0xa76e, 0x4f46, {0xad, 0x29, 0x12, 0xf4, 0x53, 0x1b, 0x3d, 0x08}};
@@ -78,6 +94,7 @@ void cpus_describe(struct boot_machine *machine, uint64_t most)
         list_cpus(machine, services, most);
     if (machine->cpu_count == 0)
         machine->cpus[machine->cpu_count++].id = cpuid(1, 0).ebx >> CPUID_1_EBX_APIC_ID_SHIFT;
+    number_cores(machine);
 }
 
 bool cpus_have_siblings(const struct boot_machine *machine)

@@ -10,7 +10,7 @@
 
 /* The registers of EL1 that also govern EL0, and so must not be the guest's while the VMM runs. */
 struct el0_controls {
-    uint64_t sctlr, cntkctl;
+    uint64_t sctlr, cntkctl, tpidr;
 };
 
 /* Its general registers are in the record, and its other system registers stay loaded. */

@@ -71,9 +71,11 @@ static int64_t offer(uint32_t workaround)
 /* WORKAROUND_3 does all that WORKAROUND_1 does, and the entry may have made either call already. */
 static int64_t work_around(uint32_t workaround)
 {
-    if (firmware_answer(workaround) == SMCCC_PRESENT && defence_call != workaround &&
+    uint32_t call = firmware_answer(workaround) == SMCCC_PRESENT ? workaround : SMCCC_WORKAROUND_1;
+
+    if (firmware_answer(call) == SMCCC_PRESENT && defence_call != call &&
         defence_call != SMCCC_WORKAROUND_3)
-        CALL_SERVICE(smc, workaround, 0);
+        CALL_SERVICE(smc, call, 0);
     return MIN(offer(workaround), 0);
 }
 

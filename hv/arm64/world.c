@@ -27,6 +27,7 @@ static void load(const void *vectors, uint64_t hcr, uint64_t cptr, uint64_t vttb
     WRITE_SYSTEM(vttbr_el2, vttbr);
     WRITE_SYSTEM(sctlr_el1, controls.sctlr);
     WRITE_SYSTEM(cntkctl_el1, controls.cntkctl);
+    WRITE_SYSTEM(tpidr_el0, controls.tpidr);
 }
 
 void world_use_vmm(void)
@@ -46,7 +47,8 @@ uint64_t world_run_guest(struct vcpu *vcpu)
 
     vcpu->state = (struct arm64_state){READ_SYSTEM(elr_el2), READ_SYSTEM(spsr_el2)};
     vcpu->sp_el0 = READ_SYSTEM(sp_el0);
-    vcpu->controls = (struct el0_controls){READ_SYSTEM(sctlr_el1), READ_SYSTEM(cntkctl_el1)};
+    vcpu->controls = (struct el0_controls){READ_SYSTEM(sctlr_el1), READ_SYSTEM(cntkctl_el1),
+                                           READ_SYSTEM(tpidr_el0)};
     world_use_vmm();
     return cause;
 }
@@ -55,7 +57,7 @@ void world_reset_guest(struct vcpu *vcpu)
 {
     vcpu->controls.sctlr = SCTLR_EL1_RESET;
     __asm__ volatile(".irp name, ttbr0_el1, ttbr1_el1, tcr_el1, mair_el1, amair_el1, vbar_el1, "
-                     "cpacr_el1, contextidr_el1, tpidr_el1, tpidr_el0, tpidrro_el0, sp_el1, "
+                     "cpacr_el1, contextidr_el1, tpidr_el1, tpidrro_el0, sp_el1, "
                      "elr_el1, spsr_el1, esr_el1, far_el1, afsr0_el1, afsr1_el1, par_el1, "
                      "csselr_el1, mdscr_el1, cntv_ctl_el0, cntv_cval_el0\n"
                      "msr \\name, xzr\n"

@@ -22,7 +22,8 @@ void host_init(void)
         cr4 |= CR4_SMEP;
     if (leaf7.ebx & CPUID_7_EBX_SMAP)
         cr4 |= CR4_SMAP;
-    if (leaf7.ecx & CPUID_7_ECX_UMIP)
+    /* An outer KVM may only emulate UMIP, and each STR in set_spec_ctrl would then exit to it. */
+    if ((leaf7.ecx & CPUID_7_ECX_UMIP) && !(cpuid(1, 0).ecx & CPUID_1_ECX_HYPERVISOR))
         cr4 |= CR4_UMIP;
     WRITE_REGISTER(cr4, cr4);
 

@@ -88,6 +88,13 @@ uint32_t exception_event(uint8_t vector, uint64_t cr0)
     return EVENT_VALID | EVENT_EXCEPTION | (has_code ? EVENT_HAS_ERROR_CODE : 0) | vector;
 }
 
+void vcpu_require_no_event(uint64_t event, uint64_t address)
+{
+    if (event & EVENT_VALID)
+        guest_fault("the guest's tables or stack for vector %u lie outside its memory, at 0x%lx",
+                    (uint8_t)event, address);
+}
+
 void vcpu_state_rejected(const struct vcpu *vcpu)
 {
     struct x86_state state;

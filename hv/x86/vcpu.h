@@ -64,6 +64,9 @@ void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint32_t value);
 /* For the backends. Both vendors describe an event to inject in the same 32 bits. */
 #define EVENT_VALID (1U << 31) /* with a vector and no more, it is an interrupt */
 uint32_t exception_event(uint8_t vector, uint64_t cr0);
+
+/* Stops the guest if it left its RAM while that event was delivered: no instruction is to blame. */
+void vcpu_require_no_event(uint64_t event, uint64_t address);
 noreturn void vcpu_state_rejected(const struct vcpu *vcpu);
 
 #endif

@@ -30,7 +30,7 @@ setup_file() {
     scenario address-fields "guest=$GUESTS/address-fields.bin"
     scenario multiboot "guest=$GUESTS/multiboot.elf"
     scenario module "guest=$GUESTS/multiboot.elf" mem=21 cmdline=mem=21 initrd=module
-    for name in triple-fault outside-read outside-write outside-fetch halt; do
+    for name in triple-fault outside-{read,write,fetch,idt} halt; do
         [[ $name/$ENGINE != triple-fault/bochs-svm ]] || continue
         scenario "$name" "guest=$GUESTS/endings.elf" mem=4 "cmdline=end=$name"
     done
@@ -158,6 +158,10 @@ assert_passes() {
 
 @test "a write outside RAM stops the guest" {
     assert_ending outside-write 'the guest tried to write to address 0x3ffff000, outside .*'
+}
+
+@test "an IDT outside RAM stops the guest, and no instruction is blamed" {
+    assert_ending outside-idt "the guest's tables or stack for vector 6 lie outside .* 0x3ffff0.."
 }
 
 @test "a jump outside RAM stops the guest" {

@@ -139,7 +139,7 @@ falls_back() {
     for path in exit-per-word ring collected; do
         assert_line "$output" "$path +none +[0-9]+ vmscape=off"
     done
-    assert_equal "$(grep -cE '^ +(bhb-short|bhb-long|ibpb) +[0-9]+ +[-+][0-9.]+%$' <<<"$output")" 9
+    assert_equal "$(grep -cE '^ +(bhb-short|bhb-long|ibpb) +[0-9]+ +[-+][0-9.]+%$' <<<"$output")" 12
     assert_lacks "$output" observed
     assert_lacks "$output" instruction
 }

@@ -12,15 +12,14 @@ probe() {
 }
 
 setup_file() {
-    local cpus flaws=
-    [[ $ENGINE != nested-svm ]] || flaws=xcr0=lost
+    local cpus
     for cpus in 1 2 4; do
         scenario "hello-$cpus" "guest=$HELLO" mem=4 "cpus=$cpus" "cmdline=of-$cpus"
     done
     scenario places "${SCRIPTED[@]}" cpu=1 cpus=3
-    scenario state "guest=$GUESTS/state.elf" cpu=3 "cmdline=$flaws"
+    scenario state "guest=$GUESTS/state.elf" cpu=3
     beside cpu=2
-    scenario shared "guest=$GUESTS/cpu-shared.elf" mem=4 cpu=1 "cmdline=$flaws"
+    scenario shared "guest=$GUESTS/cpu-shared.elf" mem=4 cpu=1
     beside
     beside cpu=0
     beside cpu=0

@@ -44,7 +44,7 @@ static void fill(uint64_t value, uint32_t mxcsr, uint64_t xcr0)
         write_msr(msrs[i], value);
 }
 
-static void verify(uint64_t value, uint32_t mxcsr, uint64_t xcr0, bool keeps_xcr0)
+static void verify(uint64_t value, uint32_t mxcsr, uint64_t xcr0)
 {
     uint64_t xmm15 = 0;
     uint32_t found_mxcsr = 0;
@@ -56,8 +56,7 @@ static void verify(uint64_t value, uint32_t mxcsr, uint64_t xcr0, bool keeps_xcr
     check("DR3", READ_REGISTER(dr3), value);
     check("XMM15", xmm15, value);
     check("MXCSR", found_mxcsr, mxcsr);
-    if (keeps_xcr0)
-        check("XCR0", read_xcr0(), xcr0);
+    check("XCR0", read_xcr0(), xcr0);
     for (size_t i = 0; i < COUNT_OF(msrs); i++)
         check("an MSR", rdmsr(msrs[i]), value);
 }
@@ -68,7 +67,6 @@ int guest_main(const char *cmdline)
     uint32_t mxcsr = MXCSR_AT_RESET | me % 4 << MXCSR_ROUNDING_SHIFT;
     uint64_t xcr0 = me % 2 == 0 ? XCR0_X87 : XCR0_X87 | XCR0_SSE;
     uint64_t turns = option_number(cmdline, "turns", TURNS);
-    bool keeps_xcr0 = !skipped_for_lost_xcr0(cmdline, "XCR0");
 
     traps_init();
     check_running_on_airlock();
@@ -80,7 +78,7 @@ int guest_main(const char *cmdline)
         outl(LAB_PORT_CPUS + CPUS_ALARM, SLEEP_US);
         __asm__ volatile("hlt");
         check("what woke it", inl(LAB_PORT_CPUS + CPUS_RESULT), VMM_WAKE_TIMER);
-        verify(value, mxcsr, xcr0, keeps_xcr0);
+        verify(value, mxcsr, xcr0);
     }
     return check_report();
 }

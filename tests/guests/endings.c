@@ -19,13 +19,19 @@ int guest_main(const char *cmdline)
         *outside = 0;
     } else if (option_is(cmdline, "end", "outside-fetch")) {
         ((void (*)(void))OUTSIDE_RAM)();
+    } else if (option_is(cmdline, "end", "outside-idt")) {
+        const struct {
+            uint16_t limit;
+            uint64_t base;
+        } PACKED table = {PAGE_SIZE - 1, OUTSIDE_RAM};
+        __asm__ volatile("lidt %0; ud2" : : "m"(table));
     } else if (option_is(cmdline, "end", "halt")) {
         __asm__ volatile("cli; hlt");
     } else if (option_is(cmdline, "end", "spin")) {
         for (;;)
             continue;
     } else {
-        print("say end=triple-fault|outside-read|outside-write|outside-fetch|halt|spin\n");
+        print("say end=triple-fault|outside-{read,write,fetch,idt}|halt|spin\n");
         return GUEST_STATUS_BAD_OPTION;
     }
     print("FAIL ending: got past it, wanted to be stopped\n");

@@ -43,6 +43,19 @@ static void check_steps(uint64_t next)
     check("DR6 at the first trap", traps.first_step_dr6, DR6_CLEAR | DR6_SINGLE_STEP);
 }
 
+/* The hypervisor sees every #DB first, and must hand it on as the CPU would have. */
+static void other_debug_traps(void)
+{
+    begin_steps("INT1");
+    if (TRY(".byte 0xf1", 0, 0, 0) == VECTOR_UD) {
+        skip("INT1", "QEMU's emulated CPU does not have it");
+        return;
+    }
+    check("traps", traps.step_count, 1);
+    check("it returns past the instruction", ((const uint8_t *)traps.step_rip[0])[-1], 0xf1);
+    check("DR6", traps.first_step_dr6, DR6_CLEAR);
+}
+
 int guest_main(const char *cmdline)
 {
     (void)cmdline;
@@ -54,5 +67,6 @@ int guest_main(const char *cmdline)
     STEP_OVER("INSB", "insb", 0);
     STEP_OVER("CPUID", "cpuid", 0);
     STEP_OVER("RDMSR", "rdmsr", MSR_EFER);
+    other_debug_traps();
     return check_report();
 }

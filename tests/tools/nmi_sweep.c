@@ -26,6 +26,8 @@ struct sweep {
     long scenarios_left; /* after this one */
     FILE *commands, *log;
     unsigned next_delay;
+    bool
+        traced; /* then a WRMSR's breakpoint can cut a step short, and the trace says by how much */
     bool stepping;
     unsigned steps_left;
 };
@@ -47,6 +49,7 @@ static void answer_stop(struct sweep *sweep, const char *line)
     }
     if (sweep->stepping && sweep->steps_left > 0) {
         fprintf(sweep->commands, "r\ns %u\n", sweep->steps_left);
+        sweep->steps_left = sweep->traced ? sweep->steps_left : 0;
         return;
     }
     if (sweep->stepping) {
@@ -63,6 +66,8 @@ static void follow(struct sweep *sweep, const char *line)
         fputs(line, sweep->log);
         sweep->next_delay = 0;
         sweep->scenarios_left--;
+    } else if (starts(line, "@trace on")) {
+        sweep->traced = true;
     } else if (starts(line, "(0).[") && sweep->steps_left > 0) {
         sweep->steps_left--;
     } else if (starts(line, "(0) [")) {

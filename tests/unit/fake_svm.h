@@ -66,6 +66,12 @@ void fatal(const char *pattern, ...)
     end();
 }
 
+void vcpu_require_no_event(uint64_t event, uint64_t address)
+{
+    if (event & EVENT_VALID)
+        guest_fault("an event touched 0x%lx", address);
+}
+
 void vcpu_state_rejected(const struct vcpu *vcpu)
 {
     guest_fault("rejected at 0x%lx", vcpu->svm.vmcb->rip);

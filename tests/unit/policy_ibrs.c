@@ -109,13 +109,13 @@ TEST(ibrs_is_dropped_in_deep_states_and_elsewhere_on_request)
 {
     struct cpu_facts cpu = with_mwait(SKYLAKE_STATES);
 
-    assert_states(cpu, "", "0 60* 60* ");
-    assert_states(cpu, "intel_idle.max_cstate=3", "0 20* 60* ");
+    assert_states(cpu, "", "0 20* 60* ");
+    assert_states(cpu, "intel_idle.max_cstate=9", "0 60* 60* ");
     assert_states(cpu, "intel_idle.max_cstate=2", "0 10 60* ");
     assert_states(cpu, "intel_idle.max_cstate=0", "0* 0* 60* ");
-    assert_states(cpu, "intel_idle.ibrs_off", "0* 60* 60* ");
-    assert_states(cpu, "intel_idle.no_ibrs=Y", "0* 60* 60* ");
-    assert_states(cpu, "intel_idle.ibrs_off intel_idle.ibrs_off=0", "0 60* 60* ");
+    assert_states(cpu, "intel_idle.ibrs_off", "0* 20* 60* ");
+    assert_states(cpu, "intel_idle.no_ibrs=Y", "0* 20* 60* ");
+    assert_states(cpu, "intel_idle.ibrs_off intel_idle.ibrs_off=0", "0 20* 60* ");
 }
 
 TEST(only_states_that_the_cpu_lists_and_its_timer_survives_are_used)

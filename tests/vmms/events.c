@@ -86,7 +86,8 @@ noreturn void check_events(void)
  */
 noreturn void sweep_timer(void)
 {
-    static const uint8_t out_for_ever[] = {0xe6, LAB_PORT_EXIT, 0xeb, 0xfc};
+    static const uint8_t out_for_ever[] = {0xfb, 0xe6, LAB_PORT_EXIT, 0xeb,
+                                           0xfc}; /* sti; out; jmp */
     uint64_t trips = 0;
 
     guest_load(out_for_ever, sizeof(out_for_ever));

@@ -89,6 +89,7 @@ static enum exit_kind memory_access(struct vcpu *vcpu)
 
     exit->kind = VMM_EXIT_MEMORY;
     exit->address = info[1];
+    vcpu_require_no_event(vcpu->svm.vmcb->interrupted_event, exit->address);
     exit->access = info[0] & FAULT_FETCH   ? VMM_ACCESS_FETCH
                    : info[0] & FAULT_WRITE ? VMM_ACCESS_WRITE
                                            : VMM_ACCESS_READ;

@@ -84,6 +84,7 @@ bool vmx_interrupt(struct vcpu *vcpu, uint8_t vector)
 {
     bool open = (vmread(VMCS_GUEST_RFLAGS) & RFLAGS_IF) &&
                 !(vmread(VMCS_GUEST_BLOCKING) & BLOCKED_FOR_ONE_INSTRUCTION) &&
+                vmread(VMCS_GUEST_PENDING_DEBUG) == 0 && /* injecting would discard it */
                 !(vmread(VMCS_ENTRY_EVENT) & EVENT_VALID);
 
     (void)vcpu;
@@ -117,6 +118,7 @@ static enum exit_kind memory_access(struct vcpu *vcpu)
 
     exit->kind = VMM_EXIT_MEMORY;
     exit->address = vmread(VMCS_GUEST_PHYSICAL);
+    vcpu_require_no_event(vmread(VMCS_INTERRUPTED_EVENT), exit->address);
     exit->access = qualification & EPT_FETCH   ? VMM_ACCESS_FETCH
                    : qualification & EPT_WRITE ? VMM_ACCESS_WRITE
                                                : VMM_ACCESS_READ;

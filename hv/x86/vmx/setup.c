@@ -111,17 +111,18 @@ struct backend_features vmx_enable(void)
     };
 }
 
+/* The descriptor for an invalidation of all contexts. */
+static const uint64_t any[2];
+
 /* Without a VPID, every entry flushes them anyway. */
 void vmx_flush_tlb(void)
 {
-    static const uint64_t any[2];
     if (controls[VMX_SECONDARY] & VMX_SECONDARY_VPID)
         __asm__ volatile("invvpid %0, %1" : : "m"(any), "r"(INVALIDATE_ALL) : "cc", "memory");
 }
 
 static void flush_ept(void)
 {
-    static const uint64_t any[2];
     __asm__ volatile("invept %0, %1" : : "m"(any), "r"(INVALIDATE_ALL) : "cc", "memory");
 }
 
