@@ -66,11 +66,20 @@ show_progress() {
     printf '[%2d/%d] %-32s %s\n' "$finished" "${#queue[@]}" "$1" "$2"
 }
 
+# The least AIRLOCK_SLOW_TESTS with which a job of that speed runs.
+level_of() {
+    case $1 in
+    slow) echo 1 ;;
+    extra) echo 2 ;;
+    *) echo 0 ;;
+    esac
+}
+
 skip_job() {
-    local label=$1 file=$2 count
+    local label=$1 file=$2 level=$3 count
     count=$(bats --count "$file")
     skipped=$((skipped + count))
-    show_progress "$label" "skip $count: too slow without AIRLOCK_SLOW_TESTS=1"
+    show_progress "$label" "skip $count: too slow without AIRLOCK_SLOW_TESTS=$level"
 }
 
 start_job() {
@@ -156,8 +165,8 @@ echo "Running ${#queue[@]} test files, $AT_A_TIME at a time, the longest first."
 for job in "${queue[@]}"; do
     read -r seconds file engine speed <<<"$job"
     label=$(label_of "$file" "$engine")
-    if [[ $speed == slow && ${AIRLOCK_SLOW_TESTS-} != 1 ]]; then
-        skip_job "$label" "$file"
+    if (($(level_of "$speed") > ${AIRLOCK_SLOW_TESTS:-0})); then
+        skip_job "$label" "$file" "$(level_of "$speed")"
         continue
     fi
     ((${#running[@]} < AT_A_TIME)) || finish_a_job

@@ -28,7 +28,7 @@ exercise_works() {
 }
 
 slow() {
-    [[ ${AIRLOCK_SLOW_TESTS-} == 1 ]] || skip 'too slow without AIRLOCK_SLOW_TESTS=1'
+    ((${AIRLOCK_SLOW_TESTS:-0} >= 1)) || skip 'too slow without AIRLOCK_SLOW_TESTS=1'
 }
 
 @test "exercise 1" {
