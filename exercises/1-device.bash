@@ -4,7 +4,7 @@
 FILES=(vmm-user/x86/tally.c vmm-user/x86/main.c)
 
 declare_device() {
-    add_before vmm-user/x86/main.c '^#define COLLECTED_PORT' <<'END'
+    add_before vmm-user/x86/main.c '^noreturn void vmm_main' <<'END'
 extern const struct device tally_device;
 
 END
