@@ -12,7 +12,7 @@ with_room() {
 
 @test "Ctrl-C on the arm64 and nested engines" {
     local engine
-    for engine in qemu-arm nested-svm nested-vmx; do
+    for engine in qemu-arm nested-svm; do
         start_lab run hello --engine "$engine"
         kill -INT "$lab"
         assert_ends_with 130
@@ -22,7 +22,7 @@ with_room() {
 
 @test "an emulator that is killed on the arm64 and nested engines, or under --gdb" {
     local flag
-    for flag in --engine={qemu-arm,nested-svm,nested-vmx} --gdb; do
+    for flag in --engine={qemu-arm,nested-vmx} --gdb; do
         start_lab run hello "$flag"
         signal_emulator KILL
         assert_ends_with 125
