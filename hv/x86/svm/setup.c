@@ -96,9 +96,9 @@ void svm_create(struct vcpu *vcpu, uint64_t ram_tables)
 
     for (size_t i = 0; i < COUNT_OF(intercepted); i++)
         intercept(vmcb, intercepted[i]);
-    for (uint8_t vector = 0; vector < VECTOR_EXCEPTION_COUNT; vector++) {
+    for (unsigned vector = 0; vector < VECTOR_EXCEPTION_COUNT; vector++) {
         if (INTERCEPTED_EXCEPTIONS & BIT(vector))
-            intercept(vmcb, SVM_EXCEPTION + vector);
+            intercept(vmcb, (uint8_t)(SVM_EXCEPTION + vector));
     }
     if (checks_cr4)
         intercept(vmcb, SVM_CR4_WRITE);

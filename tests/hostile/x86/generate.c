@@ -17,7 +17,7 @@ static const char *const pieces[] = {
     "\x31\xc9\x0f\x01\xd1",                               /* XSETBV to XCR0 */
     "\x0f\x22\xd0",                                       /* to CR2 */
     "\x44\x0f\x22\xc0", "\x44\x0f\x20\xc4",               /* to CR8, and from it to RSP */
-    "\x0f\x01\xf0" HLT, "\x0f\x06",                       /* LMSW, CLTS */
+    "\x0f\x01\xf0\xf4", "\x0f\x06",                       /* LMSW then HLT, CLTS */
     "\x0f\x23\xc3",                                       /* to DR0 */
     "\x0f\x01\xc1", "\x0f\x01\xc2", "\x0f\x01\xc3",       /* VMCALL, VMLAUNCH, VMRESUME */
     "\x0f\x01\xc4", "\xf3\x0f\xc7\x33", "\x0f\xc7\x33",   /* VMXOFF, VMXON, VMPTRLD */
@@ -69,7 +69,9 @@ static uint8_t *add_piece(uint8_t *code)
         piece = PICK(checked_writes);
     if (!is_qemu() && one_in(64))
         piece = write_dr7;
-    return (uint8_t *)memcpy(code, piece, strlen(piece)) + strlen(piece);
+    while (*piece != '\0')
+        *code++ = (uint8_t)*piece++;
+    return code;
 }
 
 void generate_guest(void)
