@@ -7,7 +7,7 @@ load hostile
 
 OWN_VMM=(vmm="$BUILT/tests/hostile/vmm.elf" guest="$HELLO")
 DEVICES=(vmm="$BUILT/vmm.elf" guest="$BUILT/tests/hostile/guest.elf")
-CANARY_TURN_MS=20
+CANARY_TURNS=20
 WELL='the guest exited with status 0'
 GUESTS_FAULT='the guest (triple-faulted|tried a hardware task switch).*|VM entry failed: .*'
 
@@ -15,7 +15,7 @@ GUESTS_FAULT='the guest (triple-faulted|tried a hardware task switch).*|VM entry
 crowd() {
     limit=$2
     scenario "$1" "guest=$GUESTS/cpu-shared.elf" mem=4 cpus=2 \
-        "cmdline=turns=$(($2 / CANARY_TURN_MS + 2))"
+        "cmdline=turns=$((CANARY_TURNS + 1)) sleep_us=$(($2 * 1000 / CANARY_TURNS))"
     echo "$1" >>"$BATS_FILE_TMPDIR/crowds"
 }
 

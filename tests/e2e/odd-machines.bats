@@ -13,7 +13,7 @@ boot() {
     mformat -C -i disk.img -T 32768 -h 64 -s 32 ::
     mcopy -s -i disk.img EFI ::
     power_on disk.img -serial file:serial "${@:3}"
-    wait_for serial_has '^@(done|fatal)|Airlock: .*\.'
+    wait_for serial_has '^@(done|fatal)|BdsDxe: failed to start'
     power_off
 }
 

@@ -1,6 +1,6 @@
 /*
  * Guests that share a CPU each fill the registers that no exit saves, and must keep their own.
- * Beside hostile guests this is the canary: it sleeps through turns= turns of 20 ms or more.
+ * Beside hostile guests this is the canary: it sleeps through turns= turns of at least sleep_us=.
  */
 #include "abi/lab.h"
 #include "abi/vmm.h"
@@ -67,6 +67,7 @@ int guest_main(const char *cmdline)
     uint32_t mxcsr = MXCSR_AT_RESET | me % 4 << MXCSR_ROUNDING_SHIFT;
     uint64_t xcr0 = me % 2 == 0 ? XCR0_X87 : XCR0_X87 | XCR0_SSE;
     uint64_t turns = option_number(cmdline, "turns", TURNS);
+    uint32_t sleep_us = (uint32_t)option_number(cmdline, "sleep_us", SLEEP_US);
 
     traps_init();
     check_running_on_airlock();
@@ -75,7 +76,7 @@ int guest_main(const char *cmdline)
         uint64_t value = turn * MIB + me * PAGE_SIZE;
 
         fill(value, mxcsr, xcr0);
-        outl(LAB_PORT_CPUS + CPUS_ALARM, SLEEP_US);
+        outl(LAB_PORT_CPUS + CPUS_ALARM, sleep_us);
         __asm__ volatile("hlt");
         check("what woke it", inl(LAB_PORT_CPUS + CPUS_RESULT), VMM_WAKE_TIMER);
         verify(value, mxcsr, xcr0);

@@ -12,7 +12,7 @@ readonly DEADLINE=1800
 for engine; do
     case $engine in
     qemu-arm) file=hostile-arm wanted=100000 scale=20 ;;
-    qemu) file=hostile wanted=1000000 scale=100 ;;
+    qemu) file=hostile wanted=1000000 scale=300 ;;
     *) file=hostile wanted=1000000 scale=400 ;;
     esac
     total=0 seed=${HOSTILE_SEED:-1}

@@ -16,7 +16,7 @@ static const char *const pieces[] = {
     "\x0f\x33",                                           /* RDPMC */
     "\x31\xc9\x0f\x01\xd1",                               /* XSETBV to XCR0 */
     "\x0f\x22\xd0",                                       /* to CR2 */
-    "\x44\x0f\x22\xc0", "\x44\x0f\x20\xc4",               /* to CR8, and from it to RSP */
+    "\x44\x0f\x20\xc4",                                   /* from CR8 to RSP */
     "\x0f\x01\xf0\xf4", "\x0f\x06",                       /* LMSW then HLT, CLTS */
     "\x0f\x23\xc3",                                       /* to DR0 */
     "\x0f\x01\xc1", "\x0f\x01\xc2", "\x0f\x01\xc3",       /* VMCALL, VMLAUNCH, VMRESUME */
@@ -43,8 +43,8 @@ static const char *const pieces[] = {
 static const char *const checked_writes[] = {"\x0f\x22\xc0" HLT, "\x0f\x22\xe0" HLT,
                                              "\x0f\x23\xf0"};
 
-/* QEMU 7.2 crashes when guests that share a CPU have different breakpoints. */
-static const char write_dr7[] = "\x0f\x23\xf8";
+/* To DR7 and CR8. QEMU 7.2 aborts on breakpoints, and on CR8 while a window is awaited. */
+static const char *const beyond_qemu[] = {"\x0f\x23\xf8", "\x44\x0f\x22\xc0"};
 
 static const char *const deadly_pieces[] = {
     "\x0f\x22\xc0",         /* to CR0, and on in what may be another mode */
@@ -67,8 +67,8 @@ static uint8_t *add_piece(uint8_t *code)
 
     if ((!is_qemu() || !is_calm()) && one_in(8))
         piece = PICK(checked_writes);
-    if (!is_qemu() && one_in(64))
-        piece = write_dr7;
+    if (!is_qemu() && one_in(32))
+        piece = PICK(beyond_qemu);
     while (*piece != '\0')
         *code++ = (uint8_t)*piece++;
     return code;
