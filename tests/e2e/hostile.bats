@@ -9,13 +9,11 @@ OWN_VMM=(vmm="$BUILT/tests/hostile/vmm.elf" guest="$HELLO")
 DEVICES=(vmm="$BUILT/vmm.elf" guest="$BUILT/tests/hostile/guest.elf")
 CANARY_TURNS=20
 WELL='the guest exited with status 0'
-GUESTS_FAULT='the guest (triple-faulted|tried a hardware task switch).*|VM entry failed: .*'
+GUESTS_FAULT="the guest( triple-faulted| tried a hardware task|'s tables or stack).*|VM entry failed: .*"
 
-# crowd NAME MILLISECONDS: a scenario with a canary on each CPU, and a time limit for the rest.
+# crowd NAME MILLISECONDS: starts a scenario whose hostile guests have that time limit.
 crowd() {
-    limit=$2
-    scenario "$1" "guest=$GUESTS/cpu-shared.elf" mem=4 cpus=2 \
-        "cmdline=turns=$((CANARY_TURNS + 1)) sleep_us=$(($2 * 1000 / CANARY_TURNS))"
+    limit=$2 add=(scenario "$1")
     echo "$1" >>"$BATS_FILE_TMPDIR/crowds"
 }
 
@@ -23,8 +21,15 @@ crowd() {
 join() {
     local i
     for ((i = 0; i < $1; i++)); do
-        beside "${@:3}" mem=3 "limit_ms=$limit" "cmdline=seed=$SEED $2"
+        "${add[@]}" "${@:3}" mem=3 cpus=2 "limit_ms=$limit" "cmdline=seed=$SEED $2"
+        add=(beside)
     done
+}
+
+# They come last, so that their RAM is what an access past another's would hit.
+canaries() {
+    beside "vmm=$BUILT/vmm.elf" "guest=$GUESTS/cpu-shared.elf" mem=4 limit_ms=0 \
+        "cmdline=turns=$((CANARY_TURNS + 1)) sleep_us=$((limit * 1000 / CANARY_TURNS))"
 }
 
 # A boot is slow, so this one also starts from the CPU state of an odd firmware.
@@ -36,24 +41,30 @@ use_odd_loader() {
 }
 
 setup_file() {
-    local limit
+    local limit add
     use_odd_loader
     crowd calm $((500 * SCALE))
     join 4 "do=guests $ALWAYS_CALM" "${OWN_VMM[@]}"
     join 2 "$ALWAYS_CALM" "${DEVICES[@]}"
+    canaries
     crowd wild 400
     join 7 do=guests "${OWN_VMM[@]}"
+    canaries
     crowd devices 400
     join 7 '' "${DEVICES[@]}"
+    canaries
     crowd states 300
     join 7 "do=states $ALWAYS_CALM" "${OWN_VMM[@]}"
+    canaries
     crowd calls 400
     join 2 "do=calls $ALWAYS_CALM" "${OWN_VMM[@]}"
+    canaries
     crowd loops 300
     join 1 end=spin "guest=$GUESTS/endings.elf"
     for name in spin sleep $([[ $ENGINE == qemu ]] || echo debug-loop alignment-loop); do
         join 1 "do=$name" "${OWN_VMM[@]}"
     done
+    canaries
 
     # These run for a count and not for a time, so a busy machine does not make them do less.
     scenario race "guest=$GUESTS/cpu-shared.elf" mem=4 cpus=2 cmdline=turns=10
@@ -65,6 +76,7 @@ setup_file() {
     scenario forbidden "${OWN_VMM[@]}" mem=3 cpus=2 "cmdline=do=forbidden $ALWAYS_CALM"
     for _ in {1..7}; do beside; done
     scenario forbidden-more "${OWN_VMM[@]}" mem=3 cpus=2 "cmdline=do=forbidden case=16 $ALWAYS_CALM"
+    scenario edges "${OWN_VMM[@]}" mem=3 cpus=2 cmdline=do=edges
     scenario sti-hlt "${OWN_VMM[@]}" mem=3 cmdline=do=sti-hlt
     if [[ $ENGINE != qemu ]]; then
         scenario debug-traps "${OWN_VMM[@]}" mem=3 cmdline=do=debug-traps
@@ -83,8 +95,8 @@ setup_file() {
     local name cpu
     while read -r name; do
         for cpu in 0 1; do
-            assert_equal "$(log_of "$name" | grep -aE "^guest [0-9]+ on CPU $cpu" | tail -n 1)" \
-                "guest $cpu on CPU $cpu: $WELL" || fail "in $name" "$(recorded boot.out | grep -a FAIL)"
+            assert_line "$(log_of "$name" | grep -aE "^guest [0-9]+ on CPU $cpu" | tail -n 1)" \
+                ".*: $WELL" || fail "in $name" "$(recorded boot.out | grep -a FAIL)"
         done
     done <"$BATS_FILE_TMPDIR/crowds"
 }
@@ -113,12 +125,12 @@ setup_file() {
 }
 
 @test "a guest or VMM that loops or sleeps for ever is stopped at its limit" {
-    assert_equal "$(log_of loops | grep -cE "^guest [2-7] on CPU .: $TIME_IS_UP")" 6
+    assert_equal "$(log_of loops | grep -cE "^guest [0-5] on CPU .: $TIME_IS_UP")" 6
 }
 
 @test "#DB and #AC reach the guest, and cannot keep the CPU by raising themselves" {
     [[ $ENGINE != qemu ]] || skip "QEMU has no #AC, and a guest's breakpoints make it abort"
-    assert_equal "$(log_of loops | grep -cE "^guest ([89]|1[01]) on CPU .: $TIME_IS_UP")" 4
+    assert_equal "$(log_of loops | grep -cE "^guest [6-9] on CPU .: $TIME_IS_UP")" 4
     assert_ending debug-traps 'hostile: status 0'
     assert_ending alignment-fault 'hostile: status 0'
 }
@@ -133,4 +145,8 @@ setup_file() {
 
 @test "an interrupt that is pending at STI; HLT arrives after the HLT" {
     assert_ending sti-hlt 'hostile: status 0'
+}
+
+@test "every store beyond a guest's RAM exits, from the first byte on" {
+    assert_ending edges 'every guest exited with status 0'
 }

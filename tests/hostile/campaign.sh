@@ -11,9 +11,9 @@ readonly DEADLINE=1800
 
 for engine; do
     case $engine in
-    qemu-arm) file=hostile-arm wanted=100000 scale=20 ;;
-    qemu) file=hostile wanted=1000000 scale=300 ;;
-    *) file=hostile wanted=1000000 scale=400 ;;
+    qemu-arm) file=hostile-arm wanted=100000 scale=35 ;;
+    qemu) file=hostile wanted=1000000 scale=200 ;;
+    *) file=hostile wanted=1000000 scale=500 ;;
     esac
     total=0 seed=${HOSTILE_SEED:-1}
     while ((total < wanted)); do

@@ -12,6 +12,7 @@
 #define DR7_WATCH_WRITES 0x000d0002 /* of the four bytes at DR0 */
 #define DR6_CAUSES       0xe00f
 #define FRAME_SIZE       (5 * sizeof(uint64_t))
+#define EDGE_STEP        (256 * KIB)
 #define RACED_PORT       0x80
 #define RACES_TO_LOSE    100
 
@@ -99,6 +100,18 @@ static void alignment_fault(void)
             "it has an error code");
 }
 
+static void stores_beyond_ram(void)
+{
+    prepare(MODE_32, STORE HLT);
+    set_state();
+    for (uint64_t address = start->ram_size; address < NEARBY; address += EDGE_STEP) {
+        vmm_record->gpr[X86_RBX] = address;
+        vmm_run();
+        require(vmm_record->exit.kind == VMM_EXIT_MEMORY && vmm_record->exit.address == address,
+                "the store exits");
+    }
+}
+
 static void interrupt_after_sti_hlt(void)
 {
     const uint64_t *return_address = in_guest(FAULT_STACK_AT - FRAME_SIZE);
@@ -175,6 +188,7 @@ void run_own_case(void)
         {"alignment-fault", alignment_fault},
 
         {"race", race},
+        {"edges", stores_beyond_ram},
         {"sti-hlt", interrupt_after_sti_hlt},
     };
 
