@@ -53,6 +53,11 @@ void vcpu_state_rejected(const struct vcpu *vcpu)
     guest_fault("the state");
 }
 
+void vcpu_require_no_event(uint64_t event, uint64_t address)
+{
+    fail_msg("no guest ran, yet event 0x%lx touched 0x%lx", event, address);
+}
+
 void fatal(const char *pattern, ...)
 {
     guest_fault("fatal: %s", pattern);

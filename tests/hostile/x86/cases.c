@@ -14,7 +14,7 @@
 #define FRAME_SIZE       (5 * sizeof(uint64_t))
 #define EDGE_STEP        (256 * KIB)
 #define RACED_PORT       0x80
-#define RACES_TO_LOSE    100
+#define RACES            2000
 
 static struct x86_state *prepare(enum mode mode, const char *code)
 {
@@ -164,7 +164,7 @@ static void race(void)
             "the other thread starts");
     for (size_t i = 0; i < COUNT_OF(programs); i++)
         memcpy(in_guest(CODE_AT + i * LONGEST_INSTRUCTION), programs[i], strlen(programs[i]));
-    while (refusals < RACES_TO_LOSE) {
+    for (uint64_t tries = 0; refusals == 0 || tries < RACES; tries++) {
         build_state(MODE_64);
         vmm_record->state.x86.rip += random_below(COUNT_OF(programs)) * LONGEST_INSTRUCTION;
         if (vmm_call_without_arguments(VMM_CALL_SET_STATE) == VMM_OK) {
