@@ -1,12 +1,10 @@
 # A copy of the source, to break. It starts from what is built, so only the change is compiled.
 
+load clone
+
 copy_source() {
-    mkdir -p "$BATS_FILE_TMPDIR/source"
-    cd "$BATS_FILE_TMPDIR/source" || return
-    find "$ROOT" -mindepth 1 -maxdepth 1 ! -name '.*' ! -name build ! -path "$BUILT" \
-        -exec cp -a {} . ';'
-    mkdir build
-    cp -a "$BUILT"/{obj,include} build
+    make_clone
+    cd "$CLONE" || return
 }
 
 # edit FILE SED_EXPRESSION...
@@ -19,9 +17,9 @@ edit() {
     done
 }
 
-# rebuild GOAL. Nothing of the make that runs the tests may reach this one.
+# rebuild GOAL
 rebuild() {
-    env -u MAKEFLAGS make -s BUILD=build WERROR= "$1" >make.log 2>&1 || fail "$(<make.log)"
+    in_clone make -s "$1" >make.log 2>&1 || fail "$(<make.log)"
 }
 
 # mutate FILE SED_EXPRESSION...: the build then has that fault, and no earlier one.

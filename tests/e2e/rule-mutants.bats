@@ -13,7 +13,7 @@ setup_file() {
 
 # assert_caught SCENARIO OBJECTION FILE SED_EXPRESSION
 assert_caught() {
-    cd "$BATS_FILE_TMPDIR/source" || return
+    cd "$CLONE" || return
     mutate "${@:3}"
     AIRLOCK=build/airlock boot_scenarios --trace "$TRACE" </dev/null
     assert_recorded_status boot 0
