@@ -1,5 +1,6 @@
 # Scenarios that put each of the checker's rules for several CPUs to work.
 
+# shellcheck disable=SC2034 # the tests use it
 TRACE=$BATS_FILE_TMPDIR/trace
 
 rule_scenarios() {

@@ -38,8 +38,11 @@ static const char sample_text[] =
 
 static const struct event sample_events[] = {
     {EVENT_SCENARIO, 0, 0,
-     .scenario = {DEFENCE_BHB_LONG, &cpu_profiles[2], 0xffffffff80001000, 0xffffffff80001100, ""}},
-    {EVENT_SCENARIO, 0, 1, .scenario = {DEFENCE_NONE, NULL, 0, 0, ""}},
+     .scenario = {.defence = DEFENCE_BHB_LONG,
+                  .profile = &cpu_profiles[2],
+                  .clear_start = 0xffffffff80001000,
+                  .clear_end = 0xffffffff80001100}},
+    {EVENT_SCENARIO, 0, 1, .scenario = {.defence = DEFENCE_NONE}},
     {EVENT_EXPERIMENT, 0, 2, .experiment = {TRAINING_HISTORY, 0x401230, 0x401300, 0x401340}},
     {EVENT_MODE, 0, 3, .mode = MODE_HOST_KERNEL},
     {EVENT_MODE, 0, 0, .mode = MODE_HOST_USER},
@@ -54,7 +57,7 @@ static const struct event sample_events[] = {
     {EVENT_MSR_WRITE, 0, 1, .msr_write = {0xc0000080, 0x200d01}},
     {EVENT_ROUND, 0, 1, .bit = false},
     {EVENT_ROUND, 0, 1, .bit = true},
-    {EVENT_SCENARIO, 0, 0, .scenario = {DEFENCE_IBPB, NULL, 0, 0, "qemu"}},
+    {EVENT_SCENARIO, 0, 0, .scenario = {.defence = DEFENCE_IBPB, .engine = "qemu"}},
     {EVENT_OPERATION, 0, 1, .operation = OPERATION_CR3_WRITE},
     {EVENT_OPERATION, 0, 1, .operation = OPERATION_FPU_SWITCH},
     {EVENT_OPERATION, 0, 1, .operation = OPERATION_RDMSR},
