@@ -262,7 +262,7 @@ static void uart_write(uint16_t offset, uint32_t value)
 {
     uint8_t byte = (uint8_t)value;
 
-    switch (offset) {
+    switch (offset % REGISTER_COUNT) { /* the remainder spares every write a test of the range */
     case DATA:
         if (uart.lcr & LCR_DIVISOR)
             uart.divisor_low = byte;
