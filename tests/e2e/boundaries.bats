@@ -62,6 +62,10 @@ observed() {
 
 @test "so it does with a timer's interrupt at each boundary" {
     [[ $ENGINE == bochs ]] || skip 'Bochs cannot trace a guest under nested paging'
-    assert_equal "$(observed timer '.passed and .flushes > 300 and .vm_exits > .flushes')" true ||
-        fail "$(observed timer .)"
+    local ports
+    ports=$(log_of timer | sed -nE 's/.*probe: ([0-9]+) port exits$/\1/p')
+    ((ports > 300))
+    # The flushes beyond the ports' follow exits that the timer caused.
+    assert_equal "$(observed timer ".passed and .flushes > $ports")" true ||
+        fail "$ports port exits, and $(observed timer .)"
 }

@@ -85,3 +85,11 @@ assert_totals() {
     assert_totals 0 '1 passed, 0 failed, 2 skipped'
     AIRLOCK_SLOW_TESTS=1 assert_totals 0 '3 passed, 0 failed, 0 skipped'
 }
+
+@test "extra files are skipped at the level that CI asks for" {
+    program one 'echo 1..1; echo ok 1'
+    printf '@%s "%s" {\n true\n}\n' test first >tests/e2e/longer.bats
+    echo '1 e2e/longer.bats - extra' >tests/run.plan
+    AIRLOCK_SLOW_TESTS=1 assert_totals 0 '1 passed, 0 failed, 1 skipped'
+    AIRLOCK_SLOW_TESTS=2 assert_totals 0 '2 passed, 0 failed, 0 skipped'
+}

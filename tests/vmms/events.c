@@ -89,14 +89,17 @@ noreturn void sweep_timer(void)
     static const uint8_t out_for_ever[] = {0xfb, 0xe6, LAB_PORT_EXIT, 0xeb,
                                            0xfc}; /* sti; out; jmp */
     uint64_t trips = 0;
+    uint64_t all_trips = 0;
 
     guest_load(out_for_ever, sizeof(out_for_ever));
     for (uint64_t delay = 0; delay < SWEPT_TICKS; delay++) {
         call(VMM_CALL_TIMER, rdtsc() + delay, 0);
         for (trips = 0; call(VMM_CALL_RUN, 0, 0) == VMM_OK && record->exit.kind == VMM_EXIT_PORT;)
             trips++;
+        all_trips += trips;
         expect_equal("each deadline is reported", record->exit.kind, VMM_EXIT_TIMER);
     }
     expect_equal("the last came after a whole trip", trips >= 2, true);
+    log_text("probe: %lu port exits", all_trips);
     finish();
 }
