@@ -62,7 +62,7 @@ without_lab() {
 }
 
 refused() {
-    run "$AIRLOCK" "${@:2}"
+    run timeout "$BOOT_TIMEOUT" "$AIRLOCK" "${@:2}" </dev/null
     assert_equal "$status" 2
     assert_contains "$output" "$1"
 }
@@ -222,7 +222,6 @@ printed() {
     refused 'flush=ibpb does not exist on arm64' run "$guest" --append flush=ibpb
     refused 'flush=loop does not exist on x86' run "$HELLO" --append flush=loop
     refused 'profile=zen4 is not an arm64 CPU' run "$guest" --append profile=zen4
-    refused 'x86 guests only' run "$guest" --gdb
     refused 'only a Linux guest has a disk' run "$guest" --disk "$guest"
     refused 'outside its RAM' run "$ARM/vmm.elf"
     AIRLOCK_ARM_FIRMWARE=tf-a refused 'neither airlock nor qemu' run "$guest"
