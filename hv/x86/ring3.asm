@@ -95,11 +95,23 @@ trap_stubs:
         push    rax
         mov     eax, vector
   %endif
+  %if vector == VECTOR_DB
+        jmp     debug_entry
+  %else
         jmp     trap_entry
+  %endif
         align   TRAP_STUB_SIZE, int3
   %assign vector vector + 1
 %endrep
 trap_stubs_end:
+
+; Ring 0 sets no debug trap, so one that comes there was held over from the VMM or a guest. It is
+; dropped at once: just after an SVM exit TR is still the guest's, and would mislead find_cpu.
+debug_entry:
+        cmp     word [rsp - FRAME_RAX + FRAME_CS], SELECTOR_KERNEL_CODE
+        jne     trap_entry
+        pop     rax
+        iretq
 
 ; Ring 0 too may be interrupted with IBRS dropped: asleep, or on its way to ring 3 or a guest. It
 ; gets back the value that it had.

@@ -41,9 +41,6 @@ void handle_trap(struct frame *frame, uint64_t vector, uint64_t error_code)
     /* Nothing here raises NMIs, so there is nothing to do for one. */
     if (vector == VECTOR_NMI)
         return;
-    /* Ring 0 sets no debug trap, so this one was held over from a guest or the VMM. */
-    if (vector == VECTOR_DB && frame->cs == SELECTOR_KERNEL_CODE)
-        return;
     if (vector == VECTOR_GP && frame->cs == SELECTOR_KERNEL_CODE && may_fault(frame->rip)) {
         frame->rip = (uint64_t)wrmsr_refused;
         return;

@@ -3,6 +3,7 @@
  * trap that should follow. A debugger in the guest then sees one instruction too few, or, if the
  * trap is made up carelessly, one too many.
  */
+#include "tests/guests/support/airlock.h"
 #include "tests/guests/support/check.h"
 #include "tests/guests/support/traps.h"
 #include "tests/guests/support/uart.h"
@@ -28,6 +29,8 @@
 
 const char guest_name[] = "step";
 
+static bool dr6_is_set = true;
+
 static void begin_steps(const char *instruction)
 {
     check_group("%s", instruction);
@@ -40,7 +43,10 @@ static void check_steps(uint64_t next)
     check("traps", traps.step_count, 3);
     check("first trap", traps.step_rip[0], next);
     check("second trap", traps.step_rip[1], next + 1);
-    check("DR6 at the first trap", traps.first_step_dr6, DR6_CLEAR | DR6_SINGLE_STEP);
+    if (dr6_is_set)
+        check("DR6 at the first trap", traps.first_step_dr6, DR6_CLEAR | DR6_SINGLE_STEP);
+    else
+        skip("DR6 after the CPU's own step", "Bochs takes SVM's #DB intercept before it sets DR6");
 }
 
 /* The hypervisor sees every #DB first, and must hand it on as the CPU would have. */
@@ -58,9 +64,10 @@ static void other_debug_traps(void)
 
 int guest_main(const char *cmdline)
 {
-    (void)cmdline;
     traps_init();
+    dr6_is_set = !cpu_is_bochs_svm(cmdline);
     STEP_OVER("NOP", "nop", 0);
+    dr6_is_set = true;
     STEP_OVER("OUTB", "outb %%al, %%dx", 0);
     STEP_OVER("INB", "inb %%dx, %%al", 0);
     STEP_OVER("OUTSB", "outsb", 0);
