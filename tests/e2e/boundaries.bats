@@ -38,13 +38,15 @@ observed() {
 }
 
 @test "the NMIs sweep a whole trip: from the exit through the flush and ring 3 to the next entry" {
-    local name
+    local name writes=5
     for name in clear legacy; do
         assert_line "$(interrupted $name | xargs)" \
             '.*(ffffffff8.* (wrmsr|ret)).* iret.* 001b:.* int .* vm(resume|run) .*'
     done
     (($(interrupted clear | grep -c ' ret$') >= 7))
-    (($(interrupted legacy | grep -c ' wrmsr$') >= 5))
+    # After CLGI an NMI waits and causes an exit of its own, so there every other boundary is swept.
+    [[ $ENGINE != bochs-svm ]] || writes=4
+    (($(interrupted legacy | grep -c ' wrmsr$') >= writes))
 }
 
 @test "the guests end well" {

@@ -15,6 +15,7 @@ forbidden_cases() {
 setup_file() {
     local name
     for name in $(forbidden_cases) bad-calls collect events fresh; do
+        [[ $name/$ENGINE != events/bochs-svm ]] || continue
         scenario "$name" "vmm=$PROBE" "guest=$HELLO" mem=4 "cmdline=do=$name"
     done
     scenario fresh-again "vmm=$PROBE" "guest=$HELLO" mem=4 cmdline=do=fresh
@@ -180,5 +181,6 @@ assert_stopped() {
 }
 
 @test "interrupts arrive once and at the right instruction, and a timer ends any run or wait" {
+    [[ $ENGINE != bochs-svm ]] || skip "Bochs's SVM holds the timer back while the guest's IF is clear"
     assert_ending events 'probe: all as expected' || fail "$(log_of events)"
 }

@@ -12,6 +12,8 @@
 #include <string.h>
 
 #define STOP_MESSAGE "Next at t="
+/* All that Bochs shows of an instruction under nested paging. */
+#define UNREADABLE "physical address not available"
 
 enum {
     ADDRESS = 1,
@@ -70,7 +72,7 @@ static void follow(struct sweep *sweep, const char *line)
         sweep->traced = true;
     } else if (starts(line, "(0).[") && sweep->steps_left > 0) {
         sweep->steps_left--;
-    } else if (starts(line, "(0) [")) {
+    } else if (starts(line, "(0) [") || (!sweep->traced && strstr(line, UNREADABLE) != NULL)) {
         answer_stop(sweep, line);
     }
     if (!starts(line, STOP_MESSAGE))
