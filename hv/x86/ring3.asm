@@ -110,8 +110,8 @@ trap_stubs_end:
 debug_entry:
         cmp     word [rsp - FRAME_RAX + FRAME_CS], SELECTOR_KERNEL_CODE
         jne     trap_entry
-        pop     rax
-        iretq
+        finish_frame
+        jmp     restore_frame                   ; back into ring 0
 
 ; Ring 0 too may be interrupted with IBRS dropped: asleep, or on its way to ring 3 or a guest. It
 ; gets back the value that it had.
