@@ -3,6 +3,7 @@
 #include "lab/engine/session.h"
 #include "lab/system/fail.h"
 #include "lab/system/this_cpu.h"
+#include "policy/cpu.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,6 +12,7 @@
 #include <unistd.h>
 
 #define TRIAL_SECONDS 4
+#define ZEN4_FAMILY   0x19
 
 static const char *device_problem(void)
 {
@@ -48,12 +50,51 @@ static const char *nesting_problem(void)
            "virtualization in its host";
 }
 
+static uint32_t cpuinfo_number(const char *name, uint32_t otherwise)
+{
+    char *text = cpuinfo_says(name);
+    uint32_t number = text != NULL ? (uint32_t)strtoul(text, NULL, 10) : otherwise;
+
+    free(text);
+    return number;
+}
+
+/* Threadripper and Ryzen. The EPYC parts of that family do not have the fault. */
+static bool is_zen4_client(void)
+{
+    struct cpu_facts facts = this_cpu_facts();
+    uint32_t model = cpuinfo_number("model", cpu_model(&facts));
+
+    return cpuinfo_number("cpu family", cpu_family(&facts)) == ZEN4_FAMILY &&
+           ((model >= 0x18 && model <= 0x1f) || (model >= 0x60 && model <= 0x7f));
+}
+
+/*
+ * Every SVM round trip runs VMLOAD and VMSAVE, whose virtualised form can reboot these CPUs. A
+ * fixed kernel hides that feature from /proc/cpuinfo, though not from the CPUID instruction.
+ */
+static const char *reboot_problem(void)
+{
+    struct path vls = path_of("%s/sys/module/kvm_amd/parameters/vls", system_root());
+    char *flags = cpuinfo_says("flags");
+    bool hidden = flags != NULL && strstr(flags, "v_vmsave_vmload") == NULL;
+
+    free(flags);
+    if (!is_zen4_client() || hidden || file_says(vls.text, "0") || file_says(vls.text, "N"))
+        return NULL;
+    return "on this Zen 4, a nested guest's VMLOAD and VMSAVE can reboot the machine "
+           "(CVE-2024-53114): use a kernel that has the fix, such as 6.12, or run sudo modprobe -r "
+           "kvm_amd && sudo modprobe kvm_amd vls=0";
+}
+
 static const char *kvm_problem(void)
 {
     const char *problem = device_problem();
 
     if (problem == NULL)
         problem = nesting_problem();
+    if (problem == NULL)
+        problem = reboot_problem();
     return problem != NULL ? problem : qemu_problem();
 }
 

@@ -36,6 +36,24 @@ char *kernel_says(const char *path)
     return first_line(rooted.text);
 }
 
+char *cpuinfo_says(const char *name)
+{
+    struct path path = path_of("%s/proc/cpuinfo", system_root());
+    FILE *file = fopen(path.text, "re");
+    char *line = NULL, *value = NULL;
+    size_t size = 0;
+
+    if (file == NULL)
+        return NULL;
+    while (value == NULL && getline(&line, &size, file) > 0) {
+        if (strncmp(line, name, strlen(name)) == 0)
+            sscanf(line + strlen(name), " : %m[^\n]", &value);
+    }
+    fclose(file);
+    free(line);
+    return value;
+}
+
 bool file_says(const char *path, const char *word)
 {
     char *line = first_line(path);

@@ -14,6 +14,9 @@ const char *system_root(void);
 /* The first line of a file under that root, or NULL if it has none. The caller frees it. */
 char *kernel_says(const char *path);
 
+/* What /proc/cpuinfo has under this name for the first CPU, or NULL. The caller frees it. */
+char *cpuinfo_says(const char *name);
+
 /* Whether the first line of a small file has this word in it. False if there is no such file. */
 bool file_says(const char *path, const char *word);
 

@@ -6,11 +6,18 @@ load common
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
-    mkdir -p bin scratch root/dev
+    mkdir -p bin scratch root/dev root/proc
+    host_cpu 6 106
     ln -s "$BATS_TEST_DIRNAME/mock-kvm.sh" bin/qemu-system-x86_64
     : >starts
     REAL_QEMU=$(command -v qemu-system-x86_64)
     export REAL_QEMU AIRLOCK_SYSROOT=$PWD/root MOCK_STARTS=$PWD/starts
+}
+
+# host_cpu FAMILY MODEL [FLAG]
+host_cpu() {
+    printf 'processor\t: 0\ncpu family\t: %d\nmodel name\t: 17\nmodel\t\t: %d\nflags\t\t: fpu %s vgif\n' \
+        "$1" "$2" "${3-}" >root/proc/cpuinfo
 }
 
 # kvm_module MODULE NESTED
@@ -85,6 +92,43 @@ falls_back() {
     kvm_module kvm_amd 1
     falls_back hangs 'a trial boot did not finish' 'ask for --engine kvm'
     assert_starts 'kvm tcg'
+}
+
+@test "with a Zen 4 that a nested guest could reboot, KVM is never started" {
+    kvm_module kvm_amd 1
+    echo 1 >root/sys/module/kvm_amd/parameters/vls
+    host_cpu 0x19 0x61 v_vmsave_vmload
+    falls_back works 'can reboot the machine' 'modprobe kvm_amd vls=0'
+    assert_starts tcg
+}
+
+@test "every Ryzen and Threadripper of that kind is refused, by name and by doctor too" {
+    local model
+    kvm_module kvm_amd 1
+    for model in 0x18 0x1f 0x60 0x7f; do
+        host_cpu 0x19 "$model" v_vmsave_vmload
+        lab exits run "$HELLO" --engine kvm
+        assert_contains "$stderr" 'CVE-2024-53114'
+        assert_equal "$status" 2
+        lab exits doctor
+        assert_line "$output" ' +kvm +no +on this Zen 4.*'
+    done
+    assert_starts ''
+}
+
+@test "KVM is tried on other CPUs, where the kernel hides the feature, and where vls is off" {
+    local cpu
+    kvm_module kvm_amd 1
+    for cpu in '0x19 0x17' '0x19 0x20' '0x19 0x5f' '0x19 0x80' '0x1a 0x60'; do
+        host_cpu "${cpu% *}" "${cpu#* }" v_vmsave_vmload
+        lab exits doctor
+    done
+    host_cpu 0x19 0x61
+    lab exits doctor
+    host_cpu 0x19 0x61 v_vmsave_vmload
+    echo 0 >root/sys/module/kvm_amd/parameters/vls
+    lab exits doctor
+    assert_starts 'kvm kvm kvm kvm kvm kvm kvm'
 }
 
 @test "asked for by name, an unusable KVM is refused with the fix" {
