@@ -22,7 +22,7 @@ BUILD ?= build
 PARTS := $(wildcard firmware */arm64)
 PARTS += $(wildcard hv boot vmm-user guest guest/linux lab peer packaging exercises tests/tools tests/unit tests/guests tests/vmms)
 PARTS += $(wildcard tests/hostile)
-PARTS += $(wildcard tests/fuzz)
+PARTS += $(wildcard tests/fuzz tests/released)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:

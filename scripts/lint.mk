@@ -5,7 +5,8 @@ TIDY_FLAVOURS := hv efi user host arm armhv armefi
 TIDY_user += $(wildcard lib/*.c)
 
 # $(call sources_named,PATTERN)
-sources_named = $(sort $(shell find $(filter-out $(BUILD)/ build/ scratch/,$(wildcard */)) -name '$(1)'))
+sources_named = $(sort $(shell find $(filter-out $(BUILD)/ build/ scratch/,$(wildcard */)) -name '$(1)' \
+	-not -path 'tests/released/abi/*'))
 
 TIDY_LISTED = $(foreach flavour,$(TIDY_FLAVOURS),$(TIDY_$(flavour)))
 TIDY_UNLISTED = $(filter-out $(TIDY_LISTED),$(call sources_named,*.c))

@@ -42,7 +42,7 @@ $(BUILD)/obj/$(1)/%.asm.o: %.asm scripts/rules.mk $(BUILD)/include/abi/lab.inc
 endef
 $(foreach flavour,$(FLAVOURS),$(eval $(call flavour_rules,$(flavour))))
 
-$(BUILD)/include/abi/lab.inc: abi/lab.h
+$(BUILD)/include/%/lab.inc: %/lab.h
 	$(call say,GEN) sed -n 's/^#define \([A-Z0-9_]*\)  *\([0-9][0-9a-fx]*\).*/%define \1 \2/p' $< >$@
 
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -88,3 +88,8 @@ row() {
     assert_json "$BATS_FILE_TMPDIR/mutant.out" '.checks[2].passed'
     assert_equal "$(cell "$BATS_FILE_TMPDIR/mutant.out" cortex-a72-r0 bse firmware)" steered
 }
+
+@test "both reports keep the keys of the release" {
+    assert_released_keys "$BATS_FILE_TMPDIR/cells.out" demo-arm
+    assert_released_keys "$BATS_FILE_TMPDIR/bench.out" bench-arm
+}

@@ -139,3 +139,7 @@ figure() {
     assert_contains "${words#*Cited cycles}" \
         "$(jq -r '.ibpb.published | map("\(.cpu) \(.cycles)") | join(", ")' "$REPORT")."
 }
+
+@test "the report keeps the keys of the release" {
+    assert_released_keys "$REPORT" bench
+}

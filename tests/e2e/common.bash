@@ -44,6 +44,14 @@ assert_json() {
     [[ $(jq "$2" "$1") == true ]] || fail "not true of ${1##*/}: $2"
 }
 
+# assert_released_keys FILE NAME: the report has all that tests/released/keys/NAME.txt lists.
+assert_released_keys() {
+    local keys lost
+    keys=$(jq -rf "$ROOT/tests/released/keys.jq" "$1") || return
+    lost=$(grep -vxFf <(echo "$keys") "$ROOT/tests/released/keys/$2.txt") || :
+    [[ -z $lost ]] || fail "${1##*/} has lost these keys:" "$lost"
+}
+
 # record NAME COMMAND...: keeps a slow command's results as NAME.out, .err and .status, so that
 # many tests can look at one run.
 record() {

@@ -135,3 +135,7 @@ assert_cells() {
     assert_recorded_status screen 0
     assert_equal "$(recorded screen.out | awk 'length > 80')" ''
 }
+
+@test "the report keeps the keys of the release" {
+    assert_released_keys "$REPORT" demo
+}

@@ -50,3 +50,7 @@ assert_row() {
     run -2 "$AIRLOCK" demo idle --append spectre_v2=off
     assert_contains "$output" 'sets spectre_v2= itself'
 }
+
+@test "the report keeps the keys of the release" {
+    assert_released_keys "$REPORT" idle
+}

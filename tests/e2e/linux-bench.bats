@@ -41,3 +41,7 @@ setup() {
     assert_json "$REPORT" '.checks | length == 3 and all(.passed and .violations == 0 and
         .flushes == if .defence == "none" then 0 else .ring3_entries_after_guest end)'
 }
+
+@test "the report keeps the keys of the release" {
+    assert_released_keys "$REPORT" bench-linux
+}

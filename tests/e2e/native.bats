@@ -47,3 +47,7 @@ json_says() {
         .control.cause as $fault |
         all(.cells[]; .verdict != "blocked" or ($fault == null and (.training | IN($ok[]))))'
 }
+
+@test "native: the report keeps the keys of the release" {
+    assert_released_keys "$BATS_FILE_TMPDIR/json" native
+}

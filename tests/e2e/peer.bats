@@ -20,3 +20,7 @@ setup_file() {
          $pair.airlock == .instructions and ($pair.ratio - $pair.kvm / .instructions | fabs) < 0.01]
         == [true, true]'
 }
+
+@test "the report keeps the keys of the release" {
+    assert_released_keys "$BATS_FILE_TMPDIR/peer.out" peer
+}
