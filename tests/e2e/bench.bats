@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The shape of the benchmark's report, and the limits on what is expensive. No total is pinned.
+# The shape of the benchmark's report, and the limits on what is expensive.
 # shellcheck disable=SC2016 # the dollars are jq's
 
 load common
@@ -47,6 +47,16 @@ figure() {
         each_row "$path" '.evidence == "observed" and .bytes > 0 and .instructions_per_mib > 0 and
             (has("cycles_per_mib") | not)'
     done
+}
+
+# The limits are gcc 12's own counts. Another compiler may take an eighth more.
+@test "neither round trip is longer than in the release" {
+    local port=189 cpuid=100
+    [[ $ENGINE != bochs ]] || port=187 cpuid=93
+    readelf --debug-dump=info "$BUILT/hv.elf" | grep -q 'DW_AT_producer.*GNU C11 12\.' ||
+        port=$((port + port / 8)) cpuid=$((cpuid + cpuid / 8))
+    each_row port ".defence != \"none\" or .instructions <= $port"
+    each_row cpuid ".instructions <= $cpuid"
 }
 
 @test "the port round trip writes no CR3, switches no FPU, and has no indirect branch in ring 0" {
