@@ -19,10 +19,10 @@
 # Each folder lists its own sources in a build.mk.
 
 BUILD ?= build
-PARTS := $(wildcard firmware */arm64)
-PARTS += $(wildcard hv boot vmm-user guest guest/linux lab peer packaging exercises tests/tools tests/unit tests/guests tests/vmms)
-PARTS += $(wildcard tests/hostile)
-PARTS += $(wildcard tests/fuzz tests/released)
+# The later ones use what the earlier ones define. An exercise's copy has no docs/ and no tests/.
+PARTS := lib hv hv/arm64 boot boot/arm64 boot/arm64/el3 vmm-user vmm-user/arm64 guest guest/arm64 \
+	guest/linux lab lab/packaging docs/course/exercises \
+	$(addprefix tests/,tools unit guests vmms arm64 hostile released fuzz coverage lint)
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -31,18 +31,16 @@ PARTS += $(wildcard tests/fuzz tests/released)
 .PHONY: all demo linux nested test lint image size bench-linux-boot bench-replay clean products nested-products test-products
 MAKEFLAGS += --no-print-directory
 
-include scripts/rules.mk
-include scripts/arm64.mk
+include rules.mk
+include arm64.mk
 -include $(PARTS:%=%/build.mk)
-include scripts/coverage.mk
-include scripts/lint.mk
 
 # Each of these goals sees to its packages and then starts a second make, which does the work in
 # parallel. So nothing is compiled before its tools are there, and no two goals build at once.
 ifneq ($(filter all demo arm demo-arm linux nested test fuzz coverage lint image size bench-linux-boot bench-replay clean,$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
-NEED = CC='$(CC)' NASM='$(NASM)' scripts/need-packages.sh
+NEED = CC='$(CC)' NASM='$(NASM)' lab/packaging/need-packages.sh
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 all:
@@ -84,7 +82,7 @@ coverage:
 	@$(NEED) build run arm nested test coverage
 	@$(MAKE) $(JOBS) $(COVERAGE_NEEDS)
 	@$(MAKE) $(JOBS) BUILD='$(BUILD)/coverage' $(COVERAGE_FLAGS) coverage-products
-	@BUILD='$(BUILD)' scripts/coverage.sh $(TESTS)
+	@BUILD='$(BUILD)' tests/coverage/run.sh $(TESTS)
 
 lint:
 	@$(NEED) build test lint
@@ -95,7 +93,7 @@ image:
 	@$(MAKE) $(JOBS) $(BUILD)/airlock.img $(BUILD)/airlock-idle.img
 
 size:
-	@CC='$(CC)' scripts/size.sh
+	@CC='$(CC)' hv/size.sh
 
 bench-linux-boot:
 	@$(NEED) build run nested
@@ -105,7 +103,7 @@ bench-linux-boot:
 bench-replay:
 	@$(NEED) build run bench
 	@$(MAKE) $(JOBS) products
-	@scripts/bench-replay.sh $(BUILD)
+	@lab/bench/replay.sh $(BUILD)
 
 products: $(PRODUCTS)
 	@:

@@ -3,11 +3,11 @@
 #include "boot/cpus.h"
 #include "boot/decide.h"
 #include "boot/files.h"
-#include "boot/firmware.h"
 #include "boot/machine.h"
 #include "boot/screen.h"
-#include "boot/vmm_image.h"
+#include "boot/uefi.h"
 #include "lib/format.h"
+#include "lib/formats/vmm_image.h"
 #include "lib/string.h"
 
 /* Pool pages that do not grow with the files: stacks, control structures and upper page tables. */

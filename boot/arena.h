@@ -2,7 +2,7 @@
 #ifndef BOOT_ARENA_H
 #define BOOT_ARENA_H
 
-#include "boot/config.h"
+#include "lib/formats/config.h"
 
 struct arena {
     uint8_t *bytes;

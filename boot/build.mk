@@ -1,12 +1,11 @@
-BOOT_PURE := boot/config.c boot/words.c boot/vmm_image.c
-BOOT_SOURCES := $(wildcard boot/*.c boot/x86/*.c boot/x86/*.asm) $(wildcard policy/*.c) \
-	lib/elf.c lib/format.c lib/string.c
+BOOT_COMMON := $(wildcard boot/*.c) $(LIB_BASE) $(addprefix lib/formats/,config.c elf.c vmm_image.c words.c)
+BOOT_SOURCES := $(BOOT_COMMON) $(wildcard boot/x86/*.c boot/x86/*.asm) $(LIB_POLICY)
 GNU_EFI ?= $(dir $(firstword $(wildcard /usr/lib/elf_x86_64_efi.lds /usr/lib64/elf_x86_64_efi.lds \
 	/usr/lib64/gnuefi/elf_x86_64_efi.lds) /usr/lib/))
 
 PRODUCTS += $(BUILD)/BOOTX64.EFI
-UNIT_SOURCES += $(BOOT_PURE) boot/decide.c boot/x86/decide.c
-TIDY_efi += $(wildcard boot/*.c boot/x86/*.c policy/*.c)
+UNIT_SOURCES += boot/decide.c boot/x86/decide.c
+TIDY_efi += $(wildcard boot/*.c boot/x86/*.c)
 
 $(BUILD)/include/hv-stripped.elf: $(BUILD)/hv.elf
 	$(call say,STRIP) $(OBJCOPY) --strip-all $< $@
@@ -34,10 +33,10 @@ $(BUILD)/airlock.cfg:
 
 TEST_PRODUCTS += $(BUILD)/airlock.img
 $(BUILD)/airlock.img: $(BUILD)/BOOTX64.EFI $(BUILD)/vmm.elf $(BUILD)/guests/attacker.elf \
-		$(BUILD)/guests/report.elf guest/report/airlock.cfg scripts/make-image.sh
-	$(call say,IMAGE) scripts/make-image.sh $@ $(filter-out %.sh,$^)
+		$(BUILD)/guests/report.elf guest/verdicts/airlock.cfg boot/make-image.sh
+	$(call say,IMAGE) boot/make-image.sh $@ $(filter-out %.sh,$^)
 
 TEST_PRODUCTS += $(BUILD)/airlock-idle.img
 $(BUILD)/airlock-idle.img: $(BUILD)/BOOTX64.EFI $(BUILD)/vmm.elf $(BUILD)/guests/cpus.elf \
-		$(BUILD)/guests/rates.elf guest/idle/airlock.cfg scripts/make-image.sh
-	$(call say,IMAGE) scripts/make-image.sh $@ $(filter-out %.sh,$^)
+		$(BUILD)/guests/rates.elf guest/idle/airlock.cfg boot/make-image.sh
+	$(call say,IMAGE) boot/make-image.sh $@ $(filter-out %.sh,$^)

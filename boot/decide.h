@@ -3,7 +3,7 @@
 #define BOOT_DECIDE_H
 
 #include "abi/boot.h"
-#include "policy/policy.h"
+#include "lib/policy/policy.h"
 
 struct boot_cpu decide_cpu(const struct cpu_facts *real);
 

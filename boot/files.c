@@ -1,7 +1,7 @@
 #include "boot/files.h"
 
-#include "boot/config.h"
-#include "boot/firmware.h"
+#include "boot/uefi.h"
+#include "lib/formats/config.h"
 #include "lib/string.h"
 
 #define MAX_FILES     (4 * BOOT_MAX_SCENARIOS + 1) /* VMM, guest, initrd, disk; airlock.cfg */

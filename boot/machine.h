@@ -2,8 +2,8 @@
 #ifndef BOOT_MACHINE_H
 #define BOOT_MACHINE_H
 
-#include "lib/elf.h"
-#include "policy/policy.h"
+#include "lib/formats/elf.h"
+#include "lib/policy/policy.h"
 
 /* Returns NULL, or one sentence on why this machine cannot run Airlock. */
 const char *machine_problem(void);

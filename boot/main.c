@@ -2,8 +2,8 @@
 #include "boot/arena.h"
 #include "boot/bridge.h"
 #include "boot/files.h"
-#include "boot/firmware.h"
 #include "boot/machine.h"
+#include "boot/uefi.h"
 
 #define CONFIG_NAME "airlock.cfg"
 

@@ -1,7 +1,7 @@
 /* The letters are the firmware's own, so Airlock carries no font. */
 #include "boot/screen.h"
 
-#include "boot/firmware.h"
+#include "boot/uefi.h"
 
 #define MAX_SCREENS 32
 

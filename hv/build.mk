@@ -1,6 +1,6 @@
 HV_SOURCES := $(wildcard hv/*.c) \
 	$(filter-out hv/x86/offsets.c,$(shell find hv/x86 -name '*.c' -o -name '*.asm' | sort)) \
-	lib/format.c lib/string.c
+	$(LIB_BASE)
 HV_OBJECTS := $(call objects,hv,$(HV_SOURCES))
 FLAGS_hv += -iquote hv/x86
 

@@ -17,9 +17,9 @@ int64_t vmm_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t t
 #define vmm_call_without_arguments(call) vmm_call(call, 0, 0, 0)
 uint64_t vmm_ticks(void);
 #elif defined(__aarch64__)
-#include "vmm-user/arm64/trap.h"
+#include "vmm-user/arch/trap_arm64.h"
 #else
-#include "vmm-user/x86/trap.h"
+#include "vmm-user/arch/trap_x86.h"
 #endif
 
 static inline void vmm_require(int64_t result, const char *action)

@@ -6,9 +6,9 @@
 #include "vmm-user/victim_branch.h"
 
 #ifdef __aarch64__
-#include "vmm-user/arm64/probe_steps.h"
+#include "vmm-user/arch/probe_arm64.h"
 #else
-#include "vmm-user/x86/probe_steps.h"
+#include "vmm-user/arch/probe_x86.h"
 #endif
 
 #define CACHE_LINE_SIZE 64

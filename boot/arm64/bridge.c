@@ -1,6 +1,6 @@
 #include "boot/bridge.h"
 
-#include "boot/firmware.h"
+#include "boot/uefi.h"
 #include "lib/arm64.h"
 
 #define LEAF (ENTRY_IN_USE | ENTRY_NO_EL0)

@@ -1,5 +1,5 @@
-ARM_BOOT_SOURCES := $(wildcard boot/*.c boot/arm64/*.c boot/arm64/*.S) \
-	$(filter-out policy/cpuid.c,$(wildcard policy/*.c)) lib/elf.c lib/format.c lib/string.c
+ARM_BOOT_SOURCES := $(BOOT_COMMON) $(wildcard boot/arm64/*.c boot/arm64/*.S) \
+	$(filter-out lib/policy/cpuid.c,$(LIB_POLICY))
 
 ARM_PRODUCTS += $(ARM)/BOOTAA64.EFI
 TIDY_armefi += $(wildcard boot/arm64/*.c)

@@ -3,7 +3,7 @@
 
 #include "abi/smccc.h"
 #include "boot/cpus.h"
-#include "boot/firmware.h"
+#include "boot/uefi.h"
 #include "lib/qemu_virt.h"
 #include "lib/string.h"
 

@@ -1,6 +1,6 @@
 #include "boot/bridge.h"
 
-#include "boot/firmware.h"
+#include "boot/uefi.h"
 #include "lib/string.h"
 #include "lib/x86.h"
 

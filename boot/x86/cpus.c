@@ -1,7 +1,7 @@
 /* It asks UEFI's MP services (PI specification, volume 2), since Bochs has no ACPI tables. */
 #include "boot/cpus.h"
 
-#include "boot/firmware.h"
+#include "boot/uefi.h"
 #include "lib/x86.h"
 
 #define IS_BOOT_CPU BIT(0)

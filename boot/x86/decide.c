@@ -1,8 +1,8 @@
 #include "boot/decide.h"
 
 #include "lib/format.h"
+#include "lib/policy/cpu.h"
 #include "lib/speculation.h"
-#include "policy/cpu.h"
 
 struct boot_cpu decide_cpu(const struct cpu_facts *real)
 {

@@ -1,5 +1,5 @@
 ARM_GUEST_RUNTIME := guest/arm64/start.S guest/arm64/runtime.c guest/runtime/options.c \
-	guest/runtime/print.c lib/format.c lib/string.c
+	guest/runtime/print.c $(LIB_BASE)
 
 # $(eval $(call arm_guest,OUTPUT,SOURCES))
 define arm_guest

@@ -4,7 +4,7 @@
  */
 #include "abi/lab.h"
 #include "guest/runtime/runtime.h"
-#include "lab/measure/cpu_name.h"
+#include "lib/measure/cpu_name.h"
 #include "lib/string.h"
 
 #define HEAD LAB_LOG_TEXT LAB_LOG_VMM LAB_LOG_PACKETS

@@ -11,10 +11,10 @@ linux-products: $(LINUX)/vmlinuz $(LINUX)/initramfs
 	@:
 
 $(LINUX)/vmlinuz:
-	@scripts/unpack-kernel.sh $(@D) linux-image-amd64 $(LINUX_MODULES)
+	@lab/packaging/unpack-kernel.sh $(@D) linux-image-amd64 $(LINUX_MODULES)
 
 $(LINUX)/busybox:
-	$(call say,GET) scripts/unpack-package.sh busybox-static $@.files && \
+	$(call say,GET) lab/packaging/unpack-package.sh busybox-static $@.files && \
 		cp "$$(find $@.files -type f -path '*bin/busybox')" $@ && rm -r $@.files
 
 $(LINUX)/traffic: $(call objects,host,guest/linux/traffic.c)

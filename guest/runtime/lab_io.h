@@ -5,7 +5,7 @@
 #include "abi/lab.h"
 
 #ifdef __aarch64__
-#include "guest/arm64/lab_io.h"
+#include "guest/runtime/lab_io_arm64.h"
 #else
 #include "lib/x86.h"
 #define LAB_MARK(value) __asm__ volatile("nopl %c0(%%rax)" : : "i"(value) : "memory")

@@ -2,9 +2,9 @@
 #ifndef LAB_ANALYSIS_ANALYSIS_H
 #define LAB_ANALYSIS_ANALYSIS_H
 
-#include "lab/analysis/advantage.h"
 #include "lab/analysis/checker.h"
 #include "lab/analysis/profiles.h"
+#include "lib/measure/advantage.h"
 
 /* Modelled: one experiment on one profile. A profile that was not asked for has no rounds. */
 struct cell {

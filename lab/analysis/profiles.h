@@ -2,7 +2,7 @@
 #ifndef LAB_ANALYSIS_PROFILES_H
 #define LAB_ANALYSIS_PROFILES_H
 
-#include "policy/policy.h"
+#include "lib/policy/policy.h"
 
 #define HISTORY_MAX_DEPTH 1024
 #define FOOTPRINT_BITS    16

@@ -2,7 +2,7 @@
 #ifndef LAB_BENCH_ARM64_H
 #define LAB_BENCH_ARM64_H
 
-#include "lab/arguments.h"
+#include "lab/arguments/arguments.h"
 
 /* Boots once, prints the result, and returns the exit status. */
 int bench_arm64(const struct arguments *arguments);

@@ -1,8 +1,8 @@
 #include "lab/bench/peer.h"
 
 #include "lab/engine/linux.h"
+#include "lab/peer/output.h"
 #include "lab/system/fail.h"
-#include "peer/report.h"
 
 #include <stdlib.h>
 #include <string.h>

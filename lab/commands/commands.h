@@ -2,7 +2,7 @@
 #ifndef LAB_COMMANDS_COMMANDS_H
 #define LAB_COMMANDS_COMMANDS_H
 
-#include "lab/arguments.h"
+#include "lab/arguments/arguments.h"
 
 extern const struct command demo_command;
 extern const struct command run_command;

@@ -1,14 +1,14 @@
 #include "lab/analysis/profiles.h"
 #include "lab/commands/commands.h"
-#include "lab/measure/cpu_name.h"
 #include "lab/report/kernel.h"
 #include "lab/report/text.h"
 #include "lab/system/cpuid_dump.h"
 #include "lab/system/fail.h"
 #include "lab/system/this_cpu.h"
+#include "lib/measure/cpu_name.h"
+#include "lib/policy/cpu.h"
 #include "lib/speculation.h"
 #include "lib/x86.h"
-#include "policy/cpu.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -6,7 +6,7 @@
 #include "lab/debug/script.h"
 #include "lab/engine/platform.h"
 #include "lab/system/fail.h"
-#include "lib/elf.h"
+#include "lib/formats/elf.h"
 
 #include <errno.h>
 #include <fcntl.h>

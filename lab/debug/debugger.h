@@ -2,7 +2,7 @@
 #ifndef LAB_DEBUG_DEBUGGER_H
 #define LAB_DEBUG_DEBUGGER_H
 
-#include "lab/arguments.h"
+#include "lab/arguments/arguments.h"
 #include "lab/engine/session.h"
 
 /* Checks the other flags, chooses the engine, and opens a socket that only this user can reach. */

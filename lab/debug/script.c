@@ -1,9 +1,9 @@
 #include "lab/debug/script.h"
 
-#include "boot/config.h"
 #include "lab/system/fail.h"
 #include "lab/system/files.h"
-#include "lib/elf.h"
+#include "lib/formats/config.h"
+#include "lib/formats/elf.h"
 
 #include <ctype.h>
 #include <stdlib.h>

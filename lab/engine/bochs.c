@@ -6,7 +6,7 @@
 #include "lab/engine/ovmf.h"
 #include "lab/system/fail.h"
 #include "lab/system/process.h"
-#include "lib/elf.h"
+#include "lib/formats/elf.h"
 
 #include <stdlib.h>
 #include <string.h>

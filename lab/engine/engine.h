@@ -2,7 +2,7 @@
 #ifndef LAB_ENGINE_ENGINE_H
 #define LAB_ENGINE_ENGINE_H
 
-#include "policy/policy.h"
+#include "lib/policy/policy.h"
 
 #define ENGINE_AUTO "auto"
 

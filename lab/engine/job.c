@@ -1,12 +1,12 @@
 #include "lab/engine/job.h"
 
-#include "boot/vmm_image.h"
 #include "lab/engine/platform.h"
 #include "lab/system/fail.h"
 #include "lab/trace/code_id.h"
-#include "vmm-user/arm64/image.h"
-#include "vmm-user/x86/linux_image.h"
-#include "vmm-user/x86/multiboot_image.h"
+#include "lib/formats/arm64_image.h"
+#include "lib/formats/linux_image.h"
+#include "lib/formats/multiboot_image.h"
+#include "lib/formats/vmm_image.h"
 
 #include <ctype.h>
 #include <stdlib.h>

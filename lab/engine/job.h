@@ -2,9 +2,9 @@
 #ifndef LAB_ENGINE_JOB_H
 #define LAB_ENGINE_JOB_H
 
-#include "boot/config.h"
 #include "lab/system/files.h"
 #include "lab/trace/event.h"
+#include "lib/formats/config.h"
 
 #define JOB_MAX_FILES (4 * BOOT_MAX_SCENARIOS)
 

@@ -3,7 +3,7 @@
 #include "lab/engine/session.h"
 #include "lab/system/fail.h"
 #include "lab/system/this_cpu.h"
-#include "policy/cpu.h"
+#include "lib/policy/cpu.h"
 
 #include <errno.h>
 #include <fcntl.h>

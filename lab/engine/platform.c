@@ -1,7 +1,7 @@
 #include "lab/engine/platform.h"
 
 #include "lab/system/fail.h"
-#include "lib/elf.h"
+#include "lib/formats/elf.h"
 
 #include <unistd.h>
 

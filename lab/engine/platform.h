@@ -3,7 +3,7 @@
 #define LAB_ENGINE_PLATFORM_H
 
 #include "lab/system/files.h"
-#include "policy/policy.h"
+#include "lib/policy/policy.h"
 
 struct platform {
     const char *folder; /* of its products, in the build's */

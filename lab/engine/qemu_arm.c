@@ -1,5 +1,5 @@
 /* The qemu-arm engine: the arm64 port on QEMU's machine "virt", emulated by TCG. */
-#include "firmware/firmware.h"
+#include "boot/arm64/el3/el3.h"
 #include "lab/engine/disk.h"
 #include "lab/engine/ovmf.h"
 #include "lab/engine/platform.h"

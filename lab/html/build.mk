@@ -5,7 +5,7 @@ $(call objects,host,lab/html/page.c) $(call objects,unit,lab/html/page.c): \
 
 TIDY_host += lab/html/tool/print_code_id.c
 $(BUILD)/obj/print-code-id: $(call objects,host,lab/html/tool/print_code_id.c \
-		lab/trace/code_id.c lab/system/files.c lab/system/fail.c lib/elf.c)
+		lab/trace/code_id.c lab/system/files.c lab/system/fail.c lib/formats/elf.c)
 	$(call say,LD) $(CC) $(LDFLAGS) $^ -o $@
 
 .PHONY: lint-page
@@ -16,9 +16,9 @@ lint-page:
 
 # $(eval $(call line_table,NAME,THE FILE THAT IS BOOTED,THE SAME WITH DEBUG INFORMATION[,TOOLS' PREFIX]))
 define line_table
-$(BUILD)/lines/$(1).lines: $(2) $(3) $(BUILD)/obj/print-code-id scripts/line-table.sh
+$(BUILD)/lines/$(1).lines: $(2) $(3) $(BUILD)/obj/print-code-id lab/html/line-table.sh
 	$$(call say,LINES) id=$$$$($(BUILD)/obj/print-code-id $(2)) && \
-		scripts/line-table.sh $(3) $$$$id $(4) >$$@
+		lab/html/line-table.sh $(3) $$$$id $(4) >$$@
 endef
 
 $(eval $(call line_table,hv,$(BUILD)/BOOTX64.EFI,$(BUILD)/hv.elf))

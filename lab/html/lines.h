@@ -1,4 +1,5 @@
-/* From an address to its source, by the tables that scripts/line-table.sh makes with each build. */
+/* From an address to its source, by the tables that lab/html/line-table.sh makes with each build.
+ */
 #ifndef LAB_HTML_LINES_H
 #define LAB_HTML_LINES_H
 

@@ -1,6 +1,6 @@
 #include "lab/html/sweep.h"
 
-#include "lab/attacker.h"
+#include "lab/engine/attacker.h"
 #include "lab/system/fail.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef LAB_HTML_SWEEP_H
 #define LAB_HTML_SWEEP_H
 
-#include "lab/arguments.h"
+#include "lab/arguments/arguments.h"
 #include "lab/engine/job.h"
 #include "lab/report/report.h"
 

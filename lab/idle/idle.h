@@ -2,7 +2,7 @@
 #ifndef LAB_IDLE_IDLE_H
 #define LAB_IDLE_IDLE_H
 
-#include "lab/arguments.h"
+#include "lab/arguments/arguments.h"
 #include "lab/idle/sibling.h"
 
 #define IDLE_SETTING_COUNT 8

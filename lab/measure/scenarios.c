@@ -1,5 +1,5 @@
-/* The scenarios of a measured boot. guest/report/airlock.cfg has the same, for a USB stick. */
-#include "lab/attacker.h"
+/* The scenarios of a measured boot. guest/verdicts/airlock.cfg has the same, for a USB stick. */
+#include "lab/engine/attacker.h"
 #include "lab/measure/measure.h"
 #include "lab/system/fail.h"
 

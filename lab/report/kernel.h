@@ -2,7 +2,7 @@
 #ifndef LAB_REPORT_KERNEL_H
 #define LAB_REPORT_KERNEL_H
 
-#include "policy/policy.h"
+#include "lib/policy/policy.h"
 
 /*
  * A sentence on whether the kernel's status agrees with `ours`, and if not, why. `status` and

@@ -1,7 +1,7 @@
 /* The measured part of a report. */
 #include "lab/measure/measure.h"
-#include "lab/measure/table.h"
 #include "lab/system/fail.h"
+#include "lib/measure/table.h"
 
 #include <string.h>
 

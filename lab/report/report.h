@@ -3,8 +3,8 @@
 #define LAB_REPORT_REPORT_H
 
 #include "lab/analysis/analysis.h"
-#include "lab/measure/judge.h"
 #include "lab/trace/file.h"
+#include "lib/measure/judge.h"
 
 #include <jansson.h>
 

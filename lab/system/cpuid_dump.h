@@ -2,7 +2,7 @@
 #ifndef LAB_SYSTEM_CPUID_DUMP_H
 #define LAB_SYSTEM_CPUID_DUMP_H
 
-#include "policy/policy.h"
+#include "lib/policy/policy.h"
 
 /*
  * Reads the file's first CPU, and returns a function that answers as its CPUID would. A bad line,

@@ -2,8 +2,8 @@
 #ifndef LAB_SYSTEM_TEXT_FILE_H
 #define LAB_SYSTEM_TEXT_FILE_H
 
-#include "boot/words.h"
 #include "lab/system/files.h"
+#include "lib/formats/words.h"
 
 #define TEXT_LINE_SIZE 1024
 

@@ -2,7 +2,7 @@
 #ifndef LAB_SYSTEM_THIS_CPU_H
 #define LAB_SYSTEM_THIS_CPU_H
 
-#include "policy/policy.h"
+#include "lib/policy/policy.h"
 
 #define KERNEL_VULNERABILITIES "/sys/devices/system/cpu/vulnerabilities/"
 

@@ -1,6 +1,6 @@
 #include "lab/trace/code_id.h"
 
-#include "lib/elf.h"
+#include "lib/formats/elf.h"
 
 /* FNV-1a: this guards against accidents, and not against forgery. */
 #define FNV_BASIS UINT64_C(0xcbf29ce484222325)

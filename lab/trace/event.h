@@ -2,7 +2,7 @@
 #ifndef LAB_TRACE_EVENT_H
 #define LAB_TRACE_EVENT_H
 
-#include "policy/policy.h"
+#include "lib/policy/policy.h"
 
 #define TRACE_MAX_CPUS    64
 #define TRACE_ENGINE_SIZE 32

@@ -6,5 +6,5 @@ TIDY_arm += $(wildcard tests/arm64/*.c)
 $(eval $(call arm_guest,$(ARM)/tests/guest.elf,tests/arm64/guest.c tests/arm64/registers.S))
 
 $(ARM)/tests/vmm.elf: vmm-user/vmm.ld \
-		$(call objects,arm,tests/arm64/vmm.c vmm-user/calls.c lib/format.c lib/string.c)
+		$(call objects,arm,tests/arm64/vmm.c vmm-user/calls.c $(LIB_BASE))
 	$(call say,LD) $(ARM_LINK) -T $^ -o $@

@@ -11,7 +11,7 @@ run_mutant() {
 
     edit hv/arm64/guest_vectors.S 's/(subs +w0, w0,) #1/\1 #4/'
     edit hv/arm64/guest_vectors.S 's/hint +#22/adr x0, 1f; br x0; 1: &/'
-    edit firmware/entry.S '/msr +sctlr_el3, x3/d'
+    edit boot/arm64/el3/entry.S '/msr +sctlr_el3, x3/d'
     rebuild arm-products
 
     cat >airlock.cfg <<END

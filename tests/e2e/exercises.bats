@@ -66,14 +66,14 @@ slow() {
 @test "exercise 8, whose first half satisfies only the checker" {
     slow
     exercise_works 8 'observed: each entry from the guest calls the firmware'
-    sed -i '/msr *sctlr_el3/d' "$CLONE/scratch/8/firmware/entry.S"
+    sed -i '/msr *sctlr_el3/d' "$CLONE/scratch/8/boot/arm64/el3/entry.S"
     run -2 check 8
     assert_line "$output" '  FAIL  modelled: the call stops BSE on cortex-a72-r0'
 }
 
 @test "every exercise has a lesson, a test above, and a solution that differs from its start" {
     local file number
-    for file in "$ROOT"/exercises/[0-9]*.bash; do
+    for file in "$ROOT"/docs/course/exercises/[0-9]*.bash; do
         number=${file##*/} number=${number%%-*}
         assert_contains "$(cat "$ROOT/docs/course/$number"-*.md)" "make check N=$number"
         assert_contains "$(<"$BATS_TEST_FILENAME")" "exercise_works $number "
@@ -111,7 +111,7 @@ slow() {
 
 @test "if the real code has lost a line that the setup needs, it says so and leaves nothing" {
     sed -i 's/^clear_bhb_end:/elsewhere:/' "$CLONE/hv/x86/bhb.asm"
-    run in_clone env N=4 SCRATCH="$BATS_TEST_TMPDIR/copies" exercises/course.sh exercise
+    run in_clone env N=4 SCRATCH="$BATS_TEST_TMPDIR/copies" docs/course/exercises/course.sh exercise
     cp -p "$ROOT/hv/x86/bhb.asm" "$CLONE/hv/x86/"
     assert_equal "$status" 2
     assert_contains "$output" 'no line of hv/x86/bhb.asm matches'

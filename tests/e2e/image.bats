@@ -2,7 +2,7 @@
 # The USB stick, on a PC with a screen.
 
 load common
-load firmware
+load uefi
 load screen
 
 IMAGE=$BUILT/airlock.img

@@ -2,7 +2,7 @@
 # BOOTX64.EFI as the firmware and its shell start it, with no lab around it.
 
 load common
-load firmware
+load uefi
 
 # new_machine FOLDER: goes there, and makes its empty disk.
 new_machine() {

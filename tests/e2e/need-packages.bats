@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# scripts/need-packages.sh, on a made-up system whose package tools only note how they were called.
+# lab/packaging/need-packages.sh, on a made-up system whose package tools only note how they were called.
 
 load common
 
@@ -13,7 +13,7 @@ setup() {
     cd "$BATS_TEST_TMPDIR" || return
     mkdir bin
     ln -s "$(command -v cat)" "$(command -v grep)" "$(command -v env)" bin/
-    ln -s "$ROOT/scripts/need-packages.sh" bin/need
+    ln -s "$ROOT/lab/packaging/need-packages.sh" bin/need
     touch calls
     stand_in dpkg-query 'case " $ABSENT " in *" $4 "*) exit 1 ;; esac; echo installed'
     stand_in apt-get 'echo "${DEBIAN_FRONTEND:+$DEBIAN_FRONTEND }apt-get $*" >>calls; exit $APT'

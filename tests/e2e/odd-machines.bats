@@ -2,7 +2,7 @@
 # Machines with little memory, and with much, whose firmware hands out only what lies above 4 GiB.
 
 load common
-load firmware
+load uefi
 
 # boot NAME LOADER QEMU_OPTION...: with standard input as its airlock.cfg.
 boot() {

@@ -43,7 +43,7 @@ setup_file() {
         '0 0 mode guest-user' '0 1 mode host-kernel' '0 1 mode host-user' 'end 4' >bare.trace
     record bare "$AIRLOCK" replay bare.trace --html bare.html
 
-    record browser env PYTHONPATH="$ROOT/scripts" /usr/bin/python3 -B "$BATS_TEST_DIRNAME/visual.py"
+    record browser env PYTHONPATH="$ROOT/docs/pictures" /usr/bin/python3 -B "$BATS_TEST_DIRNAME/visual.py"
 }
 
 setup() {
@@ -105,7 +105,7 @@ in_browser() {
 }
 
 @test "the documented command saves a round as SVG" {
-    run -0 "$ROOT/scripts/replay-picture.py" 'demo.html#alderlake/history/bhb-short/1/victim'
+    run -0 "$ROOT/docs/pictures/replay.py" 'demo.html#alderlake/history/bhb-short/1/victim'
     assert_contains "${lines[0]}" '<svg xmlns="http://www.w3.org/2000/svg"'
     assert_contains "$output" 'predicted T1'
 }

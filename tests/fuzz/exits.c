@@ -4,7 +4,7 @@
  * writes such steps.
  */
 #include "tests/fuzz/fuzz.h"
-#include "vmm-user/x86/state.h"
+#include "vmm-user/x86/cpu/state.h"
 
 /* The unit tests' hypervisor serves every call that vmm_call() below passes on. */
 int64_t fake_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t third);
@@ -16,7 +16,7 @@ int64_t fake_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t 
 #include "vmm-user/arm64/pl011.h"
 #include "vmm-user/cpus.h"
 #include "vmm-user/sink.h"
-#include "vmm-user/x86/paging.h"
+#include "vmm-user/x86/cpu/paging.h"
 #include "vmm-user/x86/pc/layout.h"
 
 #define CODE_ADDRESS 0x8000

@@ -1,13 +1,13 @@
 /* Reads each input as a VMM, and as a Multiboot, Linux and arm64 guest, and loads what passes. */
-#include "vmm-user/arm64/image.h"
-#include "boot/config.h"
-#include "boot/vmm_image.h"
+#include "lib/formats/arm64_image.h"
+#include "lib/formats/config.h"
+#include "lib/formats/linux_image.h"
+#include "lib/formats/multiboot_image.h"
+#include "lib/formats/vmm_image.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/fake_hypervisor.h"
 #include "vmm-user/x86/linux.h"
-#include "vmm-user/x86/linux_image.h"
 #include "vmm-user/x86/multiboot.h"
-#include "vmm-user/x86/multiboot_image.h"
 
 static const uint8_t initrd[PAGE_SIZE + 1];
 

@@ -1,11 +1,11 @@
 /* Reads each input as airlock.cfg, as load and boot options, as a profile and as a CPUID dump. */
-#include "boot/config.h"
 #include "lab/analysis/history.h"
 #include "lab/analysis/profile_file.h"
-#include "lab/measure/cpu_name.h"
 #include "lab/system/cpuid_dump.h"
 #include "lab/system/fail.h"
 #include "lab/system/files.h"
+#include "lib/formats/config.h"
+#include "lib/measure/cpu_name.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sanitizer/allocator_interface.h>

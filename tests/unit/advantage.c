@@ -1,5 +1,5 @@
 /* The advantage's interval and verdict. */
-#include "lab/analysis/advantage.h"
+#include "lib/measure/advantage.h"
 #include "tests/unit/unit.h"
 
 #include <math.h>

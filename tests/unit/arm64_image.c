@@ -1,7 +1,7 @@
 /* The checks on an arm64 guest's file. */
+#include "lib/formats/arm64_image.h"
 #include "abi/vmm.h"
 #include "tests/unit/unit.h"
-#include "vmm-user/arm64/image.h"
 
 #include <elf.h>
 

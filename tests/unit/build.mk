@@ -3,7 +3,6 @@
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 UNIT_ARCHIVE := $(BUILD)/tests/unit.a
-UNIT_SOURCES += lib/elf.c lib/format.c $(wildcard policy/*.c lab/trace/*.c lab/analysis/*.c)
 TEST_PRODUCTS += $(UNIT_TESTS)
 TIDY_host += $(wildcard tests/unit/*.c)
 

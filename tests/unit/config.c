@@ -1,5 +1,5 @@
 /* airlock.cfg and the load options: their meaning. config_words.c has their spelling. */
-#include "boot/config.h"
+#include "lib/formats/config.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>

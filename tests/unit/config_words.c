@@ -1,5 +1,5 @@
 /* Splitting configuration text into words, however an editor has saved it. */
-#include "boot/words.h"
+#include "lib/formats/words.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>

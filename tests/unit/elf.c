@@ -1,4 +1,4 @@
-#include "lib/elf.h"
+#include "lib/formats/elf.h"
 #include "tests/unit/elf_sample.h"
 #include "tests/unit/unit.h"
 

@@ -5,7 +5,7 @@
 #include "tests/unit/unit.h"
 #include "vmm-user/guest_memory.h"
 #include "vmm-user/timer.h"
-#include "vmm-user/x86/state.h"
+#include "vmm-user/x86/cpu/state.h"
 
 #define RAM_SIZE         (4 * MIB)
 #define TICKS_PER_SECOND UINT64_C(1000000000)

@@ -1,5 +1,5 @@
 /* The rules for a measured verdict, and the table that shows them, on made-up runs. */
-#include "lab/measure/table.h"
+#include "lib/measure/table.h"
 #include "tests/unit/unit.h"
 
 #define PER_BIT UINT64_C(500)

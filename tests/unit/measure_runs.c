@@ -1,5 +1,5 @@
 /* Reading measurements out of a boot's log. */
-#include "lab/measure/runs.h"
+#include "lib/measure/runs.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

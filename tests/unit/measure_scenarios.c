@@ -22,7 +22,7 @@ TEST(the_stick_has_the_same_scenarios_and_then_the_report)
 {
     static const char options[] = "vmscape=off";
     static struct job job;
-    struct bytes file = read_file("guest/report/airlock.cfg", CONFIG_MAX_SIZE);
+    struct bytes file = read_file("guest/verdicts/airlock.cfg", CONFIG_MAX_SIZE);
 
     measure_add_scenarios(&job, options);
     assert_true(config_parse(&stick, (struct config_source){file.data, file.size},

@@ -1,8 +1,8 @@
 /* The MMIO bus, and the instructions that reach it. */
 #include "vmm-user/mmio.h"
 #include "tests/unit/fake_hypervisor.h"
-#include "vmm-user/x86/mmio_access.h"
-#include "vmm-user/x86/paging.h"
+#include "vmm-user/x86/cpu/mmio_access.h"
+#include "vmm-user/x86/cpu/paging.h"
 
 #define DEVICE 0xd0000000
 #define CODE   0x8000

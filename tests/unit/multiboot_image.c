@@ -1,4 +1,4 @@
-#include "vmm-user/x86/multiboot_image.h"
+#include "lib/formats/multiboot_image.h"
 #include "tests/unit/elf_sample.h"
 #include "tests/unit/unit.h"
 

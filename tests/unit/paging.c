@@ -1,4 +1,4 @@
-#include "vmm-user/x86/paging.h"
+#include "vmm-user/x86/cpu/paging.h"
 #include "tests/unit/fake_hypervisor.h"
 
 #define OPEN  (PTE_PRESENT | PTE_WRITABLE | PTE_USER)

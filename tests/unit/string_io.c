@@ -1,7 +1,7 @@
-#include "vmm-user/x86/string_io.h"
+#include "vmm-user/x86/cpu/string_io.h"
 #include "tests/unit/fake_hypervisor.h"
 #include "vmm-user/bus.h"
-#include "vmm-user/x86/paging.h"
+#include "vmm-user/x86/cpu/paging.h"
 
 #define PORT       0x200
 #define CODE       0x8000

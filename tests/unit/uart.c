@@ -1,5 +1,5 @@
 /* The expected register values were read from QEMU 7.2's UART. */
-#include "vmm-user/x86/uart.h"
+#include "vmm-user/x86/pc/uart.h"
 #include "tests/unit/fake_hypervisor.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The victim's bookkeeping, with a made-up probe, read back through the lab's parser. */
 #include "vmm-user/victim.h"
 #include "abi/lab.h"
-#include "lab/measure/runs.h"
+#include "lib/measure/runs.h"
 #include "tests/unit/unit.h"
 #include "vmm-user/calls.h"
 #include "vmm-user/probe.h"

@@ -1,5 +1,5 @@
 /* Ring 0 maps a VMM's segments without looking at them, so the loader must refuse every bad one. */
-#include "boot/vmm_image.h"
+#include "lib/formats/vmm_image.h"
 #include "abi/vmm.h"
 #include "tests/unit/elf_sample.h"
 #include "tests/unit/unit.h"

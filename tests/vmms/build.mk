@@ -3,7 +3,7 @@
 PROBE_SOURCES := $(wildcard tests/vmms/*.c tests/vmms/*.asm)
 
 $(BUILD)/tests/vmms/probe.elf: tests/vmms/probe.ld \
-		$(call objects,user,$(PROBE_SOURCES) lib/format.c lib/string.c)
+		$(call objects,user,$(PROBE_SOURCES) $(LIB_BASE))
 	$(call say,LD) $(LINK_BARE) -T $^ -o $@
 
 TEST_PRODUCTS += $(BUILD)/tests/vmms/probe.elf

@@ -3,8 +3,8 @@
 
 #include "abi/lab.h"
 #include "lib/format.h"
+#include "lib/formats/arm64_image.h"
 #include "lib/string.h"
-#include "vmm-user/arm64/image.h"
 #include "vmm-user/arm64/pl011.h"
 #include "vmm-user/bus.h"
 #include "vmm-user/calls.h"

@@ -2,11 +2,11 @@
 #include "vmm-user/x86/linux.h"
 
 #include "lib/format.h"
+#include "lib/formats/linux_image.h"
 #include "lib/string.h"
 #include "vmm-user/calls.h"
 #include "vmm-user/guest_memory.h"
-#include "vmm-user/x86/flat_mode.h"
-#include "vmm-user/x86/linux_image.h"
+#include "vmm-user/x86/cpu/flat_mode.h"
 #include "vmm-user/x86/pc/layout.h"
 
 /* The protocol leaves these to the loader. Any place in the first 640 KiB will do. */

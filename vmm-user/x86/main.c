@@ -1,6 +1,7 @@
 #include "vmm-user/main.h"
 
 #include "abi/lab.h"
+#include "lib/formats/linux_image.h"
 #include "vmm-user/bus.h"
 #include "vmm-user/core.h"
 #include "vmm-user/cpus.h"
@@ -8,14 +9,13 @@
 #include "vmm-user/packets.h"
 #include "vmm-user/sink.h"
 #include "vmm-user/victim.h"
-#include "vmm-user/x86/exits.h"
+#include "vmm-user/x86/cpu/exits.h"
+#include "vmm-user/x86/cpu/paging.h"
+#include "vmm-user/x86/cpu/state.h"
 #include "vmm-user/x86/linux.h"
-#include "vmm-user/x86/linux_image.h"
 #include "vmm-user/x86/multiboot.h"
-#include "vmm-user/x86/paging.h"
 #include "vmm-user/x86/pc/pc.h"
-#include "vmm-user/x86/state.h"
-#include "vmm-user/x86/uart.h"
+#include "vmm-user/x86/pc/uart.h"
 
 #define CPUID_EXTENDED_FEATURES (CPUID_EXTENDED + 1)
 #define CPUID_GIGABYTE_PAGES    BIT(26)

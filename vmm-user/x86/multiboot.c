@@ -2,10 +2,10 @@
 #include "vmm-user/x86/multiboot.h"
 
 #include "lib/format.h"
+#include "lib/formats/multiboot_image.h"
 #include "vmm-user/calls.h"
 #include "vmm-user/guest_memory.h"
-#include "vmm-user/x86/flat_mode.h"
-#include "vmm-user/x86/multiboot_image.h"
+#include "vmm-user/x86/cpu/flat_mode.h"
 
 #define LOADER_MAGIC 0x2badb002
 #define LOADER_NAME  "Airlock"

@@ -6,7 +6,7 @@ TIDY_host += $(INIT_SOURCES)
 
 # The flavour for virtual machines has few drivers and light compression, so it boots soonest.
 $(BUILD)/nested/vmlinuz:
-	@scripts/unpack-kernel.sh --strip $(@D) linux-image-cloud-amd64 kvm-intel kvm-amd
+	@lab/packaging/unpack-kernel.sh --strip $(@D) linux-image-cloud-amd64 kvm-intel kvm-amd
 
 $(BUILD)/nested/init: $(call objects,host,$(INIT_SOURCES))
 	$(call say,LD) $(CC) -static -s $^ -o $@

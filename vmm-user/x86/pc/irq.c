@@ -2,11 +2,11 @@
 
 #include "vmm-user/halt.h"
 #include "vmm-user/timer.h"
+#include "vmm-user/x86/cpu/state.h"
 #include "vmm-user/x86/pc/ioapic.h"
 #include "vmm-user/x86/pc/lapic.h"
 #include "vmm-user/x86/pc/layout.h"
 #include "vmm-user/x86/pc/pic.h"
-#include "vmm-user/x86/state.h"
 
 void irq_set(uint8_t irq, bool level)
 {

@@ -4,7 +4,7 @@
 #include "vmm-user/timer.h"
 #include "vmm-user/x86/pc/irq.h"
 #include "vmm-user/x86/pc/layout.h"
-#include "vmm-user/x86/uart.h"
+#include "vmm-user/x86/pc/uart.h"
 
 /* The console cannot interrupt the hypervisor, so it is asked this often. */
 #define POLL_HZ 100

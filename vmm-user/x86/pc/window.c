@@ -7,7 +7,7 @@
 #include "vmm-user/timer.h"
 #include "vmm-user/virtio/block.h"
 #include "vmm-user/virtio/far_end.h"
-#include "vmm-user/x86/uart.h"
+#include "vmm-user/x86/pc/uart.h"
 
 static bool is_open;
 static uint64_t block_bytes_before, udp_bytes_before;

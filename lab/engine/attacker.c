@@ -1,0 +1,33 @@
+#include "lab/engine/attacker.h"
+
+#include "abi/lab.h"
+#include "lab/analysis/profiles.h"
+#include "lab/engine/platform.h"
+#include "lab/system/fail.h"
+
+#include <stdlib.h>
+
+/* The attacker needs RAM at the victim's addresses, and every MiB is cleared for each scenario. */
+#define ATTACKER_MIB 5
+
+char *attacker_cmdline(const struct cpu_profile *profile, size_t training, uint64_t rounds)
+{
+    uint32_t depth = predictor_profiles[profile - cpu_profiles].depth;
+
+    if (depth <= LAB_HISTORY_BRANCHES)
+        return must_format("training=%s rounds=%lu", training_names[training], rounds);
+    return must_format("training=%s rounds=%lu passes=%u", training_names[training], rounds,
+                       depth / LAB_HISTORY_BRANCHES + 1);
+}
+
+void attacker_add(struct job *job, const char *cmdline, const char *options, size_t defence)
+{
+    struct path attacker = platform_file(job->architecture, "guests/attacker.elf");
+    char *all_options = must_format("%s flush=%s", options, defence_names[defence]);
+
+    job_add(job, &(struct request){.guest = attacker.text,
+                                   .cmdline = cmdline,
+                                   .options = all_options,
+                                   .ram_mib = ATTACKER_MIB});
+    free(all_options);
+}

@@ -1,0 +1,16 @@
+/* The guest that the peer runs, in real mode. */
+#ifndef LAB_PEER_GUEST_H
+#define LAB_PEER_GUEST_H
+
+#include <stdint.h>
+
+/*
+ * Each routine reads the TSC, runs what its name says, and reads the TSC again. It then halts with
+ * the difference in EAX. The routines lie between guest_start and guest_end, and run anywhere.
+ */
+extern const uint8_t guest_start[], guest_end[];
+extern const uint8_t time_nothing[], time_nops[], time_port_write[], time_cpuid[];
+
+#define GUEST_NOPS 100 /* as in guest.asm */
+
+#endif

@@ -1,0 +1,339 @@
+/* Turns the text of the boot options into a struct policy_options. */
+#include "lib/policy/options.h"
+
+#include "lib/format.h"
+#include "lib/string.h"
+
+#define LONGEST_QUOTE 64 /* of the user's text in a message */
+#define MORE_IGNORED  "Ignoring more unknown options than fit here.\n"
+
+const char *const defence_names[DEFENCE_COUNT] = {
+    [DEFENCE_NONE] = "none",     [DEFENCE_BHB_SHORT] = "bhb-short", [DEFENCE_BHB_LONG] = "bhb-long",
+    [DEFENCE_IBPB] = "ibpb",     [DEFENCE_LOOP] = "loop",           [DEFENCE_FIRMWARE] = "firmware",
+    [DEFENCE_CLRBHB] = "clrbhb",
+};
+
+const char *const architecture_names[ARCHITECTURE_COUNT] = {
+    [ARCHITECTURE_X86] = "x86",
+    [ARCHITECTURE_ARM64] = "arm64",
+};
+
+/* A piece of the options' text. It does not end in a NUL. */
+struct span {
+    const char *start;
+    size_t length;
+};
+
+static bool is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static int lower_case(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+static bool is(struct span span, const char *name)
+{
+    for (size_t i = 0; i < span.length; i++) {
+        if (lower_case(span.start[i]) != name[i])
+            return false;
+    }
+    return name[span.length] == '\0';
+}
+
+/* Returns what precedes the first separator, and leaves what follows it in `rest`. */
+static struct span split(struct span *rest, char separator)
+{
+    struct span head = {rest->start, 0};
+    while (head.length < rest->length && head.start[head.length] != separator)
+        head.length++;
+    size_t used = MIN(head.length + 1, rest->length);
+    *rest = (struct span){rest->start + used, rest->length - used};
+    return head;
+}
+
+static int quoted_length(struct span span)
+{
+    return (int)MIN(span.length, LONGEST_QUOTE);
+}
+
+static bool find(size_t *index, struct span value, const char *const *names, size_t count)
+{
+    for (*index = 0; *index < count; ++*index) {
+        if (is(value, names[*index]))
+            return true;
+    }
+    return false;
+}
+
+static bool parse_vmscape(enum vmscape_option *option, struct span value)
+{
+    static const char *const names[] = {
+        [VMSCAPE_AUTO] = "auto", [VMSCAPE_OFF] = "off",     [VMSCAPE_IBPB] = "ibpb",
+        [VMSCAPE_ON] = "on",     [VMSCAPE_FORCE] = "force",
+    };
+    size_t index;
+    bool found = find(&index, value, names, COUNT_OF(names));
+
+    *option = found ? (enum vmscape_option)index : *option;
+    return found;
+}
+
+static bool parse_spectre_v2(enum spectre_v2_option *option, struct span value)
+{
+    static const char *const names[] = {
+        [SPECTRE_V2_AUTO] = "auto",
+        [SPECTRE_V2_OFF] = "off",
+        [SPECTRE_V2_IBRS] = "ibrs",
+        [SPECTRE_V2_EIBRS] = "eibrs",
+    };
+    size_t index;
+    bool found = find(&index, value, names, COUNT_OF(names));
+
+    *option = found ? (enum spectre_v2_option)index : *option;
+    return found;
+}
+
+static bool parse_stibp(enum stibp_option *option, struct span value)
+{
+    static const char *const names[] = {
+        [STIBP_AUTO] = "auto", [STIBP_OFF] = "off", [STIBP_ON] = "on"};
+    size_t index;
+    bool found = find(&index, value, names, COUNT_OF(names));
+
+    *option = found ? (enum stibp_option)index : *option;
+    return found;
+}
+
+/* As Linux reads a module's switch: named alone, it is on. */
+static bool parse_switch(bool *on, struct span value)
+{
+    static const char *const off_and_on[] = {"0", "1", "n", "y", "off", "on"};
+    size_t index = 1;
+    bool found = value.length == 0 || find(&index, value, off_and_on, COUNT_OF(off_and_on));
+
+    *on = found ? index % 2 == 1 : *on;
+    return found;
+}
+
+static bool parse_byte(uint8_t *result, struct span value)
+{
+    unsigned number = 0;
+
+    for (size_t i = 0; i < value.length; i++) {
+        if (value.start[i] < '0' || value.start[i] > '9')
+            return false;
+        number = number * 10 + (unsigned)(value.start[i] - '0');
+        if (number > UINT8_MAX)
+            return false;
+    }
+    *result = value.length > 0 ? (uint8_t)number : *result;
+    return value.length > 0;
+}
+
+static bool parse_counts(struct decision *decision, struct span value)
+{
+    struct span inner = value;
+    struct span outer = split(&inner, ',');
+
+    if (parse_byte(&decision->bhb_outer, outer) && parse_byte(&decision->bhb_inner, inner) &&
+        decision->bhb_outer != 0 && decision->bhb_inner != 0)
+        return true;
+    format(decision->error, POLICY_MESSAGE_SIZE,
+           "bhb_counts=%.*s is not two numbers from 1 to 255, such as 12,7", quoted_length(value),
+           value.start);
+    return false;
+}
+
+static bool parse_idle(struct idle_options *idle, struct span value)
+{
+    if (!is(value, "halt"))
+        return false;
+    idle->halt = true;
+    return true;
+}
+
+static bool parse_return(enum return_option *option, struct span value, const char *ibpb_name)
+{
+    if (is(value, "off"))
+        *option = RETURN_OFF;
+    else if (is(value, ibpb_name))
+        *option = RETURN_IBPB;
+    else
+        return false;
+    return true;
+}
+
+/*
+ * [off|auto|auto,nosmt][,no_VECTOR]... In Linux, nosmt and no_cross_thread decide whether sibling
+ * threads are turned off. They do not change the choice of flush, so here they have no effect.
+ */
+static bool parse_mitigations(struct policy_options *options, struct span value)
+{
+    struct span overall = split(&value, ',');
+    bool only_vectors = overall.length == 0 && value.length != 0;
+    if (!is(overall, "off") && !is(overall, "auto") && !only_vectors)
+        return false;
+
+    uint32_t off = is(overall, "off") ? ATTACK_ALL : 0;
+    for (bool first = true; value.length != 0; first = false) {
+        struct span item = split(&value, ',');
+        bool is_nosmt = first && is(overall, "auto") && is(item, "nosmt");
+        if (is(item, "no_user_kernel"))
+            off |= ATTACK_USER_KERNEL;
+        else if (is(item, "no_user_user"))
+            off |= ATTACK_USER_USER;
+        else if (is(item, "no_guest_host"))
+            off |= ATTACK_GUEST_HOST;
+        else if (is(item, "no_guest_guest"))
+            off |= ATTACK_GUEST_GUEST;
+        else if (!is(item, "no_cross_thread") && !is_nosmt)
+            return false;
+    }
+    options->vectors = ATTACK_ALL & ~off;
+    options->mitigations_off = is(overall, "off");
+    return true;
+}
+
+/* Finds the value among `names`, or says in `error` what it could have been. */
+static bool choose(size_t *index, char *error, const char *key, struct span value,
+                   const char *const *names, size_t count)
+{
+    if (find(index, value, names, count))
+        return true;
+    size_t length = format(error, POLICY_MESSAGE_SIZE, "%s=%.*s is not one of", key,
+                           quoted_length(value), value.start);
+    for (size_t i = 0; i < count; i++)
+        length += format(error + length, POLICY_MESSAGE_SIZE - length, "%s %s", i == 0 ? "" : ",",
+                         names[i]);
+    return false;
+}
+
+static bool parse_profile(struct policy_options *options, char *error, struct span value)
+{
+    const char *names[CPU_PROFILE_COUNT];
+    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++)
+        names[i] = cpu_profiles[i].name;
+
+    size_t index;
+    if (!choose(&index, error, "profile", value, names, CPU_PROFILE_COUNT))
+        return false;
+    options->profile = &cpu_profiles[index];
+    options->architecture = options->profile->facts.architecture;
+    return true;
+}
+
+static bool parse_flush(struct policy_options *options, char *error, struct span value)
+{
+    size_t index;
+    if (!choose(&index, error, "flush", value, defence_names, DEFENCE_COUNT))
+        return false;
+    if (!defence_exists_on((enum defence)index, options->architecture)) {
+        format(error, POLICY_MESSAGE_SIZE, "flush=%s does not exist on %s", defence_names[index],
+               architecture_names[options->architecture]);
+        return false;
+    }
+    options->has_flush = true;
+    options->flush = (enum defence)index;
+    return true;
+}
+
+/* Appends a line if that leaves room for MORE_IGNORED, and otherwise ends the list with that. */
+static void report_ignored(char *ignored, struct span word, bool key_is_known)
+{
+    size_t used = strlen(ignored);
+    size_t more = strlen(MORE_IGNORED);
+    if (used >= more && memcmp(ignored + used - more, MORE_IGNORED, more) == 0)
+        return;
+
+    char *end = ignored + used;
+    size_t room = POLICY_MESSAGE_SIZE - used;
+    size_t length = format(
+        end, room,
+        key_is_known ? "Ignoring unknown %.*s%s option.\n" : "Ignoring unknown option %.*s%s.\n",
+        quoted_length(word), word.start, word.length > LONGEST_QUOTE ? "..." : "");
+    if (length + more >= room)
+        format(end, room, MORE_IGNORED);
+}
+
+static bool parse_arm64_switch(struct policy_options *options, struct span word)
+{
+    options->nospectre_bhb |= is(word, "nospectre_bhb");
+    options->spectre_bse |= is(word, "spectre_bse");
+    return is(word, "nospectre_bhb") || is(word, "spectre_bse");
+}
+
+static bool parse_word(struct policy_options *options, struct decision *decision, struct span word)
+{
+    struct span value = word;
+    struct span key = split(&value, '=');
+    if (is(key, "profile"))
+        return true;
+    if (is(key, "flush"))
+        return parse_flush(options, decision->error, value);
+    if (is(key, "bhb_counts"))
+        return parse_counts(decision, value);
+
+    bool key_is_known = true;
+    bool understood = false;
+    if (is(key, "mitigations"))
+        understood = parse_mitigations(options, value);
+    else if (options->architecture == ARCHITECTURE_ARM64)
+        understood = key_is_known = parse_arm64_switch(options, word);
+    else if (is(key, "vmscape"))
+        understood = parse_vmscape(&options->vmscape, value);
+    else if (is(key, "spectre_v2"))
+        understood = parse_spectre_v2(&options->spectre_v2, value);
+    else if (is(key, "spectre_v2_user"))
+        understood = parse_stibp(&options->stibp, value);
+    else if (is(key, "intel_idle.ibrs_off") || is(key, "intel_idle.no_ibrs"))
+        understood = parse_switch(&decision->idle.ibrs_off, value);
+    else if (is(key, "intel_idle.max_cstate"))
+        understood = parse_byte(&decision->idle.max_cstate, value);
+    else if (is(key, "idle"))
+        understood = parse_idle(&decision->idle, value);
+    else if (is(key, "retbleed"))
+        understood = parse_return(&options->retbleed, value, "ibpb");
+    else if (is(key, "spec_rstack_overflow"))
+        understood = parse_return(&options->srso, value, "ibpb-vmexit");
+    else
+        key_is_known = false;
+
+    if (!understood)
+        report_ignored(decision->ignored, word, key_is_known);
+    return true;
+}
+
+/* Empty at the end of the text. */
+static struct span next_word(const char **text)
+{
+    while (is_space(**text))
+        ++*text;
+
+    struct span word = {*text, 0};
+    for (; **text != '\0' && !is_space(**text); ++*text)
+        word.length++;
+    return word;
+}
+
+bool policy_options_parse(struct policy_options *options, struct decision *decision,
+                          enum architecture architecture, const char *text)
+{
+    struct span word;
+
+    *options = (struct policy_options){.vectors = ATTACK_ALL, .architecture = architecture};
+    decision->idle.max_cstate = ANY_CSTATE;
+
+    /* The profile comes first, since its architecture says which other words there are. */
+    for (const char *rest = text; (word = next_word(&rest)).length != 0;) {
+        if (is(split(&word, '='), "profile") && !parse_profile(options, decision->error, word))
+            return false;
+    }
+    while ((word = next_word(&text)).length != 0) {
+        if (!parse_word(options, decision, word))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,125 @@
+/*
+ * Choosing the defence: a pure function from CPU facts and boot options to a decision with its
+ * reason. The EFI file, the lab and the unit tests all compile this folder.
+ */
+#ifndef LIB_POLICY_POLICY_H
+#define LIB_POLICY_POLICY_H
+
+#include "abi/defence.h"
+#include "lib/base.h"
+
+enum architecture {
+    ARCHITECTURE_X86,
+    ARCHITECTURE_ARM64,
+    ARCHITECTURE_COUNT,
+};
+
+extern const char *const architecture_names[ARCHITECTURE_COUNT];
+
+/* MIDR_EL1, three fields of the ID registers, and what ARCH_FEATURES says of two calls. */
+struct arm64_facts {
+    uint32_t midr;
+    uint8_t csv2, ecbhb, clrbhb;
+    int32_t workaround_1, workaround_3;
+};
+
+struct cpu_facts {
+    enum architecture architecture;
+    struct arm64_facts arm64;
+
+    /* x86: what CPUID and ARCH_CAPABILITIES say, unread. A leaf or MSR that the CPU lacks is 0. */
+    char vendor[13];
+    uint32_t leaf1_eax, leaf1_ecx;
+    uint32_t leaf5_ecx, leaf5_edx, leaf6_eax;
+    uint32_t leaf7_edx, leaf7_2_edx;
+    uint32_t leaf80000008_ebx, leaf80000021_eax;
+    uint64_t arch_capabilities;
+    bool smt_active;
+};
+
+/* Fills in what CPUID tells at any privilege level: all but the last two fields. */
+void cpu_facts_read(struct cpu_facts *facts);
+
+/* The same for a CPU that only `ask` knows. */
+typedef struct cpuid cpuid_source(uint32_t leaf, uint32_t subleaf);
+void cpu_facts_ask(struct cpu_facts *facts, cpuid_source *ask);
+
+bool cpu_has_ibpb(const struct cpu_facts *facts);
+bool cpu_has_sbpb(const struct cpu_facts *facts);
+bool cpu_has_arch_capabilities(const struct cpu_facts *facts);
+bool cpu_has_eibrs(const struct cpu_facts *facts);
+bool cpu_has_auto_ibrs(const struct cpu_facts *facts);
+
+/* Which of IBRS, STIBP and SSBD exist in SPEC_CTRL; 0 if the MSR does not. */
+uint64_t cpu_spec_ctrl_bits(const struct cpu_facts *facts);
+
+/* A CPU that profile= can name. */
+struct cpu_profile {
+    const char *name;
+    struct cpu_facts facts;
+};
+
+#define X86_PROFILE_COUNT 5 /* they come first */
+#define CPU_PROFILE_COUNT 7
+extern const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT];
+
+extern const char *const defence_names[DEFENCE_COUNT];
+
+static inline bool defence_exists_on(enum defence defence, enum architecture architecture)
+{
+    return defence == DEFENCE_NONE ||
+           (defence < X86_DEFENCE_COUNT) == (architecture == ARCHITECTURE_X86);
+}
+
+#define POLICY_MESSAGE_SIZE 256
+
+#define ANY_CSTATE UINT8_MAX
+
+struct idle_options {
+    bool ibrs_off;      /* drop legacy IBRS in every state */
+    bool halt;          /* do not use MWAIT */
+    uint8_t max_cstate; /* 0 for plain MWAIT, with no choice of state */
+};
+
+/* How this very CPU sleeps, whatever profile= says. */
+void policy_idle(struct idle_state states[IDLE_DEPTH_COUNT], const struct idle_options *options,
+                 const struct cpu_facts *real);
+
+struct decision {
+    enum architecture architecture; /* of the CPU decided for, which profile= may have changed */
+    enum defence defence;
+    uint32_t loops;         /* arm64: the turns of DEFENCE_LOOP */
+    uint32_t firmware_call; /* arm64: the function that DEFENCE_FIRMWARE calls */
+    enum rsb_step rsb_step;
+    bool legacy_ibrs;   /* set SPEC_CTRL.IBRS on every entry to ring 0, and drop it for ring 3 */
+    bool eibrs;         /* keep SPEC_CTRL.IBRS set while the host runs */
+    bool auto_ibrs;     /* set EFER.AUTOIBRS */
+    bool stibp;         /* keep SPEC_CTRL.STIBP set while the host runs */
+    bool sbpb;          /* the barrier is SBPB rather than IBPB */
+    bool ibpb_fill;     /* the barrier leaves return predictions alone, so an RSB fill follows it */
+    bool guest_barrier; /* issue the barrier when a CPU turns to another guest */
+    bool overridden;    /* flush= chose the defence */
+    uint8_t bhb_outer, bhb_inner; /* from bhb_counts=, or 0 */
+    struct idle_options idle;
+    const struct cpu_profile *profile; /* the CPU that profile= named, or NULL */
+    const char *status;                /* Linux's status string */
+    const char *reason;                /* one sentence */
+    const char *ring0;                 /* what protects ring 0 from Spectre v2 */
+    const char *ring0_note;            /* why spectre_v2= was not followed, or NULL */
+    const char *smt_warning;           /* or NULL */
+    char ignored[POLICY_MESSAGE_SIZE]; /* a line for each unknown option, or "" */
+    char error[POLICY_MESSAGE_SIZE];   /* why policy_decide failed */
+};
+
+/*
+ * `options` holds words separated by white space; of two with the same key the later one wins.
+ * An unknown word is reported and ignored, as Linux does. A bad profile=, flush= or bhb_counts=
+ * is an error, because going on would run another experiment than the one that was asked for.
+ */
+bool policy_decide(struct decision *decision, const struct cpu_facts *facts, const char *options);
+
+/* For a decision that this CPU is to carry out: a profile of another architecture is an error. */
+bool policy_decide_here(struct decision *decision, const struct cpu_facts *facts,
+                        const char *options);
+
+#endif

@@ -1,8 +1,0 @@
-/* The line that the peer prints for the lab. */
-#ifndef PEER_REPORT_H
-#define PEER_REPORT_H
-
-/* Followed by the ticks of one instruction, a port write and CPUID, and the kernel's release. */
-#define PEER_REPORT "peer: "
-
-#endif

@@ -1,0 +1,33 @@
+# What `make lint` checks. A build.mk puts each of its C files in a list TIDY_FLAVOUR, so that
+# clang-tidy sees the file with the flags that it is built with.
+
+TIDY_FLAVOURS := hv efi user host arm armhv armefi
+
+# $(call sources_named,PATTERN)
+sources_named = $(sort $(shell find $(filter-out $(BUILD)/ build/ scratch/,$(wildcard */)) -name '$(1)' \
+	-not -path 'tests/released/abi/*'))
+
+TIDY_LISTED = $(foreach flavour,$(TIDY_FLAVOURS),$(TIDY_$(flavour)))
+TIDY_UNLISTED = $(filter-out $(TIDY_LISTED),$(call sources_named,*.c))
+TIDY_GOALS := $(foreach flavour,$(TIDY_FLAVOURS),$(sort $(TIDY_$(flavour):%=tidy-$(flavour)/%)))
+
+.PHONY: lint-all lint-format lint-shell lint-lists $(TIDY_GOALS)
+
+lint-all: lint-format lint-shell lint-lists $(TIDY_GOALS)
+
+lint-format:
+	@clang-format --dry-run -Werror $(call sources_named,*.[ch])
+
+lint-shell:
+	@shellcheck --external-sources .ci/run $(call sources_named,*.sh) \
+		$(call sources_named,*.bash) $(call sources_named,*.bats)
+
+lint-lists:
+	@$(if $(TIDY_UNLISTED),echo 'In no TIDY_ list of a build.mk: $(TIDY_UNLISTED)' >&2; exit 1)
+
+# A clean file still makes clang-tidy count the warnings that it hid, so only failures are shown.
+define tidy_rule
+$(filter tidy-$(1)/%,$(TIDY_GOALS)): tidy-$(1)/%:
+	@findings=$$$$(clang-tidy --quiet $$* -- $$(FLAGS_$(1)) $$(TIDY_TARGET_$(1)) 2>&1) || { echo "$$$$findings"; exit 1; }
+endef
+$(foreach flavour,$(TIDY_FLAVOURS),$(eval $(call tidy_rule,$(flavour))))

@@ -1,0 +1,31 @@
+/* How an x86 program calls the hypervisor, and reads the clock that its timer runs on. */
+#ifndef VMM_USER_ARCH_TRAP_X86_H
+#define VMM_USER_ARCH_TRAP_X86_H
+
+#include "abi/vmm.h"
+#include "lib/x86.h"
+
+static inline int64_t vmm_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t third)
+{
+    int64_t result = call;
+    __asm__ volatile("int %[vector]"
+                     : "+a"(result)
+                     : [vector] "i"(VMM_CALL_VECTOR), "D"(first), "S"(second), "d"(third)
+                     : "memory");
+    return result;
+}
+
+/* Saves every exit the three instructions that would load unused arguments. */
+static inline int64_t vmm_call_without_arguments(enum vmm_call call)
+{
+    int64_t result = call;
+    __asm__ volatile("int %[vector]" : "+a"(result) : [vector] "i"(VMM_CALL_VECTOR) : "memory");
+    return result;
+}
+
+static inline uint64_t vmm_ticks(void)
+{
+    return rdtsc();
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* Walks the guest's page tables as its processor would. */
+#ifndef VMM_USER_X86_CPU_PAGING_H
+#define VMM_USER_X86_CPU_PAGING_H
+
+#include "abi/vmm.h"
+#include "lib/base.h"
+
+/* The bits of a page fault's error code. */
+enum {
+    PAGE_FAULT_PRESENT = 0x01,
+    PAGE_FAULT_WRITE = 0x02,
+    PAGE_FAULT_USER = 0x04,
+    PAGE_FAULT_RESERVED = 0x08,
+    PAGE_FAULT_FETCH = 0x10,
+};
+
+struct translation {
+    bool faulted;
+    uint32_t error_code; /* if it faulted */
+    uint64_t physical;   /* if not; it may lie outside RAM */
+};
+
+/* These two facts about the processor decide which bits of an entry are reserved. */
+void paging_init(uint8_t physical_address_bits, bool has_gigabyte_pages);
+
+/* Success sets the accessed and dirty bits. A table outside RAM stops the guest. */
+struct translation paging_translate(const struct x86_state *state, uint64_t linear,
+                                    enum vmm_access access);
+
+#endif
