@@ -24,6 +24,9 @@
 #define BOOT_ARENA UINT64_C(0xffffffff80000000)
 #endif
 
+/* x86: the selector of the hypervisor's code, by which the lab sets breakpoints in it. */
+#define BOOT_KERNEL_CODE 0x08
+
 #define BOOT_MAX_SCENARIOS    64
 #define BOOT_MAX_VMM_SEGMENTS 16
 
@@ -63,23 +66,12 @@ struct boot_machine {
     } cpus[VMM_MAX_CPUS];
 };
 
-struct boot_decision {
-    enum defence defence;
-    enum rsb_step rsb_step;
-    uint32_t spec_ctrl; /* ring 0's value */
-    bool legacy_ibrs;   /* its IBRS bit is written on every entry, and dropped for ring 3 */
-    bool auto_ibrs;
-    uint32_t ibpb_command;
-    bool ibpb_fill;
-    bool guest_barrier;           /* a CPU issues IBPB when it turns to another guest */
-    uint8_t bhb_outer, bhb_inner; /* 0 for the defence's own counts */
-    struct idle_state idle[IDLE_DEPTH_COUNT];
-    uint32_t loops, firmware_call; /* arm64 */
-
-    /* For the log. The last two are whole lines. */
-    char defence_name[16], profile_name[16];
+/* What the log says of a decision. Only `names` is not whole lines. */
+struct boot_words {
     char notes[384];   /* on the options */
     char verdict[640]; /* Linux's status string, the reason, and what protects ring 0 */
+    char defence[16];
+    char names[64]; /* the further keys of LAB_LOG_SCENARIO that the options settle */
 };
 
 /* A guest and its VMM. */
@@ -106,7 +98,8 @@ enum boot_trace {
 
 /* Guests that run at the same time, under one decision. */
 struct boot_scenario {
-    struct boot_decision decision;
+    struct defences defences;
+    struct boot_words words;
     enum boot_trace trace;
     uint64_t ram_size; /* of all its guests */
     uint32_t first_guest, guest_count;

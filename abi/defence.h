@@ -44,4 +44,24 @@ struct idle_state {
     bool drops_ibrs; /* if it is legacy IBRS */
 };
 
+/* What the policy has decided. It fills this in, and ring 0 reads it as it is. */
+struct defences {
+    enum defence flush;
+
+    /* x86 */
+    enum rsb_step rsb_step;
+    uint8_t bhb_outer, bhb_inner; /* the counts of the BHB clear */
+    uint32_t ibpb_command;        /* what to write to PRED_CMD; 0 if the CPU has no barrier */
+    bool ibpb_fill;     /* the barrier leaves return predictions alone, so an RSB fill follows it */
+    bool guest_barrier; /* issue the barrier when a CPU turns to another guest */
+    uint32_t spec_ctrl; /* ring 0's value */
+    bool legacy_ibrs;   /* its IBRS bit is written on every entry, and dropped for ring 3 */
+    bool auto_ibrs;
+    struct idle_state idle[IDLE_DEPTH_COUNT];
+
+    /* arm64 */
+    uint32_t loops;         /* the turns of DEFENCE_LOOP */
+    uint32_t firmware_call; /* the function that DEFENCE_FIRMWARE calls */
+};
+
 #endif

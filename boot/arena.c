@@ -1,7 +1,7 @@
 #include "boot/arena.h"
 
 #include "boot/cpus.h"
-#include "boot/decide.h"
+#include "boot/describe.h"
 #include "boot/files.h"
 #include "boot/machine.h"
 #include "boot/screen.h"
@@ -133,7 +133,8 @@ static void add_scenario(struct boot_record *record, const struct config_scenari
 
     if (!policy_decide_here(&decision, facts, from->options))
         refuse("%s", decision.error);
-    decide_scenario(&to->decision, &decision, facts);
+    to->defences = decision.defences;
+    describe_decision(&to->words, &decision, facts);
     to->trace = from->trace;
     if (record->scenario_count++ > 0)
         to->first_guest = to[-1].first_guest + to[-1].guest_count;
@@ -214,7 +215,7 @@ struct arena arena_build(const struct config *config)
         add_guests(&arena, record, &config->scenarios[i]);
         ram_size = MAX(ram_size, record->scenarios[record->scenario_count - 1].ram_size);
     }
-    record->cpu = decide_cpu(&facts);
+    record->cpu = describe_cpu(&facts);
     screen_describe(&record->screen);
     record->arena_physical = (uint64_t)arena.bytes;
     record->pool_start = BOOT_ARENA + arena.used;

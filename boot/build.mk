@@ -4,7 +4,7 @@ GNU_EFI ?= $(dir $(firstword $(wildcard /usr/lib/elf_x86_64_efi.lds /usr/lib64/e
 	/usr/lib64/gnuefi/elf_x86_64_efi.lds) /usr/lib/))
 
 PRODUCTS += $(BUILD)/BOOTX64.EFI
-UNIT_SOURCES += boot/decide.c boot/x86/decide.c
+UNIT_SOURCES += boot/describe.c
 TIDY_efi += $(wildcard boot/*.c boot/x86/*.c)
 
 $(BUILD)/include/hv-stripped.elf: $(BUILD)/hv.elf

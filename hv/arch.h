@@ -54,7 +54,7 @@ int64_t vcpu_call(struct vcpu *vcpu, uint64_t call, uint64_t first, uint64_t sec
                   uint64_t third);
 
 /* On the first CPU, while the others wait. It logs what is in force, and LAB_LOG_SCENARIO. */
-void defence_choose(const struct boot_decision *decision, uint64_t ram_start, uint64_t ram_end);
+void defence_choose(const struct boot_scenario *scenario, uint64_t ram);
 
 /* On each CPU, around a scenario. The second also pays a flush that is still owed. */
 void defence_begin(void);

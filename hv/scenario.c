@@ -58,8 +58,7 @@ static void begin(const struct boot_record *boot, const struct boot_scenario *sc
         cpus[i].thread_count = 0;
         cpus[i].offline = false;
     }
-    defence_choose(&scenario->decision, boot->ram_physical,
-                   boot->ram_physical + scenario->ram_size);
+    defence_choose(scenario, boot->ram_physical);
 
     guests = pages_take(scenario->guest_count * sizeof(*guests));
     for (uint32_t i = 0; i < scenario->guest_count; i++) {

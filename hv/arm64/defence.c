@@ -8,7 +8,7 @@
 uint32_t defence_loops, defence_call;
 const uint8_t *guest_vectors;
 
-void defence_choose(const struct boot_decision *decision, uint64_t ram_start, uint64_t ram_end)
+void defence_choose(const struct boot_scenario *scenario, uint64_t ram)
 {
     static const uint8_t *const tables[DEFENCE_COUNT] = {
         [DEFENCE_NONE] = vectors_none,
@@ -17,15 +17,14 @@ void defence_choose(const struct boot_decision *decision, uint64_t ram_start, ui
         [DEFENCE_CLRBHB] = vectors_clrbhb,
     };
 
-    guest_vectors = tables[decision->defence];
-    defence_loops = decision->loops;
-    defence_call = decision->firmware_call;
-    log_lines(decision->notes);
-    log_lines(decision->verdict);
-    log_record(LAB_LOG_SCENARIO "defence=%s profile=%s clear=%lx-%lx ram=%lx-%lx counts=%u,%u",
-               decision->defence_name, decision->profile_name, (uint64_t)vectors_loop,
-               (uint64_t)vectors_loop + VECTOR_TABLE_SIZE, ram_start, ram_end, decision->bhb_outer,
-               decision->bhb_inner);
+    guest_vectors = tables[scenario->defences.flush];
+    defence_loops = scenario->defences.loops;
+    defence_call = scenario->defences.firmware_call;
+    log_lines(scenario->words.notes);
+    log_lines(scenario->words.verdict);
+    log_record(LAB_LOG_SCENARIO "defence=%s %s clear=%lx-%lx ram=%lx-%lx", scenario->words.defence,
+               scenario->words.names, (uint64_t)vectors_loop,
+               (uint64_t)vectors_loop + VECTOR_TABLE_SIZE, ram, ram + scenario->ram_size);
 }
 
 /* The vectors are loaded on every entry to the guest. */

@@ -4,9 +4,9 @@
 #include "hv/cpu.h"
 #include "hv/log.h"
 #include "hv/x86/host.h"
-#include "lib/string.h"
 
 struct defences defences;
+struct spec_ctrl_msr spec_ctrl_msr;
 
 /*
  * CPUID and the MSR can disagree either way, so the barrier is tried once. One that CPUID does not
@@ -25,79 +25,66 @@ static bool ibpb_works(uint32_t command, bool wanted)
  * Entries and exits write SPEC_CTRL where a fault would be fatal, so every bit that they may set is
  * tried here. As with IBPB, legacy IBRS is tried on request even if CPUID does not list it.
  */
-static void choose_spec_ctrl(const struct boot_decision *decision)
+static void try_spec_ctrl(void)
 {
-    uint32_t bits = (uint32_t)host_cpu.spec_ctrl_bits | decision->spec_ctrl;
+    uint32_t bits = (uint32_t)host_cpu.spec_ctrl_bits | defences.spec_ctrl;
 
-    if (bits != 0 && spec_ctrl_write(bits)) {
-        defences.has_spec_ctrl = true;
-        defences.guest_spec_ctrl_bits = host_cpu.spec_ctrl_bits;
-        defences.spec_ctrl = decision->spec_ctrl;
-        defences.legacy_ibrs = decision->legacy_ibrs;
+    spec_ctrl_msr.works = bits != 0 && spec_ctrl_write(bits);
+    spec_ctrl_msr.guest_bits = spec_ctrl_msr.works ? host_cpu.spec_ctrl_bits : 0;
+    if (spec_ctrl_msr.works) {
         if (host_cpu.spec_ctrl_bits == 0)
             log_line("CPUID does not list IBRS: it is set as asked, but may do nothing here");
         return;
     }
     this_cpu()->arch.spec_ctrl = 0;
-    if (decision->spec_ctrl != 0) {
+    if (defences.spec_ctrl != 0) {
         log_line(
             "this CPU refuses SPEC_CTRL: IBRS and STIBP are off, and a BHB clear is not enough");
         defences.rsb_step = MAX(defences.rsb_step, RSB_STEP_FILL);
     }
+    defences.spec_ctrl = 0;
+    defences.legacy_ibrs = false;
 }
 
 /* False if the decision needs IBPB and the CPU refuses it. Then no flush is in force. */
-static bool choose_barrier(const struct boot_decision *decision)
+static bool try_barrier(void)
 {
-    bool wants_ibpb = decision->defence == DEFENCE_IBPB || decision->rsb_step == RSB_STEP_IBPB;
+    bool wanted = defences.flush == DEFENCE_IBPB || defences.rsb_step == RSB_STEP_IBPB;
 
-    if (ibpb_works(decision->ibpb_command, wants_ibpb)) {
-        defences.ibpb_command = decision->ibpb_command;
-        defences.guest_barrier = decision->guest_barrier;
-    } else if (wants_ibpb) {
+    if (ibpb_works(defences.ibpb_command, wanted))
+        return true;
+    defences.ibpb_command = 0;
+    defences.guest_barrier = false;
+    if (wanted) {
         defences.flush = DEFENCE_NONE;
         defences.rsb_step = RSB_STEP_FILL;
-        return false;
     }
-    return true;
+    return !wanted;
 }
 
-void defence_choose(const struct boot_decision *decision, uint64_t ram_start, uint64_t ram_end)
+void defence_choose(const struct boot_scenario *scenario, uint64_t ram)
 {
-    bool is_long = decision->defence == DEFENCE_BHB_LONG;
+    const struct boot_words *words = &scenario->words;
 
-    defences = (struct defences){
-        .flush = (uint8_t)decision->defence,
-        .rsb_step = (uint8_t)decision->rsb_step,
-        .bhb_outer = is_long ? BHB_LONG_OUTER : BHB_SHORT_OUTER,
-        .bhb_inner = is_long ? BHB_LONG_INNER : BHB_SHORT_INNER,
-        .ibpb_fill = decision->ibpb_fill,
-        .auto_ibrs = decision->auto_ibrs,
-    };
-    if (decision->bhb_outer != 0) {
-        defences.bhb_outer = decision->bhb_outer;
-        defences.bhb_inner = decision->bhb_inner;
-    }
-    memcpy(defences.idle, decision->idle, sizeof(defences.idle));
-
-    log_lines(decision->notes);
-    choose_spec_ctrl(decision);
-    bool in_force = choose_barrier(decision);
-    log_lines(in_force ? decision->verdict
+    defences = scenario->defences;
+    log_lines(words->notes);
+    try_spec_ctrl();
+    bool in_force = try_barrier();
+    log_lines(in_force ? words->verdict
                        : "VMSCAPE: Vulnerable\n"
                          "IBPB was chosen, but this CPU refuses it: the VMM runs unmitigated.\n");
-    log_record(LAB_LOG_SCENARIO "defence=%s profile=%s clear=%lx-%lx ram=%lx-%lx counts=%u,%u "
-                                "legacy-ibrs=%u guest-barrier=%u traps=%lx-%lx",
-               in_force ? decision->defence_name : "none", decision->profile_name,
-               (uint64_t)clear_bhb, (uint64_t)clear_bhb_end, ram_start, ram_end,
-               decision->bhb_outer, decision->bhb_inner, defences.legacy_ibrs,
-               defences.guest_barrier, (uint64_t)trap_stubs, (uint64_t)trap_stubs_end);
+    log_record(LAB_LOG_SCENARIO "defence=%s %s clear=%lx-%lx ram=%lx-%lx traps=%lx-%lx "
+                                "legacy-ibrs=%u guest-barrier=%u exit-barrier=%u sbpb=%u",
+               in_force ? words->defence : "none", words->names, (uint64_t)clear_bhb,
+               (uint64_t)clear_bhb_end, ram, ram + scenario->ram_size, (uint64_t)trap_stubs,
+               (uint64_t)trap_stubs_end, defences.legacy_ibrs, defences.guest_barrier,
+               defences.rsb_step == RSB_STEP_IBPB, defences.ibpb_command == PRED_CMD_SBPB);
 }
 
 void defence_begin(void)
 {
     wrmsr(MSR_EFER, (rdmsr(MSR_EFER) & ~EFER_AUTOIBRS) | (defences.auto_ibrs ? EFER_AUTOIBRS : 0));
-    if (defences.has_spec_ctrl)
+    if (spec_ctrl_msr.works)
         spec_ctrl_write(defences.spec_ctrl);
 }
 
@@ -109,7 +96,7 @@ void defence_end(struct cpu *cpu)
     if (defences.ibpb_command != 0)
         write_ibpb();
     cpu->flush_pending = false;
-    if (defences.has_spec_ctrl)
+    if (spec_ctrl_msr.works)
         spec_ctrl_write(0);
 }
 

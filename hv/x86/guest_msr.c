@@ -99,7 +99,7 @@ static bool write_pat(struct vcpu *vcpu, uint64_t value)
 /* Every write exits, which spares each exit from reading the MSR back. */
 static bool write_spec_ctrl(struct vcpu *vcpu, uint64_t value)
 {
-    if (defences.guest_spec_ctrl_bits == 0 || (value & ~defences.guest_spec_ctrl_bits))
+    if (spec_ctrl_msr.guest_bits == 0 || (value & ~spec_ctrl_msr.guest_bits))
         return false;
     vcpu_set_spec_ctrl(vcpu, (uint32_t)value);
     return true;
@@ -124,7 +124,7 @@ OUT_OF_LINE bool guest_rdmsr(struct vcpu *vcpu)
         value = read_efer(vcpu);
     else if (msr == MSR_PAT)
         value = vcpu->pat;
-    else if (msr == MSR_SPEC_CTRL && defences.guest_spec_ctrl_bits != 0)
+    else if (msr == MSR_SPEC_CTRL && spec_ctrl_msr.guest_bits != 0)
         value = vcpu->spec_ctrl;
     else if (!read_fixed(msr, &value))
         return false;

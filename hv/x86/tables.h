@@ -2,10 +2,11 @@
 #ifndef HV_X86_TABLES_H
 #define HV_X86_TABLES_H
 
+#include "abi/boot.h"
 #include "lib/base.h"
 
 #define RING_3               3
-#define SELECTOR_KERNEL_CODE 0x08
+#define SELECTOR_KERNEL_CODE BOOT_KERNEL_CODE
 #define SELECTOR_USER_DATA   (0x10 | RING_3)
 #define SELECTOR_USER_CODE   (0x18 | RING_3)
 #define SELECTOR_FIRST_TSS   0x20 /* then one for each further CPU */

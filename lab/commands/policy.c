@@ -80,8 +80,8 @@ static void print_x86(const struct cpu_facts *facts, const struct decision *deci
                                  : cpu_has_eibrs(facts)   ? "yes, eIBRS"
                                                           : "no");
     print_row("SMT:", facts->smt_active ? "on" : "off");
-    print_row("Flush before ring 3:", defence_names[decision->defence]);
-    print_row("RSB step on each exit:", rsb_steps[decision->rsb_step]);
+    print_row("Flush before ring 3:", defence_names[decision->defences.flush]);
+    print_row("RSB step on each exit:", rsb_steps[decision->defences.rsb_step]);
     print_row("Ring 0, Spectre v2:", decision->ring0);
     if (decision->ring0_note != NULL)
         print_row("", decision->ring0_note);
@@ -92,11 +92,11 @@ static void print_arm64(const struct arm64_facts *facts, const struct decision *
     print_row("CSV2:", yes_or_no(facts->csv2 != 0));
     print_row("ECBHB:", yes_or_no(facts->ecbhb != 0));
     print_row("CLRBHB:", yes_or_no(facts->clrbhb != 0));
-    printf("%-*s%s", LABEL_WIDTH, "Flush on each exit:", defence_names[decision->defence]);
-    if (decision->defence == DEFENCE_LOOP)
-        printf(", of %u turns", decision->loops);
-    if (decision->defence == DEFENCE_FIRMWARE)
-        printf(", by the call 0x%x", decision->firmware_call);
+    printf("%-*s%s", LABEL_WIDTH, "Flush on each exit:", defence_names[decision->defences.flush]);
+    if (decision->defences.flush == DEFENCE_LOOP)
+        printf(", of %u turns", decision->defences.loops);
+    if (decision->defences.flush == DEFENCE_FIRMWARE)
+        printf(", by the call 0x%x", decision->defences.firmware_call);
     putchar('\n');
 }
 

@@ -1,5 +1,4 @@
 /* The bochs engine: Intel VMX, emulated. */
-#include "hv/x86/tables.h"
 #include "lab/engine/bochs_command.h"
 #include "lab/engine/bochs_output.h"
 #include "lab/engine/disk.h"
@@ -98,8 +97,7 @@ static void break_on_wrmsr(int commands, bool several_cpus)
                 continue;
             dprintf(commands, "lb 0x%lx\n", address);
             if (several_cpus)
-                dprintf(commands, "vb %u:0x%lx\n", SELECTOR_KERNEL_CODE,
-                        address + sizeof(wrmsr_bytes));
+                dprintf(commands, "vb %u:0x%lx\n", BOOT_KERNEL_CODE, address + sizeof(wrmsr_bytes));
         }
     }
     free(file.data);

@@ -53,7 +53,7 @@ static bool is_usual(const struct cpu_profile *profile, uint32_t length)
         return length == length_of(ARCHITECTURE_X86, short_form) ||
                length == length_of(ARCHITECTURE_X86, long_form);
     policy_decide(&decision, &profile->facts, "flush=loop");
-    return length == length_of(ARCHITECTURE_ARM64, (struct counts){decision.loops, 1});
+    return length == length_of(ARCHITECTURE_ARM64, (struct counts){decision.defences.loops, 1});
 }
 
 size_t sweep_add(struct job *job, const struct cpu_profile *profile,

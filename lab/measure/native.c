@@ -54,7 +54,7 @@ static void run_scenario(uint32_t training, enum defence defence)
     plan.markers[0] = (uint64_t)victim_t0;
     plan.markers[1] = (uint64_t)victim_t1;
     defences = (struct defences){
-        .flush = (uint8_t)defence,
+        .flush = defence,
         .bhb_outer = is_long ? BHB_LONG_OUTER : BHB_SHORT_OUTER,
         .bhb_inner = is_long ? BHB_LONG_INNER : BHB_SHORT_INNER,
     };

@@ -86,8 +86,8 @@ static json_t *choices_json(const struct report *report)
         if (report_decision(report, &cpu_profiles[i], &decision))
             json_array_append_new(choices,
                                   json_pack("{s:s, s:s, s:s, s:s}", "profile", cpu_profiles[i].name,
-                                            "defence", defence_names[decision.defence], "status",
-                                            decision.status, "reason", decision.reason));
+                                            "defence", defence_names[decision.defences.flush],
+                                            "status", decision.status, "reason", decision.reason));
     }
     return choices;
 }

@@ -28,10 +28,10 @@ static char *options_in(const struct cpu_facts *facts, const char *cmdline)
 /* `alike` is the decision under the kernel's own options. */
 static const char *likely_cause(const struct decision *alike, const char *status)
 {
-    if (alike->defence == DEFENCE_BHB_LONG && strstr(status, "IBPB before exit") != NULL)
+    if (alike->defences.flush == DEFENCE_BHB_LONG && strstr(status, "IBPB before exit") != NULL)
         return "A kernel without the patches that add the BHB clear uses IBPB here, which also "
                "protects the VMM.";
-    if (alike->defence != DEFENCE_NONE && strcmp(status, "Vulnerable") == 0)
+    if (alike->defences.flush != DEFENCE_NONE && strcmp(status, "Vulnerable") == 0)
         return "The kernel may have been built without CONFIG_MITIGATION_VMSCAPE.";
     if (strcmp(status, "Not affected") == 0 || strcmp(alike->status, "Not affected") == 0)
         return "The kernel's table of affected CPUs may be older or newer than Airlock's.";

@@ -116,11 +116,11 @@ static void print_choices(const struct report *report)
         char text[CHOICE_SIZE];
         if (!report_decision(report, &cpu_profiles[i], &decision))
             continue;
-        if (decision.reason == last.reason && decision.defence == last.defence)
-            snprintf(text, sizeof(text), "%s. As on %s.", defence_names[decision.defence],
+        if (decision.reason == last.reason && decision.defences.flush == last.defences.flush)
+            snprintf(text, sizeof(text), "%s. As on %s.", defence_names[decision.defences.flush],
                      last_name);
         else
-            snprintf(text, sizeof(text), "%s. %s", defence_names[decision.defence],
+            snprintf(text, sizeof(text), "%s. %s", defence_names[decision.defences.flush],
                      decision.reason);
         printf("%-*s", width, cpu_profiles[i].name);
         print_wrapped(width, text);

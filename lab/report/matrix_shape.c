@@ -44,5 +44,5 @@ bool matrix_has_cell(const struct cpu_profile *profile, enum defence defence)
     char option[32];
 
     snprintf(option, sizeof(option), "flush=%s", defence_names[defence]);
-    return policy_decide(&decision, &profile->facts, option) && decision.defence == defence;
+    return policy_decide(&decision, &profile->facts, option) && decision.defences.flush == defence;
 }

@@ -163,14 +163,15 @@ void arm64_decide(struct decision *decision, const struct cpu_facts *real,
     struct arm64_facts cpu = facts_for(real, options->profile);
     struct question question = {cpu, arm64_core_of(cpu.midr), options};
     struct choice choice = options->has_flush ? override(&question) : choose_defence(&question);
+    struct defences *defences = &decision->defences;
 
-    decision->defence = choice.defence;
+    defences->flush = choice.defence;
     decision->reason = choice.reason;
     decision->status = status_of(&question, choice.defence);
     if (choice.defence == DEFENCE_LOOP)
-        decision->loops = question.core.loops != 0 ? question.core.loops : ARM64_MOST_LOOPS;
-    if (choice.defence == DEFENCE_LOOP && decision->bhb_outer != 0)
-        decision->loops = (uint32_t)decision->bhb_outer * decision->bhb_inner;
+        defences->loops = question.core.loops != 0 ? question.core.loops : ARM64_MOST_LOOPS;
+    if (choice.defence == DEFENCE_LOOP && decision->own_counts)
+        defences->loops = (uint32_t)defences->bhb_outer * defences->bhb_inner;
     if (choice.defence == DEFENCE_FIRMWARE)
-        decision->firmware_call = firmware_call(&question);
+        defences->firmware_call = firmware_call(&question);
 }

@@ -137,9 +137,11 @@ static bool parse_counts(struct decision *decision, struct span value)
 {
     struct span inner = value;
     struct span outer = split(&inner, ',');
+    struct defences *defences = &decision->defences;
 
-    if (parse_byte(&decision->bhb_outer, outer) && parse_byte(&decision->bhb_inner, inner) &&
-        decision->bhb_outer != 0 && decision->bhb_inner != 0)
+    decision->own_counts = true;
+    if (parse_byte(&defences->bhb_outer, outer) && parse_byte(&defences->bhb_inner, inner) &&
+        defences->bhb_outer != 0 && defences->bhb_inner != 0)
         return true;
     format(decision->error, POLICY_MESSAGE_SIZE,
            "bhb_counts=%.*s is not two numbers from 1 to 255, such as 12,7", quoted_length(value),

@@ -65,6 +65,11 @@ extern const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT];
 
 extern const char *const defence_names[DEFENCE_COUNT];
 
+#define BHB_SHORT_OUTER 5
+#define BHB_SHORT_INNER 5
+#define BHB_LONG_OUTER  12
+#define BHB_LONG_INNER  7
+
 static inline bool defence_exists_on(enum defence defence, enum architecture architecture)
 {
     return defence == DEFENCE_NONE ||
@@ -86,20 +91,12 @@ void policy_idle(struct idle_state states[IDLE_DEPTH_COUNT], const struct idle_o
                  const struct cpu_facts *real);
 
 struct decision {
+    struct defences defences;
+
+    /* The rest explains it. */
     enum architecture architecture; /* of the CPU decided for, which profile= may have changed */
-    enum defence defence;
-    uint32_t loops;         /* arm64: the turns of DEFENCE_LOOP */
-    uint32_t firmware_call; /* arm64: the function that DEFENCE_FIRMWARE calls */
-    enum rsb_step rsb_step;
-    bool legacy_ibrs;   /* set SPEC_CTRL.IBRS on every entry to ring 0, and drop it for ring 3 */
-    bool eibrs;         /* keep SPEC_CTRL.IBRS set while the host runs */
-    bool auto_ibrs;     /* set EFER.AUTOIBRS */
-    bool stibp;         /* keep SPEC_CTRL.STIBP set while the host runs */
-    bool sbpb;          /* the barrier is SBPB rather than IBPB */
-    bool ibpb_fill;     /* the barrier leaves return predictions alone, so an RSB fill follows it */
-    bool guest_barrier; /* issue the barrier when a CPU turns to another guest */
-    bool overridden;    /* flush= chose the defence */
-    uint8_t bhb_outer, bhb_inner; /* from bhb_counts=, or 0 */
+    bool overridden;                /* flush= chose the defence */
+    bool own_counts;                /* bhb_counts= chose the counts */
     struct idle_options idle;
     const struct cpu_profile *profile; /* the CPU that profile= named, or NULL */
     const char *status;                /* Linux's status string */
@@ -118,7 +115,10 @@ struct decision {
  */
 bool policy_decide(struct decision *decision, const struct cpu_facts *facts, const char *options);
 
-/* For a decision that this CPU is to carry out: a profile of another architecture is an error. */
+/*
+ * For a decision that this CPU is to carry out. A profile of another architecture is an error, and
+ * the controls that the CPU lacks are left out. Legacy IBRS and IBPB stay, for ring 0 to try.
+ */
 bool policy_decide_here(struct decision *decision, const struct cpu_facts *facts,
                         const char *options);
 

@@ -97,37 +97,43 @@ static void protect_kernel(struct decision *decision, const struct cpu_facts *cp
                       : mode != SPECTRE_V2_OFF;
     bool enhanced = wanted && mode != SPECTRE_V2_IBRS;
     bool for_retbleed = options->retbleed != RETURN_OFF && cpu_affected_by_retbleed(cpu);
+    struct defences *defences = &decision->defences;
+    bool auto_ibrs = enhanced && cpu_has_auto_ibrs(cpu);
+    bool eibrs = enhanced && cpu_has_eibrs(cpu) && !auto_ibrs;
+    bool legacy_ibrs =
+        wanted && !eibrs && offers_legacy_ibrs(cpu) && (mode == SPECTRE_V2_IBRS || for_retbleed);
 
-    decision->auto_ibrs = enhanced && cpu_has_auto_ibrs(cpu);
-    decision->eibrs = enhanced && cpu_has_eibrs(cpu) && !decision->auto_ibrs;
-    decision->legacy_ibrs = wanted && !decision->eibrs && offers_legacy_ibrs(cpu) &&
-                            (mode == SPECTRE_V2_IBRS || for_retbleed);
-    decision->ring0 = decision->auto_ibrs     ? "AutoIBRS"
-                      : decision->eibrs       ? "eIBRS"
-                      : decision->legacy_ibrs ? "legacy IBRS"
-                      : wanted                ? "no indirect branches"
-                                              : "off";
+    defences->auto_ibrs = auto_ibrs;
+    defences->legacy_ibrs = legacy_ibrs;
+    defences->spec_ctrl = eibrs || legacy_ibrs ? SPEC_CTRL_IBRS : 0;
+    decision->ring0 = auto_ibrs     ? "AutoIBRS"
+                      : eibrs       ? "eIBRS"
+                      : legacy_ibrs ? "legacy IBRS"
+                      : wanted      ? "no indirect branches"
+                                    : "off";
 
     if (wants_ibpb_on_vm_exit(cpu, options))
-        decision->rsb_step = RSB_STEP_IBPB;
-    else if (wanted && !decision->eibrs && !decision->auto_ibrs)
-        decision->rsb_step = RSB_STEP_FILL;
-    else if (decision->eibrs && cpu_affected_by_pbrsb(cpu))
-        decision->rsb_step = RSB_STEP_ONE_CALL;
+        defences->rsb_step = RSB_STEP_IBPB;
+    else if (wanted && !eibrs && !auto_ibrs)
+        defences->rsb_step = RSB_STEP_FILL;
+    else if (eibrs && cpu_affected_by_pbrsb(cpu))
+        defences->rsb_step = RSB_STEP_ONE_CALL;
     else
-        decision->rsb_step = RSB_STEP_NONE;
+        defences->rsb_step = RSB_STEP_NONE;
 }
 
 /* SBPB is the cheaper barrier. What it leaves out matters only for SRSO. */
-static void choose_barrier(struct decision *decision, const struct cpu_facts *cpu,
+static void choose_barrier(struct defences *defences, const struct cpu_facts *cpu,
                            const struct policy_options *options)
 {
     bool srso_off =
         options->srso == RETURN_OFF || (options->srso == RETURN_DEFAULT && options->vectors == 0);
-    decision->sbpb = cpu_has_sbpb(cpu) && (srso_off || !cpu_affected_by_srso(cpu));
-    decision->guest_barrier =
+    bool sbpb = cpu_has_sbpb(cpu) && (srso_off || !cpu_affected_by_srso(cpu));
+
+    defences->ibpb_command = sbpb ? PRED_CMD_SBPB : PRED_CMD_IBPB;
+    defences->guest_barrier =
         options->spectre_v2 != SPECTRE_V2_OFF && (options->vectors & ATTACK_GUEST_GUEST);
-    decision->ibpb_fill = cpu_ibpb_keeps_returns(cpu);
+    defences->ibpb_fill = cpu_ibpb_keeps_returns(cpu);
 }
 
 /* No flush stops a guest that runs on the sibling thread at the same time. STIBP or eIBRS does. */
@@ -138,9 +144,14 @@ static void protect_from_sibling(struct decision *decision, const struct cpu_fac
                       (options->vectors & (ATTACK_USER_USER | ATTACK_GUEST_GUEST)) &&
                       cpu_prefers_stibp_on(cpu);
     bool asked = options->stibp == STIBP_ON && (cpu_spec_ctrl_bits(cpu) & SPEC_CTRL_STIBP);
+    struct defences *defences = &decision->defences;
+    bool eibrs = (defences->spec_ctrl & SPEC_CTRL_IBRS) && !defences->legacy_ibrs;
 
-    decision->stibp = (by_default || asked) && cpu->smt_active && !decision->eibrs;
-    if (mitigated && cpu->smt_active && !decision->stibp && !decision->eibrs)
+    if (!cpu->smt_active || eibrs)
+        return;
+    if (by_default || asked)
+        defences->spec_ctrl |= SPEC_CTRL_STIBP;
+    else if (mitigated)
         decision->smt_warning = "VMSCAPE: SMT on, STIBP is required for full protection.";
 }
 
@@ -171,11 +182,12 @@ bool policy_decide(struct decision *decision, const struct cpu_facts *facts, con
     }
 
     const struct cpu_facts *cpu = parsed.profile != NULL ? &parsed.profile->facts : facts;
+    struct defences *defences = &decision->defences;
     protect_kernel(decision, cpu, &parsed);
-    choose_barrier(decision, cpu, &parsed);
+    choose_barrier(defences, cpu, &parsed);
 
     bool affected = is_affected(cpu, &parsed);
-    bool flushed_on_vm_exit = affected && decision->rsb_step == RSB_STEP_IBPB;
+    bool flushed_on_vm_exit = affected && defences->rsb_step == RSB_STEP_IBPB;
     struct choice choice = choose_defence(cpu, &parsed);
     if (flushed_on_vm_exit)
         choice =
@@ -185,12 +197,30 @@ bool policy_decide(struct decision *decision, const struct cpu_facts *facts, con
         choice = (struct choice){parsed.flush, "flush= chose this defence, whatever Linux would "
                                                "choose for this CPU."};
 
-    decision->defence = choice.defence;
+    defences->flush = choice.defence;
+    if (!decision->own_counts) {
+        bool is_long = choice.defence == DEFENCE_BHB_LONG;
+        defences->bhb_outer = is_long ? BHB_LONG_OUTER : BHB_SHORT_OUTER;
+        defences->bhb_inner = is_long ? BHB_LONG_INNER : BHB_SHORT_INNER;
+    }
     decision->reason = choice.reason;
     decision->status = status_of(choice.defence, affected, flushed_on_vm_exit);
     protect_from_sibling(decision, cpu, &parsed,
                          choice.defence != DEFENCE_NONE || flushed_on_vm_exit);
     return true;
+}
+
+static void fit_to_cpu(struct decision *decision, const struct cpu_facts *real)
+{
+    struct defences *defences = &decision->defences;
+    uint64_t present = cpu_spec_ctrl_bits(real) & ~(cpu_has_eibrs(real) ? 0 : SPEC_CTRL_IBRS);
+
+    defences->spec_ctrl &= (uint32_t)(present | (defences->legacy_ibrs ? SPEC_CTRL_IBRS : 0));
+    defences->auto_ibrs &= cpu_has_auto_ibrs(real);
+    defences->ibpb_fill |= cpu_ibpb_keeps_returns(real);
+    if (!cpu_has_sbpb(real))
+        defences->ibpb_command = PRED_CMD_IBPB;
+    policy_idle(defences->idle, &decision->idle, real);
 }
 
 bool policy_decide_here(struct decision *decision, const struct cpu_facts *facts,
@@ -201,5 +231,7 @@ bool policy_decide_here(struct decision *decision, const struct cpu_facts *facts
     if (decision->architecture != facts->architecture)
         format(decision->error, POLICY_MESSAGE_SIZE, "profile=%s is not an %s CPU",
                decision->profile->name, architecture_names[facts->architecture]);
+    else if (facts->architecture == ARCHITECTURE_X86)
+        fit_to_cpu(decision, facts);
     return decision->architecture == facts->architecture;
 }

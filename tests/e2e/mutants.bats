@@ -13,7 +13,7 @@ demo_of_mutant() {
 setup_file() {
     copy_source
     demo_of_mutant no-flush hv/x86/ring3.asm '/^ +call +clear_bhb/d' '/^ +call +write_ibpb/d'
-    demo_of_mutant short-loop hv/x86/defence.h \
+    demo_of_mutant short-loop lib/policy/policy.h \
         's/(define BHB_LONG_OUTER) .*/\1 BHB_SHORT_OUTER/' \
         's/(define BHB_LONG_INNER) .*/\1 BHB_SHORT_INNER/'
 }

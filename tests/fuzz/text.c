@@ -43,7 +43,7 @@ static void decide(const struct cpu_facts *facts, const char *options)
     struct decision decision;
 
     if (policy_decide(&decision, facts, options))
-        assert(defence_exists_on(decision.defence, decision.architecture) &&
+        assert(defence_exists_on(decision.defences.flush, decision.architecture) &&
                decision.status != NULL && decision.reason != NULL);
     else
         assert(decision.error[0] != '\0');

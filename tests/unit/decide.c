@@ -1,5 +1,5 @@
 /* What the hypervisor is told to do: the policy's decision, cut down to the real CPU. */
-#include "boot/decide.h"
+#include "boot/describe.h"
 #include "lib/speculation.h"
 #include "tests/unit/unit.h"
 
@@ -11,14 +11,15 @@ enum {
     ZEN5
 };
 
-static struct boot_decision decide(size_t real, const char *options)
+static struct boot_words words;
+
+static struct defences decide(size_t real, const char *options)
 {
     struct decision decision;
-    struct boot_decision result;
 
-    assert_true(policy_decide(&decision, &cpu_profiles[real].facts, options));
-    decide_scenario(&result, &decision, &cpu_profiles[real].facts);
-    return result;
+    assert_true(policy_decide_here(&decision, &cpu_profiles[real].facts, options));
+    describe_decision(&words, &decision, &cpu_profiles[real].facts);
+    return decision.defences;
 }
 
 TEST(eibrs_is_set_only_where_it_exists)
@@ -44,16 +45,15 @@ TEST(sbpb_is_used_only_where_it_exists)
 
 TEST(the_profile_decides_the_flush_and_the_log_says_so)
 {
-    struct boot_decision decision = decide(ZEN5, "profile=alderlake frob=1");
+    struct defences defences = decide(ZEN5, "profile=alderlake frob=1");
 
-    assert_int_equal(decision.defence, DEFENCE_BHB_LONG);
-    assert_int_equal(decision.rsb_step, RSB_STEP_ONE_CALL);
-    assert_string_equal(decision.defence_name, "bhb-long");
+    assert_int_equal(defences.flush, DEFENCE_BHB_LONG);
+    assert_int_equal(defences.rsb_step, RSB_STEP_ONE_CALL);
+    assert_string_equal(words.defence, "bhb-long");
     assert_string_equal(
-        decision.notes,
-        "Ignoring unknown option frob=1.\ndeciding as if this CPU were alderlake\n");
-    assert_contains(decision.verdict, "VMSCAPE: Mitigation: Clear BHB before exit to userspace\n");
-    assert_contains(decision.verdict, "is enough.\n");
+        words.notes, "Ignoring unknown option frob=1.\ndeciding as if this CPU were alderlake\n");
+    assert_contains(words.verdict, "VMSCAPE: Mitigation: Clear BHB before exit to userspace\n");
+    assert_contains(words.verdict, "is enough.\n");
 }
 
 int main(void)

@@ -33,8 +33,8 @@ static bool decide(struct arm64_facts cpu, const char *options)
     do {                                                                                           \
         assert_true(decide(cpu, options));                                                         \
         assert_string_equal(decision.status, text);                                                \
-        assert_int_equal(decision.defence, wanted);                                                \
-        assert_int_equal(decision.loops | decision.firmware_call, detail);                         \
+        assert_int_equal(decision.defences.flush, wanted);                                         \
+        assert_int_equal(decision.defences.loops | decision.defences.firmware_call, detail);       \
     } while (0)
 
 static struct arm64_facts answering(struct arm64_facts cpu, int32_t first, int32_t third)
@@ -129,7 +129,7 @@ TEST(a_profile_cannot_supply_a_firmware_call)
 
     assert_true(policy_decide(&decision, &cpu_profiles[0].facts, options));
     assert_int_equal(decision.architecture, ARCHITECTURE_ARM64);
-    assert_int_equal(decision.defence, DEFENCE_FIRMWARE);
+    assert_int_equal(decision.defences.flush, DEFENCE_FIRMWARE);
     assert_string_equal(decision.ignored, "");
 }
 

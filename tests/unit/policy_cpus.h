@@ -39,6 +39,21 @@ static inline struct cpu_facts amd(uint32_t family)
     return cpu;
 }
 
+static inline bool uses_eibrs(struct decision decision)
+{
+    return (decision.defences.spec_ctrl & BIT(0)) && !decision.defences.legacy_ibrs;
+}
+
+static inline bool uses_stibp(struct decision decision)
+{
+    return decision.defences.spec_ctrl & BIT(1);
+}
+
+static inline bool uses_sbpb(struct decision decision)
+{
+    return decision.defences.ibpb_command == BIT(7);
+}
+
 /* Also checks what must hold for every decision. */
 static inline struct decision decide(struct cpu_facts cpu, const char *options)
 {

@@ -25,9 +25,9 @@ static void assert_ring0(struct cpu_facts cpu, const char *options, const char *
 
     assert_string_equal(decision.ignored, "");
     assert_string_equal(decision.ring0, protection);
-    assert_int_equal(decision.legacy_ibrs, strcmp(protection, "legacy IBRS") == 0);
-    assert_int_equal(decision.eibrs, strcmp(protection, "eIBRS") == 0);
-    assert_int_equal(decision.rsb_step, step);
+    assert_int_equal(decision.defences.legacy_ibrs, strcmp(protection, "legacy IBRS") == 0);
+    assert_int_equal(uses_eibrs(decision), strcmp(protection, "eIBRS") == 0);
+    assert_int_equal(decision.defences.rsb_step, step);
 }
 
 TEST(auto_takes_eibrs_and_else_legacy_ibrs_where_returns_can_be_steered)
@@ -61,18 +61,18 @@ TEST(legacy_ibrs_does_not_silence_the_smt_warning_but_stibp_does)
     assert_non_null(decide(with_smt(intel(0x5e)), "spectre_v2=ibrs").smt_warning);
 
     struct decision strict = decide(with_smt(intel(0x5e)), "spectre_v2_user=on");
-    assert_true(strict.stibp);
+    assert_true(uses_stibp(strict));
     assert_null(strict.smt_warning);
-    assert_false(decide(intel(0x5e), "spectre_v2_user=on").stibp);
-    assert_false(decide(with_smt(with_eibrs()), "spectre_v2_user=on").stibp);
-    assert_false(decide(intel(0x5e), "profile=zen4 spectre_v2_user=off").stibp);
+    assert_false(uses_stibp(decide(intel(0x5e), "spectre_v2_user=on")));
+    assert_false(uses_stibp(decide(with_smt(with_eibrs()), "spectre_v2_user=on")));
+    assert_false(uses_stibp(decide(intel(0x5e), "profile=zen4 spectre_v2_user=off")));
 }
 
 TEST(guests_are_kept_apart_unless_that_is_turned_off)
 {
-    assert_true(decide(intel(0x5e), "vmscape=off").guest_barrier);
-    assert_false(decide(intel(0x5e), "spectre_v2=off").guest_barrier);
-    assert_false(decide(intel(0x5e), "mitigations=auto,no_guest_guest").guest_barrier);
+    assert_true(decide(intel(0x5e), "vmscape=off").defences.guest_barrier);
+    assert_false(decide(intel(0x5e), "spectre_v2=off").defences.guest_barrier);
+    assert_false(decide(intel(0x5e), "mitigations=auto,no_guest_guest").defences.guest_barrier);
 }
 
 static struct cpu_facts with_mwait(uint32_t states)

@@ -12,14 +12,14 @@ static void assert_understood(const char *options, enum defence defence)
 {
     struct decision decision = on_skylake(options);
     assert_string_equal(decision.ignored, "");
-    assert_int_equal(decision.defence, defence);
+    assert_int_equal(decision.defences.flush, defence);
 }
 
 static void assert_ignored(const char *options, const char *lines)
 {
     struct decision decision = on_skylake(options);
     assert_string_equal(decision.ignored, lines);
-    assert_int_equal(decision.defence, DEFENCE_IBPB);
+    assert_int_equal(decision.defences.flush, DEFENCE_IBPB);
 }
 
 static void assert_refused(struct cpu_facts cpu, const char *options, const char *error)
@@ -81,7 +81,7 @@ TEST(an_unknown_word_is_named_and_changes_nothing)
                    "Ignoring unknown mitigations=no_guest_host option.\n");
     assert_ignored("mitigations=auto,no_guest_host,x",
                    "Ignoring unknown mitigations=auto,no_guest_host,x option.\n");
-    assert_int_equal(on_skylake("vmscape=off vmscape=foo").defence, DEFENCE_NONE);
+    assert_int_equal(on_skylake("vmscape=off vmscape=foo").defences.flush, DEFENCE_NONE);
 }
 
 TEST(too_many_unknown_words_end_in_one_note)

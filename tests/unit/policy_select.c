@@ -65,7 +65,7 @@ static unsigned check_row(const struct row *row, struct cpu_facts cpu, bool affe
         cpu.leaf7_edx = ibpb ? BIT(26) : 0;
         cpu.leaf7_2_edx = bhi_ctrl ? BIT(4) : 0;
         struct decision decision = decide(cpu, options);
-        assert_int_equal(decision.defence, affected ? row->defence : DEFENCE_NONE);
+        assert_int_equal(decision.defences.flush, affected ? row->defence : DEFENCE_NONE);
         assert_string_equal(decision.status, affected ? statuses[row->defence] : NOT_AFFECTED);
         assert_string_equal(decision.ignored, "");
         assert_false(decision.overridden);
@@ -149,11 +149,11 @@ TEST(each_profile_replaces_the_cpu)
         struct decision decision = decide(machine, expected[i].option);
         assert_ptr_equal(decision.profile, &cpu_profiles[i]);
         assert_string_equal(decision.status, expected[i].status);
-        assert_int_equal(decision.defence, expected[i].defence);
-        assert_int_equal(decision.rsb_step, expected[i].rsb_step);
-        assert_int_equal(decision.eibrs, expected[i].eibrs);
-        assert_int_equal(decision.auto_ibrs, expected[i].auto_ibrs);
-        assert_false(decision.sbpb || decision.ibpb_fill);
+        assert_int_equal(decision.defences.flush, expected[i].defence);
+        assert_int_equal(decision.defences.rsb_step, expected[i].rsb_step);
+        assert_int_equal(uses_eibrs(decision), expected[i].eibrs);
+        assert_int_equal(decision.defences.auto_ibrs, expected[i].auto_ibrs);
+        assert_false(uses_sbpb(decision) || decision.defences.ibpb_fill);
     }
 }
 
@@ -163,13 +163,13 @@ TEST(flush_overrides_the_defence)
         char options[64];
         snprintf(options, sizeof options, "flush=%s vmscape=off", defence_names[defence]);
         struct decision decision = decide(intel(SKYLAKE), options);
-        assert_int_equal(decision.defence, defence);
+        assert_int_equal(decision.defences.flush, defence);
         assert_string_equal(decision.status, statuses[defence]);
         assert_contains(decision.reason, "flush=");
         assert_true(decision.overridden);
 
         decision = decide(intel(ICE_LAKE), options);
-        assert_int_equal(decision.defence, defence);
+        assert_int_equal(decision.defences.flush, defence);
         assert_string_equal(decision.status,
                             defence == DEFENCE_NONE ? NOT_AFFECTED : statuses[defence]);
     }
@@ -179,10 +179,10 @@ static void assert_ibpb_on_vm_exit(struct cpu_facts cpu, const char *options, bo
 {
     struct decision decision = decide(cpu, options);
     assert_string_equal(decision.ignored, "");
-    assert_int_equal(decision.rsb_step == RSB_STEP_IBPB, expected);
+    assert_int_equal(decision.defences.rsb_step == RSB_STEP_IBPB, expected);
     assert_int_equal(strcmp(decision.status, ON_VM_EXIT) == 0, expected);
     if (expected)
-        assert_int_equal(decision.defence, DEFENCE_NONE);
+        assert_int_equal(decision.defences.flush, DEFENCE_NONE);
 }
 
 TEST(ibpb_on_vm_exit_needs_the_flaw_and_ibpb)
@@ -209,34 +209,34 @@ TEST(ibpb_on_vm_exit_needs_the_flaw_and_ibpb)
 TEST(ibpb_on_vm_exit_does_not_depend_on_vmscape)
 {
     struct decision decision = decide(amd(0x15), "retbleed=ibpb");
-    assert_int_equal(decision.rsb_step, RSB_STEP_IBPB);
+    assert_int_equal(decision.defences.rsb_step, RSB_STEP_IBPB);
     assert_string_equal(decision.status, NOT_AFFECTED);
 
     decision = decide(amd(0x17), "retbleed=ibpb flush=bhb-long");
-    assert_int_equal(decision.rsb_step, RSB_STEP_IBPB);
-    assert_int_equal(decision.defence, DEFENCE_BHB_LONG);
+    assert_int_equal(decision.defences.rsb_step, RSB_STEP_IBPB);
+    assert_int_equal(decision.defences.flush, DEFENCE_BHB_LONG);
 }
 
 TEST(sbpb_is_used_only_where_srso_is_no_concern)
 {
     struct cpu_facts cpu = amd(0x19);
-    assert_false(decide(cpu, "spec_rstack_overflow=off").sbpb);
+    assert_false(uses_sbpb(decide(cpu, "spec_rstack_overflow=off")));
     cpu.leaf80000021_eax = BIT(27);
-    assert_false(decide(cpu, "").sbpb);
-    assert_false(decide(cpu, "mitigations=off spec_rstack_overflow=ibpb-vmexit").sbpb);
-    assert_true(decide(cpu, "spec_rstack_overflow=off").sbpb);
-    assert_true(decide(cpu, "mitigations=off vmscape=ibpb").sbpb);
+    assert_false(uses_sbpb(decide(cpu, "")));
+    assert_false(uses_sbpb(decide(cpu, "mitigations=off spec_rstack_overflow=ibpb-vmexit")));
+    assert_true(uses_sbpb(decide(cpu, "spec_rstack_overflow=off")));
+    assert_true(uses_sbpb(decide(cpu, "mitigations=off vmscape=ibpb")));
     cpu.leaf80000021_eax |= BIT(29);
-    assert_true(decide(cpu, "").sbpb);
+    assert_true(uses_sbpb(decide(cpu, "")));
 }
 
 TEST(a_fill_follows_an_ibpb_that_keeps_returns)
 {
     struct cpu_facts cpu = amd(0x19);
-    assert_true(decide(cpu, "").ibpb_fill);
+    assert_true(decide(cpu, "").defences.ibpb_fill);
     cpu.leaf80000008_ebx |= BIT(30);
-    assert_false(decide(cpu, "").ibpb_fill);
-    assert_false(decide(intel(SKYLAKE), "").ibpb_fill);
+    assert_false(decide(cpu, "").defences.ibpb_fill);
+    assert_false(decide(intel(SKYLAKE), "").defences.ibpb_fill);
 }
 
 static struct cpu_facts with_eibrs(uint32_t model)
@@ -249,16 +249,16 @@ static struct cpu_facts with_eibrs(uint32_t model)
 TEST(the_rsb_step_follows_the_kind_of_ibrs)
 {
     struct cpu_facts cpu = with_eibrs(0x97);
-    assert_int_equal(decide(cpu, "").rsb_step, RSB_STEP_ONE_CALL);
+    assert_int_equal(decide(cpu, "").defences.rsb_step, RSB_STEP_ONE_CALL);
     cpu.arch_capabilities |= BIT(24);
-    assert_int_equal(decide(cpu, "").rsb_step, RSB_STEP_NONE);
+    assert_int_equal(decide(cpu, "").defences.rsb_step, RSB_STEP_NONE);
     cpu.leaf7_edx = 0;
-    assert_false(decide(cpu, "").eibrs);
-    assert_int_equal(decide(cpu, "").rsb_step, RSB_STEP_FILL);
+    assert_false(uses_eibrs(decide(cpu, "")));
+    assert_int_equal(decide(cpu, "").defences.rsb_step, RSB_STEP_FILL);
 
     static const uint8_t exempt[] = {0x7a, 0x86, 0x96, 0x9c};
     for (size_t i = 0; i < COUNT_OF(exempt); i++)
-        assert_int_equal(decide(with_eibrs(exempt[i]), "").rsb_step, RSB_STEP_NONE);
+        assert_int_equal(decide(with_eibrs(exempt[i]), "").defences.rsb_step, RSB_STEP_NONE);
 }
 
 TEST(ring_0_is_unprotected_only_with_both_of_its_vectors_off)
@@ -269,13 +269,13 @@ TEST(ring_0_is_unprotected_only_with_both_of_its_vectors_off)
         const char *const one_off[] = {"mitigations=,no_user_kernel", "mitigations=,no_guest_host"};
         for (size_t j = 0; j < COUNT_OF(one_off); j++) {
             struct decision decision = decide(cpu, one_off[j]);
-            assert_int_equal(decision.eibrs, usual.eibrs);
-            assert_int_equal(decision.auto_ibrs, usual.auto_ibrs);
-            assert_int_equal(decision.rsb_step, usual.rsb_step);
+            assert_int_equal(uses_eibrs(decision), uses_eibrs(usual));
+            assert_int_equal(decision.defences.auto_ibrs, usual.defences.auto_ibrs);
+            assert_int_equal(decision.defences.rsb_step, usual.defences.rsb_step);
         }
         struct decision decision = decide(cpu, "mitigations=auto,no_user_kernel,no_guest_host");
-        assert_false(decision.eibrs || decision.auto_ibrs);
-        assert_int_equal(decision.rsb_step, RSB_STEP_NONE);
+        assert_false(uses_eibrs(decision) || decision.defences.auto_ibrs);
+        assert_int_equal(decision.defences.rsb_step, RSB_STEP_NONE);
     }
 }
 
@@ -292,7 +292,7 @@ TEST(smt_draws_a_warning_unless_the_sibling_is_kept_out)
     assert_null(decide(cpu, "vmscape=off").smt_warning);
 
     cpu.leaf80000008_ebx |= BIT(15) | BIT(17);
-    assert_true(decide(cpu, "").stibp);
+    assert_true(uses_stibp(decide(cpu, "")));
     assert_null(decide(cpu, "").smt_warning);
     assert_non_null(decide(cpu, "mitigations=,no_user_user,no_guest_guest").smt_warning);
 

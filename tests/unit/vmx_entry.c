@@ -16,7 +16,8 @@ static uint64_t fake_vmread(uint64_t field)
 #define vmread fake_vmread
 #include "hv/x86/vmx/exit.c" /* NOLINT(bugprone-suspicious-include): under the macro above */
 
-struct defences defences = {.has_spec_ctrl = true, .spec_ctrl = 1};
+struct defences defences = {.spec_ctrl = 1};
+struct spec_ctrl_msr spec_ctrl_msr = {.works = true};
 struct guest_features guest_features;
 
 static char reason[LOG_LINE_SIZE];

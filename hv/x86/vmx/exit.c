@@ -196,7 +196,7 @@ void vmx_entry_refused(void)
 {
     uint64_t error = vmread(VMCS_INSTRUCTION_ERROR);
 
-    if (defences.has_spec_ctrl)
+    if (spec_ctrl_msr.works)
         spec_ctrl_write(defences.spec_ctrl);
     guest_fault("VM entry failed: the CPU refused the instruction with error %lu%s", error,
                 error == VMX_ERROR_BAD_CONTROLS     ? ", an invalid control field"

@@ -1,0 +1,65 @@
+#include "boot/describe.h"
+
+#include "lib/format.h"
+#include "lib/speculation.h"
+
+struct boot_cpu describe_cpu(const struct cpu_facts *real)
+{
+    struct boot_cpu cpu = {
+        .lists_ibpb = cpu_has_ibpb(real),
+        .spec_ctrl_bits = cpu_spec_ctrl_bits(real),
+        .workaround_1 = real->arm64.workaround_1,
+        .workaround_3 = real->arm64.workaround_3,
+    };
+
+    if (real->architecture == ARCHITECTURE_ARM64)
+        format(cpu.name, sizeof(cpu.name), "MIDR 0x%x, CSV2 %u", real->arm64.midr,
+               real->arm64.csv2);
+    else
+        format(cpu.name, sizeof(cpu.name), "%s, signature 0x%x", real->vendor, real->leaf1_eax);
+    return cpu;
+}
+
+static void explain_x86(char *text, size_t size, const struct decision *decision, bool smt_active)
+{
+    size_t length = format(text, size, "VMSCAPE: %s\n%s\n%s", decision->status, decision->reason,
+                           decision->own_counts
+                               ? "bhb_counts= changes the BHB clear, which may then be too short.\n"
+                               : "");
+
+    if (decision->smt_warning != NULL && smt_active)
+        length += format(text + length, size - length, "%s\n", decision->smt_warning);
+    if (decision->ring0_note != NULL)
+        length += format(text + length, size - length, "%s\n", decision->ring0_note);
+    format(text + length, size - length, "Spectre v2 in ring 0: %s%s\n", decision->ring0,
+           decision->defences.spec_ctrl & SPEC_CTRL_STIBP ? ", STIBP" : "");
+}
+
+static void explain_arm64(char *text, size_t size, const struct decision *decision)
+{
+    format(text, size, "Spectre v2: %s\n%s\n%s", decision->status, decision->reason,
+           decision->own_counts ? "bhb_counts= changes the loop, which may then be too short.\n"
+                                : "");
+}
+
+void describe_decision(struct boot_words *words, const struct decision *decision,
+                       const struct cpu_facts *real)
+{
+    const struct defences *defences = &decision->defences;
+    const char *profile = decision->profile != NULL ? decision->profile->name : "none";
+    size_t length = format(words->notes, sizeof(words->notes), "%s", decision->ignored);
+
+    if (decision->profile != NULL)
+        format(words->notes + length, sizeof(words->notes) - length,
+               "deciding as if this CPU were %s\n", profile);
+    format(words->defence, sizeof(words->defence), "%s", defence_names[defences->flush]);
+
+    /* A defence's usual counts are left out, so that the checker holds it to counts of its own. */
+    format(words->names, sizeof(words->names), "profile=%s counts=%u,%u", profile,
+           decision->own_counts ? defences->bhb_outer : 0,
+           decision->own_counts ? defences->bhb_inner : 0);
+    if (real->architecture == ARCHITECTURE_ARM64)
+        explain_arm64(words->verdict, sizeof(words->verdict), decision);
+    else
+        explain_x86(words->verdict, sizeof(words->verdict), decision, real->smt_active);
+}
