@@ -134,6 +134,10 @@
 #define LAB_ARM64_LOG    0x0a000000
 #define LAB_ARM64_ANSWER 0x0a000300
 
+/* Where the lab puts the UEFI image in that machine's flash, for the EL3 firmware to start. */
+#define LAB_ARM64_UEFI_AT   0x200000
+#define LAB_ARM64_UEFI_SIZE 0x200000
+
 /* Sent on the serial port once: what precedes it is the firmware's, what follows is the guest's. */
 #define LAB_CONSOLE_START "\r\n[Airlock console]\r\n"
 

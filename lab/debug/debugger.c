@@ -88,23 +88,7 @@ static void listen_in(const char *folder)
     must(listen(listener, 1));
 }
 
-void debugger_open(struct session *session, const struct arguments *arguments)
-{
-    enum architecture architecture = session->job->architecture;
-    const char *engine = architecture == ARCHITECTURE_X86 ? qemu_engine.name : qemu_arm_engine.name;
-
-    check_flags(arguments, engine);
-    session->engine = engine_choose_for(architecture, engine, false);
-    session->debugged = true;
-    find_entry(architecture);
-
-    struct path folder = scratch_folder();
-    listen_in(folder.text);
-    gdb_command = script_write(folder.text, architecture, session->job->files[0].path,
-                               arguments->given[FLAG_VMM]);
-}
-
-const char *const *debugger_arguments(void)
+static const char *const *debugger_arguments(void)
 {
     static const char *arguments[] = {"-chardev", NULL, "-gdb", "chardev:gdb", "-S", NULL};
     int ends[2];
@@ -243,7 +227,7 @@ static void on_ready(struct session *session)
         admit_gdb();
 }
 
-void debugger_watch(struct session *session)
+static void debugger_watch(struct session *session)
 {
     close(qemu_end);
     sources = must(epoll_create1(EPOLL_CLOEXEC));
@@ -253,6 +237,23 @@ void debugger_watch(struct session *session)
     char *request = must_format("Z0,%lx,1", view.host_address);
     packet_send(stub, request);
     free(request);
+}
+
+void debugger_open(struct session *session, const struct arguments *arguments)
+{
+    enum architecture architecture = session->job->architecture;
+    const char *engine = architecture == ARCHITECTURE_X86 ? qemu_engine.name : qemu_arm_engine.name;
+
+    check_flags(arguments, engine);
+    session->engine = engine_choose_for(architecture, engine, false);
+    session->debugger_arguments = debugger_arguments;
+    session->debugger_watch = debugger_watch;
+    find_entry(architecture);
+
+    struct path folder = scratch_folder();
+    listen_in(folder.text);
+    gdb_command = script_write(folder.text, architecture, session->job->files[0].path,
+                               arguments->given[FLAG_VMM]);
 }
 
 void debugger_close(int status)

@@ -8,10 +8,6 @@
 /* Checks the other flags, chooses the engine, and opens a socket that only this user can reach. */
 void debugger_open(struct session *session, const struct arguments *arguments);
 
-/* For the engine: what QEMU's command line needs, ended with NULL; and that QEMU has started. */
-const char *const *debugger_arguments(void);
-void debugger_watch(struct session *session);
-
 /* Tells gdb, if it is there, that the run has ended. */
 void debugger_close(int status);
 

@@ -1,6 +1,5 @@
 /* The qemu engine: AMD SVM, emulated by TCG. */
 #include "abi/lab.h"
-#include "lab/debug/debugger.h"
 #include "lab/engine/qemu_command.h"
 #include "lab/engine/qemu_output.h"
 #include "lab/system/fail.h"
@@ -81,14 +80,14 @@ void qemu_emulate(struct session *session, struct qemu_command *command,
         qemu_append(command,
                     (const char *[]){"-D", "/dev/stdout", "-plugin", ("./" PLUGIN_NAME), NULL});
     }
-    if (session->debugged)
-        qemu_append(command, debugger_arguments());
+    if (session->debugger_arguments != NULL)
+        qemu_append(command, session->debugger_arguments());
     qemu_launch(session, command, monitor[1], on_output);
     close(monitor[1]);
     session_listen(session, qemu->monitor, on_monitor);
     send_request(qemu, "{\"execute\": \"qmp_capabilities\"}\n");
-    if (session->debugged)
-        debugger_watch(session);
+    if (session->debugger_watch != NULL)
+        session->debugger_watch(session);
 }
 
 static void qemu_start(struct session *session)

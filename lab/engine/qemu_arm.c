@@ -1,5 +1,5 @@
 /* The qemu-arm engine: the arm64 port on QEMU's machine "virt", emulated by TCG. */
-#include "boot/arm64/el3/el3.h"
+#include "abi/lab.h"
 #include "lab/engine/disk.h"
 #include "lab/engine/ovmf.h"
 #include "lab/engine/platform.h"
@@ -55,8 +55,8 @@ static const char *arm_problem(void)
 /* The flash holds UEFI alone, or our firmware and then UEFI. */
 static void write_flash(const char *folder, bool own_firmware)
 {
-    struct bytes uefi = read_file(find_uefi(), FIRMWARE_UEFI_SIZE);
-    size_t uefi_at = own_firmware ? FIRMWARE_UEFI_AT : 0;
+    struct bytes uefi = read_file(find_uefi(), LAB_ARM64_UEFI_SIZE);
+    size_t uefi_at = own_firmware ? LAB_ARM64_UEFI_AT : 0;
     uint8_t *flash = memset(must_grow(NULL, uefi_at + uefi.size + 1), 0, uefi_at);
 
     if (own_firmware) {

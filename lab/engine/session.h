@@ -44,7 +44,10 @@ struct session {
     const char *bochs_cpu; /* a model other than the usual one, or NULL */
     unsigned bochs_ips;    /* instructions in its second, or 0 for the usual number */
     bool interactive;      /* join the console to standard input and output, and show the log */
-    bool debugged;         /* by `run --gdb` */
+
+    /* For `run --gdb`: more of QEMU's command line, and what to call once QEMU has started. */
+    const char *const *(*debugger_arguments)(void);
+    void (*debugger_watch)(struct session *session);
 
     /* The outcome. */
     enum session_state state;

@@ -6,6 +6,7 @@
 #include "guest/attacker/trainer.h"
 #include "hv/x86/defence.h"
 #include "lab/measure/measure.h"
+#include "lab/report/report.h"
 #include "lab/system/fail.h"
 #include "lib/measure/cpu_name.h"
 #include "vmm-user/calls.h"

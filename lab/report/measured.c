@@ -1,5 +1,5 @@
 /* The measured part of a report. */
-#include "lab/measure/measure.h"
+#include "lab/report/report.h"
 #include "lab/system/fail.h"
 #include "lib/measure/table.h"
 

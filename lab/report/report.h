@@ -51,6 +51,13 @@ struct report {
 void report_add_trace(struct report *report, FILE *file, const char *name,
                       const struct cpu_profile *profile);
 
+/*
+ * `log_text` is every line of that boot's log, the @ records included. Unless `real_cpu`, the
+ * report says that the code ran on an emulated CPU, and calls nothing measured.
+ */
+void report_add_measured(struct report *report, const char *log_text, const char *engine,
+                         bool real_cpu);
+
 /* NULL if the checker is content, else its objection. */
 const char *report_objection(const struct check *check);
 

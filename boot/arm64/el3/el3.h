@@ -5,10 +5,8 @@
 #ifndef BOOT_ARM64_EL3_EL3_H
 #define BOOT_ARM64_EL3_EL3_H
 
+#include "abi/lab.h"
 #include "lib/base.h"
-
-#define FIRMWARE_UEFI_AT   (2 * MIB) /* in the flash */
-#define FIRMWARE_UEFI_SIZE (2 * MIB)
 
 #define VIRT_SECURE_GPIO 0x090b0000
 #define VIRT_SECURE_RAM  0x0e000000

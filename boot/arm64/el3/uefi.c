@@ -13,7 +13,7 @@
 
 /* At the end of RAM, and hidden from UEFI. */
 struct hidden {
-    uint8_t image[FIRMWARE_UEFI_SIZE];
+    uint8_t image[LAB_ARM64_UEFI_SIZE];
     uint64_t gigabytes[BIT(ADDRESS_BITS) / GIB];
     uint64_t first_gigabyte[ENTRIES_PER_TABLE];
 };
@@ -54,7 +54,7 @@ void uefi_prepare(void)
         ENTRY_BLOCK | ENTRY_IN_USE | STAGE_2_NORMAL | STAGE_2_READ | STAGE_2_WRITE;
     struct hidden *hidden = hide_memory();
 
-    memcpy(hidden->image, (const void *)FIRMWARE_UEFI_AT, sizeof(hidden->image));
+    memcpy(hidden->image, (const void *)LAB_ARM64_UEFI_AT, sizeof(hidden->image));
     for (size_t i = 0; i < COUNT_OF(hidden->gigabytes); i++)
         hidden->gigabytes[i] = i * GIB | block;
     for (size_t i = 0; i < COUNT_OF(hidden->first_gigabyte); i++)
