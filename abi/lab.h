@@ -104,6 +104,8 @@
  * Log lines for people start with LAB_LOG_TEXT, and those for the lab with one of these words:
  *   @scenario defence=D profile=P clear=START-END ram=START-END   its guests are about to start;
  *                                                                 further keys are for the trace
+ *   @ram START                                                    where each guest's RAM begins,
+ *                                                                 if the scenario is traced
  *   @stop STOP STATUS REASON                                      they have ended (enum vmm_stop)
  *   @done                                                         the last one has
  *   @fatal REASON                                                 Airlock cannot go on
@@ -113,6 +115,7 @@
  */
 #define LAB_LOG_TEXT       "airlock: "
 #define LAB_LOG_SCENARIO   "@scenario "
+#define LAB_LOG_RAM        "@ram "
 #define LAB_LOG_STOP       "@stop "
 #define LAB_LOG_DONE       "@done"
 #define LAB_LOG_FATAL      "@fatal "

@@ -81,6 +81,10 @@ enum vmm_call {
     VMM_CALL_SPEC_CTRL = 17, /* (CPU) the value that it last wrote to SPEC_CTRL */
 
     VMM_CALL_SHOW_APIC = 18, /* tell the guest, by CPUID and MSR, that it has a local APIC */
+
+    /* For checking the way to ring 3; it needs `control`. arm64 has no NMI, so there it does
+     * nothing. */
+    VMM_CALL_NMIS = 19, /* (CPU, 1 or 0) raise an NMI there each time before a thread goes on */
 };
 
 /* A timer that has gone off is reported once: by VMM_EXIT_TIMER, or by VMM_CALL_WAIT. */

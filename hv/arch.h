@@ -23,6 +23,7 @@ struct cpu *this_cpu(void);
 uint64_t clock_now(void);
 void timer_set(uint64_t deadline);
 void cpu_interrupt(const struct cpu *cpu);
+void cpu_raise_nmi(const struct cpu *cpu);
 
 /* The hypervisor runs with interrupts off. Both of these take the ones that are pending. */
 void interrupts_take(void);

@@ -59,6 +59,8 @@ static int64_t call_on_cpu(struct guest *guest, uint64_t call, uint64_t number, 
         done = cpu_take_offline(cpu);
     else if (call == VMM_CALL_ONLINE && second == true)
         cpu->offline = false;
+    else if (call == VMM_CALL_NMIS && second <= true)
+        cpu->raises_nmis = second;
     else
         return VMM_ERROR_INVALID;
     if (call == VMM_CALL_ONLINE)
@@ -112,6 +114,7 @@ static OUT_OF_LINE int64_t other_call(uint64_t first, uint64_t second, uint64_t 
     case VMM_CALL_THREAD:
     case VMM_CALL_ONLINE:
     case VMM_CALL_SPEC_CTRL:
+    case VMM_CALL_NMIS:
         return call_on_cpu(guest, call, first, second, third);
     default:
         return call_on_vcpu(thread, call, first, second, third);

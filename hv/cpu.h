@@ -10,6 +10,7 @@
 struct cpu {
     bool flush_pending; /* a guest has run here since the last flush */
     _Atomic bool offline;
+    _Atomic bool raises_nmis; /* see VMM_CALL_NMIS */
 
     _Atomic uint32_t thread_count; /* it only grows during a scenario */
     struct thread *threads[VMM_MAX_THREADS];

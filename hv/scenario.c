@@ -57,6 +57,7 @@ static void begin(const struct boot_record *boot, const struct boot_scenario *sc
     for (uint32_t i = 0; i < machine->cpu_count; i++) {
         cpus[i].thread_count = 0;
         cpus[i].offline = false;
+        cpus[i].raises_nmis = false;
     }
     defence_choose(scenario, boot->ram_physical);
 
@@ -64,6 +65,8 @@ static void begin(const struct boot_record *boot, const struct boot_scenario *sc
     for (uint32_t i = 0; i < scenario->guest_count; i++) {
         const struct boot_guest *plan = &boot->guests[scenario->first_guest + i];
         guests[i].console.shared = scenario->guest_count > 1;
+        if (scenario->trace != BOOT_TRACE_NONE)
+            log_record(LAB_LOG_RAM "%lx", boot->ram_physical + plan->ram_offset);
         guest_start(&guests[i], plan, i, boot->ram_physical + plan->ram_offset);
     }
 }

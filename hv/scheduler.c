@@ -135,6 +135,8 @@ void scheduler_run(struct cpu *cpu)
         if (turn_is_over)
             turn_ends = clock_now() + machine->ticks_per_second / TURNS_PER_SECOND;
         timer_set(has_rival(cpu, thread) ? MIN(deadline, turn_ends) : deadline);
+        if (cpu->raises_nmis)
+            cpu_raise_nmi(cpu);
         stack_switch(&cpu->stack_pointer, thread->stack_pointer);
     }
     timer_set(VMM_TIMER_NEVER);

@@ -71,6 +71,11 @@ void cpu_sleep(enum idle_depth depth, bool sibling_online)
     spin_pause();
 }
 
+void cpu_raise_nmi(const struct cpu *cpu)
+{
+    (void)cpu;
+}
+
 void cpu_interrupt(const struct cpu *cpu)
 {
     (void)cpu;

@@ -25,6 +25,7 @@ enum apic_register {
 #define SOFTWARE_ENABLED   (1U << 8)
 #define MASKED             (1U << 16)
 #define DIVIDE_BY_1        0xb
+#define COMMAND_NMI        0x4400U
 #define COMMAND_INIT       0x4500U
 #define COMMAND_START      0x4600U
 #define COMMAND_INTERRUPT  0x4000U
@@ -127,6 +128,11 @@ void apic_end_interrupt(void)
 void cpu_interrupt(const struct cpu *cpu)
 {
     send(cpu, COMMAND_INTERRUPT | OUR_VECTOR);
+}
+
+void cpu_raise_nmi(const struct cpu *cpu)
+{
+    send(cpu, COMMAND_NMI);
 }
 
 uint64_t clock_now(void)

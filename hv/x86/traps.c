@@ -38,7 +38,7 @@ void handle_trap(struct frame *frame, uint64_t vector, uint64_t error_code)
             scheduler_yield();
         return;
     }
-    /* Nothing here raises NMIs, so there is nothing to do for one. */
+    /* An NMI asks for nothing: it only interrupts, and whatever was owed stays owed. */
     if (vector == VECTOR_NMI)
         return;
     if (vector == VECTOR_GP && frame->cs == SELECTOR_KERNEL_CODE && may_fault(frame->rip)) {

@@ -5,7 +5,7 @@
 
 #define MS_PER_SECOND   1000
 #define CALLS_PER_RUN   500
-#define CALL_NUMBERS    (VMM_CALL_SHOW_APIC + 4) /* a few of which do not exist */
+#define CALL_NUMBERS    (VMM_CALL_NMIS + 4) /* a few of which do not exist */
 #define CANARY_INTERVAL 64
 #define CANARY_VALUE    UINT64_C(0x63616e6172790000)
 
@@ -103,7 +103,7 @@ static void make_any_call(void)
 
     int64_t result = vmm_call((enum vmm_call)number, first, second, odd_value());
     require(result >= VMM_ERROR_DENIED && result <= UINT8_MAX, "a call's result is a known one");
-    require(number <= VMM_CALL_SHOW_APIC || result == VMM_ERROR_NO_CALL, "no other call exists");
+    require(number <= VMM_CALL_NMIS || result == VMM_ERROR_NO_CALL, "no other call exists");
 }
 
 static void run_after_any_calls(void)
