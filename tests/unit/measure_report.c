@@ -1,5 +1,5 @@
 /* From a boot's log to the printed report. */
-#include "lab/measure/measure.h"
+#include "lab/report/report.h"
 #include "tests/unit/unit.h"
 
 #include <jansson.h>
