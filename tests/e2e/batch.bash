@@ -22,12 +22,8 @@ beside() {
 }
 
 # boot_scenarios [OPTION...]: records the run as "boot".
-# The engine bochs-svm is Bochs as an AMD CPU, which unlike QEMU's has next-RIP save.
 boot_scenarios() {
-    local lab=("$AIRLOCK")
-    [[ $ENGINE != bochs-svm ]] || lab=(env AIRLOCK_BOCHS_CPU=trinity_apu "$AIRLOCK")
-    record boot "${lab[@]}" run --engine "${ENGINE/bochs-svm/bochs}" --timeout "$BOOT_TIMEOUT" \
-        --config "$BATS_FILE_TMPDIR/airlock.cfg" "$@"
+    record boot run_on_engine --timeout "$BOOT_TIMEOUT" --config "$BATS_FILE_TMPDIR/airlock.cfg" "$@"
 }
 
 number_of() {

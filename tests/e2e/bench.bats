@@ -11,7 +11,9 @@ BATCHES_PER_MIB=1024
 setup_file() {
     record json "$AIRLOCK" bench --engine "$ENGINE" --timeout "$BOOT_TIMEOUT" --json
     # The text is made from the same figures on every engine.
-    [[ $ENGINE != qemu ]] || record text "$AIRLOCK" bench --engine qemu --timeout "$BOOT_TIMEOUT"
+    if engine_can quick; then
+        record text "$AIRLOCK" bench --engine "$ENGINE" --timeout "$BOOT_TIMEOUT"
+    fi
 }
 
 setup() {
@@ -52,7 +54,7 @@ figure() {
 # The limits are gcc 12's own counts. Another compiler may take an eighth more.
 @test "neither round trip is longer than in the release" {
     local port=189 cpuid=100
-    [[ $ENGINE != bochs ]] || port=187 cpuid=93
+    engine_can svm || port=187 cpuid=93
     readelf --debug-dump=info "$BUILT/hv.elf" | grep -q 'DW_AT_producer.*GNU C11 12\.' ||
         port=$((port + port / 8)) cpuid=$((cpuid + cpuid / 8))
     each_row port ".defence != \"none\" or .instructions <= $port"
@@ -71,7 +73,7 @@ figure() {
 
 # The lower limits show that these instructions are counted at all.
 @test "it takes at most 8 VMREADs and VMWRITEs, and those of its own vendor only" {
-    if [[ $ENGINE == bochs ]]; then
+    if engine_can vmx; then
         each_row port '.operations | .vmread > 0 and .vmread + .vmwrite <= 8'
         each_row port '.operations | .vmload + .vmsave == 0'
     else
@@ -131,12 +133,12 @@ figure() {
 
 @test "the text has the same figures, with their labels and the warning" {
     local text words row
-    [[ $ENGINE == qemu ]] || skip 'the text is checked under qemu'
+    needs quick
     assert_recorded_status text 0
     text=$(recorded text.out)
     words=$(tr -s '\n ' ' ' <<<"$text")
 
-    assert_line "$text" 'Round trips, .*\(observed instructions, qemu\):'
+    assert_line "$text" "Round trips, .*\(observed instructions, $ENGINE\):"
     row="bhb-long +$(figure cpuid bhb-long instructions) +$(figure port bhb-long instructions)"
     assert_line "$text" "$row +[0-9]+ \(its sequence: $(figure port bhb-long sequence)\)"
     assert_line "$text" 'Guest to VMM, for each MiB \(observed .*'

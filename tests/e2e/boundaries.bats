@@ -15,7 +15,8 @@ sweep() {
 
 setup_file() {
     local exit=vmx_exit traced=(--trace "$TRACE")
-    [[ $ENGINE != bochs-svm ]] || exit=svm_exit traced=()
+    engine_can vmx || exit=svm_exit
+    engine_can traces || traced=()
     sweep clear 380 profile=alderlake flush=bhb-short
     sweep legacy 370 profile=skylake flush=ibpb
     scenario timer "vmm=$PROBE" "guest=$HELLO" mem=4 cmdline=do=timer-sweep profile=alderlake \
@@ -45,7 +46,7 @@ observed() {
     done
     (($(interrupted clear | grep -c ' ret$') >= 7))
     # After CLGI an NMI waits and causes an exit of its own, so there every other boundary is swept.
-    [[ $ENGINE != bochs-svm ]] || writes=4
+    engine_can vmx || writes=4
     (($(interrupted legacy | grep -c ' wrmsr$') >= writes))
 }
 
@@ -55,7 +56,7 @@ observed() {
 }
 
 @test "the checker finds every flush in place, and IBRS always set" {
-    [[ $ENGINE == bochs ]] || skip 'Bochs cannot trace a guest under nested paging'
+    needs traces
     assert_recorded_status replay 0
     assert_equal "$(observed clear '.flushes > 380 and .clear_branches.min == 62')" true
     assert_equal "$(observed legacy '.flushes > 370')" true
@@ -63,7 +64,7 @@ observed() {
 }
 
 @test "so it does with a timer's interrupt at each boundary" {
-    [[ $ENGINE == bochs ]] || skip 'Bochs cannot trace a guest under nested paging'
+    needs traces
     local ports
     ports=$(log_of timer | sed -nE 's/.*probe: ([0-9]+) port exits$/\1/p')
     ((ports > 300))

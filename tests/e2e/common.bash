@@ -10,6 +10,7 @@ HELLO=$BUILT/guests/hello.elf
 GUESTS=$BUILT/tests/guests
 PROBE=$BUILT/tests/vmms/probe.elf
 ENGINE=${ENGINE:-bochs}
+load engines
 
 # The lab looks for KVM under this folder, so no test depends on whether the machine has one.
 export AIRLOCK_SYSROOT=$BATS_RUN_TMPDIR/no-kvm

@@ -184,7 +184,7 @@ trace_without() {
 }
 
 @test "with eIBRS, SPEC_CTRL is the host's after every exit and the guest's before every entry" {
-    [[ $ENGINE != qemu ]] || skip "QEMU's emulated CPU has no SPEC_CTRL"
+    needs spec-ctrl
     assert_line "$(msr_story alderlake 48)" '(guest 1 0 )+guest 1 '
 }
 

@@ -13,8 +13,8 @@ every_byte_but_ctrl_d() {
 
 setup_file() {
     local name flaws=
-    [[ $ENGINE != nested-svm ]] || flaws=xcr0=lost
-    [[ $ENGINE != bochs-svm ]] || flaws=engine=bochs-svm
+    engine_can xcr0 || flaws=xcr0=lost
+    engine_can exact-state || flaws=engine=bochs-svm
     cd "$BATS_FILE_TMPDIR" || return
     every_byte_but_ctrl_d >bytes
     seq 3000 >module
@@ -31,7 +31,7 @@ setup_file() {
     scenario multiboot "guest=$GUESTS/multiboot.elf"
     scenario module "guest=$GUESTS/multiboot.elf" mem=21 cmdline=mem=21 initrd=module
     for name in triple-fault outside-{read,write,fetch,idt} halt; do
-        [[ $name/$ENGINE != triple-fault/bochs-svm ]] || continue
+        [[ $name != triple-fault ]] || engine_can triple-fault || continue
         scenario "$name" "guest=$GUESTS/endings.elf" mem=4 "cmdline=end=$name"
     done
     for name in bhb-long ibpb; do
@@ -67,12 +67,10 @@ assert_passes() {
 }
 
 @test "the engine offers the backend that it stands for" {
-    case $ENGINE in
-    bochs-svm) assert_line "$(log_of echo)" 'SVM is on, .*next-RIP save.*' ;;
-    bochs | *vmx) assert_line "$(log_of echo)" 'VMX is on, .*' ;;
-    qemu | *svm) assert_line "$(log_of echo)" 'SVM is on, .*' ;;
-    *) assert_line "$(log_of echo)" '(VMX|SVM) is on, .*' ;;
-    esac
+    local backend='SVM is on, .*'
+    if engine_can vmx; then backend='VMX is on, .*'; fi
+    if engine_can next-rip; then backend+='next-RIP save.*'; fi
+    assert_line "$(log_of echo)" "$backend"
 }
 
 @test "ports: every width of IN and OUT" {
@@ -148,7 +146,7 @@ assert_passes() {
 }
 
 @test "a triple fault stops the guest" {
-    [[ $ENGINE != bochs-svm ]] || skip "Bochs panics before it takes SVM's shutdown intercept"
+    needs triple-fault
     assert_ending triple-fault 'the guest triple-faulted.*'
 }
 
@@ -185,7 +183,7 @@ assert_attack_ran() {
 }
 
 @test "the measured attack runs under IBPB, or is told that the CPU refuses it" {
-    if [[ $ENGINE == nested-svm ]]; then
+    if ! engine_can ibpb; then
         # QEMU's emulated CPU has no IBPB, so KVM answers the write with #GP.
         assert_line "$(log_of attack-ibpb)" 'IBPB was chosen, but this CPU refuses it: .*'
         assert_attack_ran attack-ibpb Vulnerable

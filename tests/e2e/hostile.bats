@@ -41,7 +41,8 @@ use_odd_loader() {
 }
 
 setup_file() {
-    local limit add
+    local limit add loops=(spin sleep)
+    if engine_can debug-traps; then loops+=(debug-loop alignment-loop); fi
     use_odd_loader
     crowd calm $((500 * SCALE))
     join 4 "do=guests $ALWAYS_CALM" "${OWN_VMM[@]}"
@@ -61,7 +62,7 @@ setup_file() {
     canaries
     crowd loops 300
     join 1 end=spin "guest=$GUESTS/endings.elf"
-    for name in spin sleep $([[ $ENGINE == qemu ]] || echo debug-loop alignment-loop); do
+    for name in "${loops[@]}"; do
         join 1 "do=$name" "${OWN_VMM[@]}"
     done
     canaries
@@ -78,7 +79,7 @@ setup_file() {
     scenario forbidden-more "${OWN_VMM[@]}" mem=3 cpus=2 "cmdline=do=forbidden case=16 $ALWAYS_CALM"
     scenario edges "${OWN_VMM[@]}" mem=3 cpus=2 cmdline=do=edges
     scenario sti-hlt "${OWN_VMM[@]}" mem=3 cmdline=do=sti-hlt
-    if [[ $ENGINE != qemu ]]; then
+    if engine_can debug-traps; then
         scenario debug-traps "${OWN_VMM[@]}" mem=3 cmdline=do=debug-traps
         scenario alignment-fault "${OWN_VMM[@]}" mem=3 cmdline=do=alignment-fault
     fi
@@ -129,7 +130,7 @@ setup_file() {
 }
 
 @test "#DB and #AC reach the guest, and cannot keep the CPU by raising themselves" {
-    [[ $ENGINE != qemu ]] || skip "QEMU has no #AC, and a guest's breakpoints make it abort"
+    needs debug-traps
     assert_equal "$(log_of loops | grep -cE "^guest [6-9] on CPU .: $TIME_IS_UP")" 4
     assert_ending debug-traps 'hostile: status 0'
     assert_ending alignment-fault 'hostile: status 0'

@@ -7,8 +7,8 @@ load common
 @test "paths may hold spaces, commas and quotes, and start with a dash" {
     local folder="$BATS_TEST_TMPDIR/-a b,c=\"d\" 'e'" guest=$GUESTS/multiboot.elf port=$BUILT
     local trace=() checksum
-    [[ $ENGINE != qemu-arm ]] || port=$BUILT/arm64 guest=$BUILT/arm64/guests/hello.elf
-    [[ $ENGINE == nested-* ]] || trace=(--trace '-the "trace", 1')
+    engine_can x86 || port=$BUILT/arm64 guest=$BUILT/arm64/guests/hello.elf
+    ! engine_can traces || trace=(--trace '-the "trace", 1')
     mkdir "$folder"
     cd "$folder"
     cp "$AIRLOCK" .
@@ -22,8 +22,8 @@ load common
         --timeout "$BOOT_TIMEOUT" --vmm "-it's, a vmm" --initrd '-#1, module' --cmdline mem=8 \
         "${trace[@]}" -- '-my "guest", 1.elf' </dev/null
     assert_contains "$stderr" 'the guest exited with status 0'
-    [[ $ENGINE == qemu-arm ]] || assert_line "$output" "module: 9 bytes, sum $((10#$checksum))"
-    [[ $ENGINE != nested-* ]] || return 0
+    ! engine_can x86 || assert_line "$output" "module: 9 bytes, sum $((10#$checksum))"
+    engine_can traces || return 0
 
     TMPDIR=$folder run -0 ./airlock replay --html '-the "page", 1' -- "${trace[1]}"
     grep -q '</script>' './-the "page", 1'

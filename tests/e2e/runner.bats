@@ -69,12 +69,12 @@ assert_totals() {
 
 @test "a file runs once for each engine, and names choose among them" {
     # shellcheck disable=SC2016 # the program expands it
-    program one 'echo 1..1; [ "$ENGINE" = good ] && echo ok 1'
+    program one 'echo 1..1; "$ENGINE" && echo ok 1'
     program two 'echo 1..1; echo ok 1'
-    printf '1 unit/one.c %s\n' good bad >tests/run.plan
+    printf '1 unit/one.c %s\n' true false >tests/run.plan
     assert_totals 1 '2 passed, 1 failed, 0 skipped'
     assert_totals 1 '1 passed, 1 failed, 0 skipped' tests/unit/one.c
-    assert_totals 0 '2 passed, 0 failed, 0 skipped' one:good two
+    assert_totals 0 '2 passed, 0 failed, 0 skipped' one:true two
     assert_totals 2 'There is no test file three.' three
 }
 

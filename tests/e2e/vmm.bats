@@ -15,7 +15,7 @@ forbidden_cases() {
 setup_file() {
     local name
     for name in $(forbidden_cases) bad-calls collect events fresh; do
-        [[ $name/$ENGINE != events/bochs-svm ]] || continue
+        [[ $name != events ]] || engine_can masked-timer || continue
         scenario "$name" "vmm=$PROBE" "guest=$HELLO" mem=4 "cmdline=do=$name"
     done
     scenario fresh-again "vmm=$PROBE" "guest=$HELLO" mem=4 cmdline=do=fresh
@@ -124,7 +124,7 @@ assert_stopped() {
 }
 
 @test "the VMM cannot use VMCALL" {
-    if [[ $ENGINE == nested-vmx ]]; then
+    if ! engine_can vmcall; then
         # It exits to the KVM underneath, unseen by Airlock. KVM refuses ring 3 with -KVM_EPERM.
         assert_line "$(log_of vmcall)" 'vmm: probe: VMCALL returned 0xffffffffffffffff'
     else
@@ -181,6 +181,6 @@ assert_stopped() {
 }
 
 @test "interrupts arrive once and at the right instruction, and a timer ends any run or wait" {
-    [[ $ENGINE != bochs-svm ]] || skip "Bochs's SVM holds the timer back while the guest's IF is clear"
+    needs masked-timer
     assert_ending events 'probe: all as expected' || fail "$(log_of events)"
 }

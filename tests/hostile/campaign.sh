@@ -6,25 +6,26 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
+source tests/e2e/engines.bash
+
 readonly DEADLINE=1800
 (($# > 0)) || set -- bochs qemu qemu-arm
 
-for engine; do
-    case $engine in
-    qemu-arm) file=hostile-arm wanted=100000 scale=35 ;;
-    qemu) file=hostile wanted=1000000 scale=200 ;;
-    *) file=hostile wanted=1000000 scale=500 ;;
-    esac
+export ENGINE
+for ENGINE; do
+    file=hostile wanted=1000000 scale=200
+    engine_can quick || scale=500
+    engine_can x86 || file=hostile-arm wanted=100000 scale=35
     total=0 seed=${HOSTILE_SEED:-1}
     while ((total < wanted)); do
-        if ! output=$(ENGINE=$engine HOSTILE_SEED=$seed HOSTILE_SCALE=${HOSTILE_SCALE:-$scale} \
+        if ! output=$(HOSTILE_SEED=$seed HOSTILE_SCALE=${HOSTILE_SCALE:-$scale} \
             timeout "$DEADLINE" bats --tap "tests/e2e/$file.bats" </dev/null 2>&1); then
-            printf '%s\n' "$output" "$engine failed with HOSTILE_SEED=$seed." >&2
+            printf '%s\n' "$output" "$ENGINE failed with HOSTILE_SEED=$seed." >&2
             exit 1
         fi
         counts=$(sed -n 's/^# seed [0-9]*: //p' <<<"$output")
-        echo "$engine, seed $seed: $counts"
+        echo "$ENGINE, seed $seed: $counts"
         total=$((total + ${counts%% *})) seed=$((seed + 1))
     done
-    echo "$engine: $total exits with no host fault, hang or changed canary (observed)"
+    echo "$ENGINE: $total exits with no host fault, hang or changed canary (observed)"
 done

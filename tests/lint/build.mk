@@ -11,9 +11,9 @@ TIDY_LISTED = $(foreach flavour,$(TIDY_FLAVOURS),$(TIDY_$(flavour)))
 TIDY_UNLISTED = $(filter-out $(TIDY_LISTED),$(call sources_named,*.c))
 TIDY_GOALS := $(foreach flavour,$(TIDY_FLAVOURS),$(sort $(TIDY_$(flavour):%=tidy-$(flavour)/%)))
 
-.PHONY: lint-all lint-format lint-shell lint-lists $(TIDY_GOALS)
+.PHONY: lint-all lint-format lint-shell lint-engines lint-lists $(TIDY_GOALS)
 
-lint-all: lint-format lint-shell lint-lists $(TIDY_GOALS)
+lint-all: lint-format lint-shell lint-engines lint-lists $(TIDY_GOALS)
 
 lint-format:
 	@clang-format --dry-run -Werror $(call sources_named,*.[ch])
@@ -21,6 +21,9 @@ lint-format:
 lint-shell:
 	@shellcheck --external-sources .ci/run $(call sources_named,*.sh) \
 		$(call sources_named,*.bash) $(call sources_named,*.bats)
+
+lint-engines:
+	@tests/lint/engines.sh $(wildcard tests/*/*.bats tests/*/*.bash tests/hostile/*.sh)
 
 lint-lists:
 	@$(if $(TIDY_UNLISTED),echo 'In no TIDY_ list of a build.mk: $(TIDY_UNLISTED)' >&2; exit 1)
