@@ -4,7 +4,7 @@
 # make test     install what is missing, then run every test, or the files in TESTS="..."
 # make nested   install what is missing, then fetch the Linux that the nested engines boot
 # make linux    the same for Debian's stock kernel, and boot it as the guest; RUN="..." adds flags
-# make lint     install what is missing, then check formatting, C and shell code
+# make lint     install what is missing, then check formatting, includes, and each language
 # make fuzz     install what is missing, then give each fuzzer FUZZ_SECONDS (600) of processor time
 # make coverage install what is missing, then count the lines of host code that the tests run
 # make image    write build/airlock.img and airlock-idle.img: the measured demos, for a USB stick
@@ -69,7 +69,7 @@ linux:
 	$(BUILD)/airlock run $(LINUX_GUEST) $(RUN)
 
 test:
-	@$(NEED) build run arm nested test image $(if $(AIRLOCK_SLOW_TESTS),fuzz)
+	@$(NEED) build run arm nested test image $(if $(AIRLOCK_SLOW_TESTS),fuzz lint)
 	@$(MAKE) $(JOBS) products arm-products nested-products linux-products test-products
 	@BUILD='$(BUILD)' tests/run.sh $(TESTS)
 

@@ -24,7 +24,7 @@ def open_browser() -> Iterator[webdriver.Chrome]:
     driver = shutil.which("chromedriver") or sys.exit("Install the package chromium-driver.")
     options = webdriver.ChromeOptions()
     for flag in FLAGS + (["--no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument(flag)
+        options.add_argument(flag)  # type: ignore[no-untyped-call]
     options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
     with webdriver.Chrome(service=Service(driver), options=options) as browser:
         yield browser
@@ -39,7 +39,8 @@ def visit(browser: webdriver.Chrome, link: str) -> None:
 
 def press(browser: webdriver.Chrome, *keys: str) -> None:
     for key in keys:
-        webdriver.ActionChains(browser, duration=0).send_keys(key).perform()
+        actions = webdriver.ActionChains(browser, duration=0)  # type: ignore[no-untyped-call]
+        actions.send_keys(key).perform()  # type: ignore[no-untyped-call]
 
 
 def save_picture(browser: webdriver.Chrome) -> str:

@@ -1,5 +1,5 @@
 #!/usr/bin/python3 -B
-"""Usage: replay-picture.py PAGE#PLACE. Prints that place of a visual replay as SVG."""
+"""Usage: replay.py PAGE#PLACE. Prints that place of a visual replay as SVG."""
 
 import sys
 

@@ -8,12 +8,6 @@ $(BUILD)/obj/print-code-id: $(call objects,host,lab/html/tool/print_code_id.c \
 		lab/trace/code_id.c lab/system/files.c lab/system/fail.c lib/formats/elf.c)
 	$(call say,LD) $(CC) $(LDFLAGS) $^ -o $@
 
-.PHONY: lint-page
-lint-all: lint-page
-lint-page:
-	@clang-format --dry-run -Werror $(wildcard lab/html/page/*.js)
-	@pyflakes3 $(call sources_named,*.py)
-
 # $(eval $(call line_table,NAME,THE FILE THAT IS BOOTED,THE SAME WITH DEBUG INFORMATION[,TOOLS' PREFIX]))
 define line_table
 $(BUILD)/lines/$(1).lines: $(2) $(3) $(BUILD)/obj/print-code-id lab/html/line-table.sh

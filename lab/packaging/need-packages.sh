@@ -51,12 +51,15 @@ test  dpkg-dev        dpkg-shlibdeps
 test  gdb             gdb
 test  gdb-multiarch   gdb-multiarch
 test  groff-base      groff
+test  git             git
 fuzz  clang           clang
 fuzz  libclang-rt-dev
 coverage gcovr        gcovr
 bench time            /usr/bin/time
 lint  clang-format    clang-format
 lint  clang-tidy      clang-tidy
+lint  eslint          eslint
+lint  mypy            mypy
 lint  pyflakes3       pyflakes3
 lint  shellcheck      shellcheck
 END

@@ -3,20 +3,33 @@
 
 TIDY_FLAVOURS := hv efi user host arm armhv armefi
 
-# $(call sources_named,PATTERN)
-sources_named = $(sort $(shell find $(filter-out $(BUILD)/ build/ scratch/,$(wildcard */)) -name '$(1)' \
-	-not -path 'tests/released/abi/*'))
+# $(call sources_named,PATTERN). Any folder with an obj/ in it is some build's.
+SOURCE_FOLDERS := abi boot docs guest hv lab lib tests vmm-user
+sources_named = $(sort $(shell find $(SOURCE_FOLDERS) -type d \( -path tests/released/abi -o \
+	-exec test {} -ef "$$TMPDIR" -o -d {}/obj \; \) -prune -o -name '$(1)' -print))
 
 TIDY_LISTED = $(foreach flavour,$(TIDY_FLAVOURS),$(TIDY_$(flavour)))
 TIDY_UNLISTED = $(filter-out $(TIDY_LISTED),$(call sources_named,*.c))
 TIDY_GOALS := $(foreach flavour,$(TIDY_FLAVOURS),$(sort $(TIDY_$(flavour):%=tidy-$(flavour)/%)))
+LINT_GOALS := $(addprefix lint-,format includes javascript python shell engines lists) $(TIDY_GOALS)
 
-.PHONY: lint-all lint-format lint-shell lint-engines lint-lists $(TIDY_GOALS)
+.PHONY: lint-all $(LINT_GOALS)
 
-lint-all: lint-format lint-shell lint-engines lint-lists $(TIDY_GOALS)
+lint-all: $(LINT_GOALS)
 
 lint-format:
-	@clang-format --dry-run -Werror $(call sources_named,*.[ch])
+	@clang-format --dry-run -Werror $(call sources_named,*.[ch]) $(call sources_named,*.js)
+
+lint-includes:
+	@tests/lint/includes.py $(foreach ending,[chS] asm inc,$(call sources_named,*.$(ending)))
+
+lint-javascript:
+	@tests/lint/javascript.sh $(call sources_named,*.js)
+
+lint-python:
+	@pyflakes3 $(call sources_named,*.py)
+	@mypy --strict --no-error-summary --cache-dir $(BUILD)/mypy \
+		$(filter-out tests/e2e/%,$(call sources_named,*.py))
 
 lint-shell:
 	@shellcheck --external-sources .ci/run $(call sources_named,*.sh) \
