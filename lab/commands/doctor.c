@@ -18,7 +18,7 @@ static bool check_build(void)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct path path = built_file(names[i]);
         if (access(path.text, R_OK) != 0) {
-            printf("%s is missing: run `make`.\n", path.text);
+            printf("%s %s.\n", path.text, with_advice("is missing", REMEDY_BUILD));
             complete = false;
         }
     }
@@ -47,8 +47,8 @@ static int doctor(const struct arguments *arguments)
     (void)arguments;
     bool ready = check_build() && check_engines();
 
-    puts(ready ? "\n`airlock demo` can run here."
-               : "\n`airlock demo` cannot run yet. On Debian, `make demo` installs what it needs.");
+    printf("\n`airlock demo` %s.\n",
+           ready ? "can run here" : with_advice("cannot run yet", REMEDY_PACKAGES));
     return ready ? STATUS_OK : STATUS_CHECK_FAILED;
 }
 

@@ -56,7 +56,7 @@ const char *linux_problem(enum emulator emulator)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         struct path path = built_file(names[i]);
         if (access(path.text, R_OK) != 0)
-            return "Debian's kernel is not unpacked in the build folder: run `make nested`";
+            return with_advice("Debian's kernel is not unpacked", REMEDY_NESTED);
     }
     return emulator == EMULATOR_BOCHS ? bochs_missing() : qemu_problem();
 }

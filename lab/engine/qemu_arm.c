@@ -43,7 +43,7 @@ static const char *find_uefi(void)
 static const char *arm_problem(void)
 {
     if (!program_exists(PROGRAM))
-        return "QEMU for Arm is missing: `make arm` installs the package qemu-system-arm";
+        return "QEMU for Arm is missing: install the package qemu-system-arm";
     if (find_uefi() == NULL)
         return "AAVMF is missing: install the package qemu-efi-aarch64, or set " UEFI_SETTING
                " to a QEMU_EFI.fd";

@@ -38,7 +38,7 @@ put() {
 }
 
 if [ "$1" = --remove ]; then
-    [ -f "$root/$manifest" ] || stop "Airlock is not installed under $root."
+    [ -s "$root/$manifest" ] || stop "Airlock is not installed under $root."
     remove_installed
     echo "Removed Airlock from $root."
     exit

@@ -8,14 +8,15 @@ umask 022
 build=$1 version=$2
 shift 2
 package=$build/airlock_${version}_amd64.deb
-work=$(mktemp -d)
+work=$(realpath "$(mktemp -d)")
 trap 'rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
 root=$work/debian/airlock
 library=$root/usr/lib/airlock
 
 DESTDIR=$root PREFIX=/usr lab/packaging/install.sh "$build" "$@"
-rm "$library/installed-files" # dpkg keeps its own list
+# dpkg keeps its own list. The file stays, since by it the program knows that it is installed.
+: >"$library/installed-files"
 mv "$root/usr/share/doc/airlock/LICENSE" "$root/usr/share/doc/airlock/copyright"
 ln -s copyright "$root/usr/share/doc/airlock/LICENSE"
 gzip -9n "$root/usr/share/man/man1/airlock.1"

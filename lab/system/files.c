@@ -48,6 +48,29 @@ struct path built_file(const char *name)
     return path_of("%s/%s", self.text, name);
 }
 
+const char *with_advice(const char *problem, enum remedy remedy)
+{
+    static const char use_a_clone[] = "this works only from a clone of Airlock's source";
+    static const struct {
+        const char *in_source, *installed;
+    } advice[] = {
+        [REMEDY_BUILD] = {"run `make`", "install Airlock again"},
+        [REMEDY_PACKAGES] = {"on Debian, `make demo` installs what it needs",
+                             "install what is named above"},
+        [REMEDY_ARM] = {"run `make arm`", "install Airlock from a clone that has built this port"},
+        [REMEDY_NESTED] = {"run `make nested`", use_a_clone},
+        [REMEDY_LINUX] = {"run `make linux` once", use_a_clone},
+        [REMEDY_IMAGE] = {"run `make image`", use_a_clone},
+    };
+    static char text[2 * PATH_MAX];
+    struct path manifest = built_file("installed-files"); /* from lab/packaging/install.sh */
+
+    snprintf(text, sizeof(text), "%s: %s", problem,
+             access(manifest.text, F_OK) == 0 ? advice[remedy].installed
+                                              : advice[remedy].in_source);
+    return text;
+}
+
 const char *guest_file(const char *name, const char *samples)
 {
     if (strchr(name, '/') != NULL || access(name, F_OK) == 0)

@@ -24,6 +24,21 @@ struct path path_of(const char *pattern, ...) PRINTF_LIKE(1);
 /* A file that the build, or `make install`, puts beside this program. */
 struct path built_file(const char *name);
 
+enum remedy {
+    REMEDY_BUILD,
+    REMEDY_PACKAGES,
+    REMEDY_ARM,
+    REMEDY_NESTED,
+    REMEDY_LINUX,
+    REMEDY_IMAGE
+};
+
+/*
+ * "PROBLEM: what to do about it", which in a source tree is a goal of make, and in an installed
+ * copy is not. The next call overwrites the text.
+ */
+const char *with_advice(const char *problem, enum remedy remedy);
+
 /* `name` itself, unless there is no such file and it is a sample guest's name, such as "hello". */
 const char *guest_file(const char *name, const char *samples);
 

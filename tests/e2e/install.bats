@@ -66,6 +66,27 @@ demo_runs_from() {
     assert_contains "$output" "cannot read $(pwd -P)/moved/lib/airlock/vmm.elf"
 }
 
+@test "an installed copy gives advice that needs no Makefile" {
+    cp -a "$PUBLIC/my tools" moved
+    run -1 env PATH=/nowhere moved/bin/airlock doctor
+    assert_contains "$output" 'cannot run yet: install what is named above'
+    assert_lacks "$output" '`make'
+    run -2 moved/bin/airlock run hello --engine nested-svm
+    assert_contains "$output" "only from a clone of Airlock's source"
+    rm moved/lib/airlock/vmm.elf
+    run -1 moved/bin/airlock doctor
+    assert_line "$output" '.*/vmm.elf is missing: install Airlock again\.'
+    assert_lacks "$output" '`make'
+}
+
+@test "so does the package, whose files make uninstall leaves to dpkg" {
+    needs_package
+    run -0 "$PUBLIC/package/usr/bin/airlock" doctor
+    assert_contains "$output" clone
+    assert_lacks "$output" '`make'
+    run -2 make_in_source uninstall DESTDIR="$PUBLIC/package" PREFIX=/usr
+}
+
 @test "make install says when the folder is not on the path" {
     assert_contains "$(recorded install.out)" "Add $PUBLIC/my tools/bin to your PATH"
 }
