@@ -24,11 +24,13 @@ PARTS := lib hv hv/arm64 boot boot/arm64 boot/arm64/el3 vmm-user vmm-user/arm64 
 	guest/linux lab lab/packaging docs/course/exercises \
 	$(addprefix tests/,tools unit guests vmms arm64 hostile released fuzz coverage lint)
 
+USER_GOALS := all demo arm demo-arm nested linux test lint fuzz coverage image install uninstall deb \
+	hostile size bench-linux-boot bench-replay clean
+
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: arm demo-arm arm-products fuzz coverage
-.PHONY: all demo linux nested test lint image size bench-linux-boot bench-replay clean products nested-products test-products
+.PHONY: $(USER_GOALS) products arm-products nested-products test-products
 MAKEFLAGS += --no-print-directory
 
 include rules.mk
@@ -37,7 +39,8 @@ include arm64.mk
 
 # Each of these goals sees to its packages and then starts a second make, which does the work in
 # parallel. So nothing is compiled before its tools are there, and no two goals build at once.
-ifneq ($(filter all demo arm demo-arm linux nested test fuzz coverage lint image size bench-linux-boot bench-replay clean,$(MAKECMDGOALS)),)
+# A list such as PRODUCTS is whole only from here on, so a build.mk may use it only in a recipe.
+ifneq ($(filter $(USER_GOALS),$(MAKECMDGOALS)),)
 .NOTPARALLEL:
 endif
 NEED = CC='$(CC)' NASM='$(NASM)' lab/packaging/need-packages.sh
@@ -79,9 +82,9 @@ fuzz:
 	@BUILD='$(BUILD)' tests/fuzz/run.sh $(FUZZ_SECONDS) $(FUZZERS)
 
 coverage:
-	@$(NEED) build run arm nested test coverage
+	@$(NEED) build run arm nested test image coverage
 	@$(MAKE) $(JOBS) $(COVERAGE_NEEDS)
-	@$(MAKE) $(JOBS) BUILD='$(BUILD)/coverage' $(COVERAGE_FLAGS) coverage-products
+	@$(MAKE) $(JOBS) BUILD='$(BUILD)/coverage' $(COVERAGE_FLAGS) $(COVERAGE_PRODUCTS)
 	@BUILD='$(BUILD)' tests/coverage/run.sh $(TESTS)
 
 lint:
@@ -93,6 +96,7 @@ image:
 	@$(MAKE) $(JOBS) $(BUILD)/airlock.img $(BUILD)/airlock-idle.img
 
 size:
+	@$(NEED) build
 	@CC='$(CC)' hv/size.sh
 
 bench-linux-boot:

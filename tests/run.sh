@@ -156,7 +156,7 @@ clean_up() {
 
 chosen=$(chosen_jobs "$@") || exit 2
 mapfile -t queue < <(sort -k1,1nr -k2 <<<"$chosen" | uniq | grep .)
-scratch=$(mktemp -d)
+scratch=$(realpath "$(mktemp -d)")
 trap clean_up EXIT
 trap 'exit 130' INT
 trap 'exit 143' TERM

@@ -8,11 +8,6 @@ VERSION = $(shell sed -n 's/^.define AIRLOCK_VERSION "\(.*\)"/\1/p' lab/commands
 ARM_BUILT = $(wildcard $(ARM_PRODUCTS))
 INSTALLED = $(patsubst $(BUILD)/%,%,$(filter-out %/airlock.cfg,$(PRODUCTS)) $(ARM_BUILT))
 
-.PHONY: install uninstall deb install-products
-ifneq ($(filter install uninstall deb,$(MAKECMDGOALS)),)
-.NOTPARALLEL:
-endif
-
 # The scripts take the two from the environment, where no character in them needs quoting.
 install uninstall: export PREFIX := $(PREFIX)
 install uninstall: export DESTDIR := $(DESTDIR)
@@ -20,7 +15,7 @@ install uninstall: export DESTDIR := $(DESTDIR)
 # Staged files will run elsewhere, so this machine then needs no emulator.
 install:
 	@$(NEED) $(if $(DESTDIR),--check build,build run)
-	@$(MAKE) $(JOBS) install-products
+	@$(MAKE) $(JOBS) products $(ARM_BUILT) $(BUILD)/airlock.1
 	@lab/packaging/install.sh $(BUILD) $(INSTALLED)
 
 uninstall:
@@ -28,11 +23,8 @@ uninstall:
 
 deb:
 	@$(NEED) build deb
-	@$(MAKE) $(JOBS) install-products
+	@$(MAKE) $(JOBS) products $(ARM_BUILT) $(BUILD)/airlock.1
 	@lab/packaging/make-deb.sh $(BUILD) $(VERSION) $(INSTALLED)
-
-install-products: $(PRODUCTS) $(ARM_BUILT) $(BUILD)/airlock.1
-	@:
 
 TEST_PRODUCTS += $(BUILD)/airlock.1
 $(BUILD)/airlock.1: $(BUILD)/airlock lab/packaging/airlock.1.in lab/packaging/make-man.sh

@@ -2,9 +2,6 @@
 # own. All that runs inside a machine comes from the ordinary build.
 
 COVERAGE_FLAGS := OPTIMISE='-O0 --coverage' LDFLAGS=--coverage SANITISE=--coverage
-COVERAGE_NEEDS := products arm-products nested-products linux-products \
+COVERAGE_NEEDS = products arm-products nested-products linux-products \
 	$(filter-out $(UNIT_TESTS) $(FUZZ_PRODUCTS),$(TEST_PRODUCTS))
-
-.PHONY: coverage-products
-coverage-products: $(BUILD)/airlock $(UNIT_TESTS)
-	@:
+COVERAGE_PRODUCTS = $(patsubst $(BUILD)/%,$(BUILD)/coverage/%,$(BUILD)/airlock $(UNIT_TESTS))
