@@ -1,23 +1,40 @@
 /*
- * What an architecture supplies to the files in this folder, besides machine.h and paging.h. Its
- * own folder is on the include path, and has an arch_state.h with:
+ * What an architecture supplies to the files in this folder, besides its part of memory.h. Its
+ * header in arch/ has:
  *
  *   struct vcpu       the guest's processor; it has a member `record`
  *   struct frame      the VMM's registers, as an entry to the hypervisor saves them
  *   struct arch_cpu   whatever else it keeps for each CPU
  *   GUEST_RAM_AT      the guest-physical address of RAM
- *   flush_is_selected()
  */
 #ifndef HV_ARCH_H
 #define HV_ARCH_H
 
 #include "abi/boot.h"
-#include "arch_state.h"
+
+#ifdef __aarch64__
+#include "hv/arch/arm64.h"
+#else
+#include "hv/arch/x86.h"
+#endif
 
 struct cpu;
 struct thread;
 
 struct cpu *this_cpu(void);
+noreturn void cpu_halt(void);
+
+#define CONSOLE_EMPTY (-1)
+
+/* The serial line, and the log: on the lab's debug port if there is one, else on that line. */
+void console_put(uint8_t byte);
+int console_get(void);
+void console_drain(void);
+void log_put(uint8_t byte);
+
+/* Before and after a line of the log that asks something of the lab. False if there is no lab. */
+bool lab_expect_answer(void);
+void lab_await_answer(void);
 
 /* The clock is the same on every CPU. The timer interrupts this CPU once, perhaps early. */
 uint64_t clock_now(void);
@@ -56,6 +73,8 @@ int64_t vcpu_call(struct vcpu *vcpu, uint64_t call, uint64_t first, uint64_t sec
 
 /* On the first CPU, while the others wait. It logs what is in force, and LAB_LOG_SCENARIO. */
 void defence_choose(const struct boot_scenario *scenario, uint64_t ram);
+
+bool flush_is_selected(void);
 
 /* On each CPU, around a scenario. The second also pays a flush that is still owed. */
 void defence_begin(void);

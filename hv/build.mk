@@ -2,10 +2,9 @@ HV_SOURCES := $(wildcard hv/*.c) \
 	$(filter-out hv/x86/offsets.c,$(shell find hv/x86 -name '*.c' -o -name '*.asm' | sort)) \
 	$(LIB_BASE)
 HV_OBJECTS := $(call objects,hv,$(HV_SOURCES))
-FLAGS_hv += -iquote hv/x86
 
 PRODUCTS += $(BUILD)/hv.elf
-UNIT_SOURCES += hv/x86/vmx/controls.c hv/x86/svm/exit.c hv/x86/svm/state.c
+UNIT_SOURCES += hv/x86/vmx/controls.c hv/x86/svm/exit.c hv/x86/svm/vmcb.c
 TIDY_hv += $(filter %.c,$(HV_SOURCES)) hv/x86/offsets.c
 
 $(BUILD)/include/offsets.inc: hv/x86/offsets.c

@@ -1,14 +1,6 @@
 /* The VMM can write the record at any time, so whatever is checked is copied out of it first. */
-#include "hv/calls.h"
-
 #include "abi/lab.h"
-#include "hv/cpu.h"
-#include "hv/guest.h"
-#include "hv/machine.h"
-#include "hv/run.h"
-#include "hv/scenario.h"
-#include "hv/scheduler.h"
-#include "hv/thread.h"
+#include "hv/core.h"
 #include "hv/vmm_space.h"
 #include "lib/format.h"
 
@@ -33,7 +25,7 @@ static int64_t set_timer(struct thread *thread, uint64_t deadline)
 {
     thread->deadline = deadline;
     thread->holds &= (uint8_t)~HOLD_TIMER;
-    scheduler_yield();
+    thread_yield();
     return VMM_OK;
 }
 

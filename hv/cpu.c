@@ -1,6 +1,7 @@
 #include "hv/cpu.h"
 
 struct cpu cpus[VMM_MAX_CPUS];
+const struct boot_record *boot_record;
 const struct boot_machine *machine;
 
 bool cpu_has_online_sibling(const struct cpu *cpu)
@@ -20,19 +21,4 @@ void cpus_interrupt_others(void)
         if (&cpus[i] != this_cpu())
             cpu_interrupt(&cpus[i]);
     }
-}
-
-void cpus_meet(void)
-{
-    static _Atomic uint32_t arrived;
-    static _Atomic uint32_t meetings;
-    uint32_t this_meeting = meetings;
-
-    if (++arrived == machine->cpu_count) {
-        arrived = 0;
-        meetings++;
-        cpus_interrupt_others();
-    }
-    while (meetings == this_meeting)
-        cpu_sleep(IDLE_SHALLOW, false);
 }

@@ -4,6 +4,8 @@
 
 #include "hv/arch.h"
 
+#include <stdatomic.h>
+
 #define CPU_STACK_SIZE  (8 * KIB)
 #define CACHE_LINE_SIZE 64
 
@@ -22,6 +24,9 @@ struct cpu {
 };
 
 extern struct cpu cpus[VMM_MAX_CPUS];
+
+/* What the loader handed over, and the part of it that lists the CPUs. */
+extern const struct boot_record *boot_record;
 extern const struct boot_machine *machine;
 
 static inline uint32_t cpu_number(const struct cpu *cpu)
@@ -34,7 +39,16 @@ bool cpu_has_online_sibling(const struct cpu *cpu);
 /* Makes every other CPU look again at what it has to do. */
 void cpus_interrupt_others(void);
 
-/* Returns when every CPU has called it. */
-void cpus_meet(void);
+/* A spin lock. Its holder is never interrupted, as the hypervisor runs with interrupts off. */
+static inline void lock(atomic_flag *held)
+{
+    while (atomic_flag_test_and_set(held))
+        spin_pause();
+}
+
+static inline void unlock(atomic_flag *held)
+{
+    atomic_flag_clear(held);
+}
 
 #endif

@@ -1,35 +1,32 @@
 #include "hv/guest.h"
 
 #include "abi/lab.h"
-#include "hv/cpu.h"
-#include "hv/pages.h"
-#include "hv/paging.h"
-#include "hv/scheduler.h"
-#include "hv/thread.h"
-#include "hv/vmm_space.h"
 #include "lib/format.h"
 
-#include <stdatomic.h>
+_Atomic uint32_t guests_running;
 
-static _Atomic uint32_t running;
-
-void guest_start(struct guest *guest, const struct boot_guest *plan, uint32_t index,
-                 uint64_t ram_physical)
+void thread_yield(void)
 {
-    uint64_t *ram_tables = pages_take(PAGE_SIZE);
-
-    guest->plan = plan;
-    guest->index = index;
-    paging_map(ram_tables, GUEST_RAM_AT, ram_physical, plan->ram_size, PAGE_GUEST_RAM);
-    guest->ram_tables = to_physical(ram_tables);
-    vmm_space_build(guest, ram_physical);
-    guest->thread = thread_start(guest, &cpus[plan->cpu], plan->vmm_entry, VMM_STACK_TOP);
-    running++;
+    struct cpu *cpu = this_cpu();
+    stack_switch(&cpu->loaded->stack_pointer, cpu->stack_pointer);
 }
 
-bool guests_running(void)
+int64_t thread_wait(struct thread *thread)
 {
-    return running > 0;
+    thread->waiting = true;
+    thread_yield();
+    thread->waiting = false;
+
+    int64_t causes = (thread->holds & HOLD_TIMER ? VMM_WAKE_TIMER : 0) |
+                     (atomic_exchange(&thread->woken, false) ? VMM_WAKE_CALL : 0);
+    thread->holds &= (uint8_t)~HOLD_TIMER;
+    return causes;
+}
+
+void threads_wake(struct cpu *cpu)
+{
+    for (uint32_t i = 0; i < cpu->thread_count; i++)
+        cpu->threads[i]->woken = true;
 }
 
 void guest_end(struct guest *guest, enum vmm_stop how, uint8_t status, const char *reason)
@@ -42,14 +39,14 @@ void guest_end(struct guest *guest, enum vmm_stop how, uint8_t status, const cha
     console_flush(&guest->console);
     if (guest->console.shared)
         log_line(LAB_LOG_GUEST "%u on CPU %u: %s", guest->index, guest->plan->cpu, reason);
-    running--;
+    guests_running--;
     cpus_interrupt_others();
 }
 
 void guest_stop(enum vmm_stop how, uint8_t status, const char *reason)
 {
     guest_end(this_cpu()->loaded->guest, how, status, reason);
-    scheduler_yield();
+    thread_yield();
     fatal("a stopped guest was run again");
 }
 

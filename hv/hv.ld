@@ -1,4 +1,4 @@
-/* Three page-aligned parts, so that each gets its own permissions (hv/paging.c). */
+/* Three page-aligned parts, so that each gets its own permissions (hv/memory.c). */
 ENTRY(start)
 
 PHDRS {

@@ -1,24 +1,12 @@
 #include "hv/log.h"
 
 #include "abi/lab.h"
-#include "hv/lock.h"
-#include "hv/machine.h"
-#include "hv/pages.h"
+#include "hv/cpu.h"
 #include "lib/format.h"
 
 static _Alignas(PAGE_SIZE) uint8_t kept[64 * KIB];
 static size_t kept_size;
 static atomic_flag writing = ATOMIC_FLAG_INIT;
-
-void output_lock(void)
-{
-    lock(&writing);
-}
-
-void output_unlock(void)
-{
-    unlock(&writing);
-}
 
 static void put(uint8_t byte)
 {
@@ -27,9 +15,10 @@ static void put(uint8_t byte)
     log_put(byte);
 }
 
-struct boot_file log_as_file(void)
+const uint8_t *log_kept(uint64_t *size)
 {
-    return (struct boot_file){.physical = to_physical(kept), .size = kept_size, .name = "log"};
+    *size = kept_size;
+    return kept;
 }
 
 static void write_line(const char *prefix, const char *pattern, va_list arguments)
@@ -38,11 +27,11 @@ static void write_line(const char *prefix, const char *pattern, va_list argument
     size_t length = format(line, sizeof(line), "%s", prefix);
 
     vformat(line + length, sizeof(line) - length, pattern, arguments);
-    output_lock();
+    lock(&writing);
     for (const char *p = line; *p != '\0'; p++)
         put((uint8_t)*p < ' ' ? '?' : (uint8_t)*p);
     put('\n');
-    output_unlock();
+    unlock(&writing);
 }
 
 void log_line(const char *pattern, ...)
@@ -75,8 +64,31 @@ void fatal(const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    output_unlock(); /* this CPU may have faulted while it held the lock */
+    unlock(&writing); /* this CPU may have faulted while it held the lock */
     write_line(LAB_LOG_FATAL, pattern, arguments);
     va_end(arguments);
-    machine_halt();
+    cpu_halt();
+}
+
+static void send(struct console *console)
+{
+    for (size_t i = 0; i < console->size; i++)
+        console_put(console->line[i]);
+    console->size = 0;
+}
+
+void console_write(struct console *console, uint8_t byte)
+{
+    lock(&writing);
+    console->line[console->size++] = byte;
+    if (!console->shared || byte == '\n' || console->size == CONSOLE_LINE_SIZE)
+        send(console);
+    unlock(&writing);
+}
+
+void console_flush(struct console *console)
+{
+    lock(&writing);
+    send(console);
+    unlock(&writing);
 }

@@ -1,8 +1,7 @@
-/* The hypervisor's log: on the lab's debug port if there is one, else on the console. */
+/* All output: the hypervisor's log, and the guests' consoles, which may share its device. */
 #ifndef HV_LOG_H
 #define HV_LOG_H
 
-#include "abi/boot.h"
 #include "lib/base.h"
 
 #define LOG_LINE_SIZE 384
@@ -16,14 +15,22 @@ void log_record(const char *pattern, ...) PRINTF_LIKE(1);
 /* Writes each of the lines in `text`. */
 void log_lines(const char *text);
 
-/* The log and the guests' consoles may share a device. Whoever writes to either holds this. */
-void output_lock(void);
-void output_unlock(void);
-
-/* The first 64 KiB of the log, as a file that a scenario can be given. */
-struct boot_file log_as_file(void);
+/* The log so far, up to 64 KiB, on pages of its own: a scenario can be given it as a file. */
+const uint8_t *log_kept(uint64_t *size);
 
 /* Halts this CPU, and so ends the boot: no scenario can finish without it. */
 noreturn void fatal(const char *pattern, ...) PRINTF_LIKE(1);
+
+#define CONSOLE_LINE_SIZE 256
+
+/* A guest's share of the one serial line. */
+struct console {
+    bool shared; /* with other guests: output then goes a line at a time, so that it does not mix */
+    size_t size;
+    uint8_t line[CONSOLE_LINE_SIZE];
+};
+
+void console_write(struct console *console, uint8_t byte);
+void console_flush(struct console *console);
 
 #endif

@@ -1,8 +1,5 @@
-#include "hv/run.h"
-
-#include "hv/cpu.h"
-#include "hv/scheduler.h"
-#include "hv/thread.h"
+/* The run loop: enter the guest until an exit needs the VMM. */
+#include "hv/core.h"
 
 static OUT_OF_LINE int64_t held(struct thread *thread)
 {
@@ -16,7 +13,7 @@ static OUT_OF_LINE int64_t held(struct thread *thread)
 static OUT_OF_LINE void serve_interrupt(void)
 {
     interrupts_take();
-    scheduler_yield();
+    thread_yield();
 }
 
 INLINE_ALL int64_t run_guest(struct thread *thread)

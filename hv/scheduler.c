@@ -1,15 +1,48 @@
-#include "hv/scheduler.h"
-
-#include "hv/cpu.h"
-#include "hv/guest.h"
-#include "hv/paging.h"
-#include "hv/thread.h"
+/* Each CPU runs its own threads in turn, and sleeps when none of them can run. */
+#include "hv/core.h"
+#include "hv/memory.h"
+#include "hv/vmm_space.h"
 
 #define TURNS_PER_SECOND 100
 #define MS_PER_SECOND    1000
 
 /* A deep state is slow to leave, so it is kept for sleeps of a millisecond or more. */
 #define DEEP_SLEEPS_PER_SECOND 1000
+
+/* Keeps a CPU from gaining a thread and going offline at once. */
+static atomic_flag placing = ATOMIC_FLAG_INIT;
+
+struct thread *thread_start(struct guest *guest, struct cpu *cpu, uint64_t entry, uint64_t stack)
+{
+    struct thread *thread = NULL;
+
+    lock(&placing);
+    if (!cpu->offline && cpu->thread_count < VMM_MAX_THREADS) {
+        thread = pages_take(sizeof(*thread));
+        thread->vcpu.record = guest->record;
+        thread->cpu = cpu;
+        thread->guest = guest;
+        thread->holds = HOLD_NO_STATE;
+        thread->deadline = VMM_TIMER_NEVER;
+        thread_prepare(thread, entry, stack, VMM_START_AT);
+        cpu->threads[cpu->thread_count] = thread;
+        cpu->thread_count++;
+    }
+    unlock(&placing);
+    return thread;
+}
+
+bool cpu_take_offline(struct cpu *cpu)
+{
+    bool unused = true;
+
+    lock(&placing);
+    for (uint32_t i = 0; i < cpu->thread_count; i++)
+        unused = unused && cpu->threads[i]->guest->stopped;
+    cpu->offline = unused;
+    unlock(&placing);
+    return unused;
+}
 
 static bool can_run(const struct thread *thread)
 {
@@ -116,7 +149,7 @@ void scheduler_run(struct cpu *cpu)
     uint64_t turn_ends = 0;
     uint64_t started = clock_now();
 
-    while (guests_running()) {
+    while (guests_running > 0) {
         uint64_t now = clock_now();
         uint64_t deadline = check_timers(cpu, started, now);
         bool turn_is_over = now >= turn_ends;
@@ -141,10 +174,4 @@ void scheduler_run(struct cpu *cpu)
     }
     timer_set(VMM_TIMER_NEVER);
     forget_threads(cpu);
-}
-
-void scheduler_yield(void)
-{
-    struct cpu *cpu = this_cpu();
-    stack_switch(&cpu->loaded->stack_pointer, cpu->stack_pointer);
 }

@@ -20,7 +20,7 @@ row() {
 vmx=$(lines hv/x86/vmx)
 svm=$(lines hv/x86/svm)
 core=$(lines hv/*.[ch])
-shared=$((core + $(lines hv/x86) - vmx - svm))
+shared=$((core + $(lines hv/x86 hv/arch/x86.h) - vmx - svm))
 library=$(lines lib/{base,speculation,x86}.h lib/{format,string}.[ch] abi/{boot,defence,vmm}.h)
 total=$((shared + vmx + svm + library))
 loader=$(lines boot/*.[ch] boot/x86 lib/formats/{config,elf,vmm_image,words}.[ch])
@@ -38,6 +38,6 @@ row '  the loader' "$loader"
 row '  the policy' "$policy"
 echo 'The arm64 port:'
 row '  the core that it shares with x86' "$core"
-row '  its own code at EL2' "$(lines hv/arm64 lib/{arm64,pl011,qemu_virt,smccc}.h abi/smccc.h)"
+row '  its own code at EL2' "$(lines hv/arm64 hv/arch/arm64.h lib/{arm64,pl011,qemu_virt,smccc}.h abi/smccc.h)"
 row '  its own part of the loader' "$(lines boot/arm64/*.[cS] boot/arm64/aarch64)"
 row '  the EL3 firmware' "$(lines boot/arm64/el3)"

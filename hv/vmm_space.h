@@ -1,4 +1,4 @@
-/* All that a VMM can reach. */
+/* All that a VMM can reach. scenario.c builds it. */
 #ifndef HV_VMM_SPACE_H
 #define HV_VMM_SPACE_H
 
@@ -24,10 +24,5 @@
 #define VMM_INITRD_AT   UINT64_C(0x200000000)
 #define VMM_DISK_AT     UINT64_C(0x300000000)
 #define VMM_RAM_AT      UINT64_C(0x400000000)
-
-struct guest;
-
-/* Builds that space afresh from the pool, and fills in the guest's `vmm_space` and `record`. */
-void vmm_space_build(struct guest *guest, uint64_t ram_physical);
 
 #endif

@@ -1,5 +1,5 @@
 ARM_HV_OWN := $(wildcard hv/arm64/*.c hv/arm64/*.S)
-ARM_HV_SOURCES := $(filter-out hv/screen.c,$(wildcard hv/*.c)) $(ARM_HV_OWN) $(LIB_BASE)
+ARM_HV_SOURCES := $(wildcard hv/*.c) $(ARM_HV_OWN) $(LIB_BASE)
 
 ARM_PRODUCTS += $(ARM)/hv.elf
 TIDY_armhv += $(filter %.c,$(ARM_HV_OWN))

@@ -1,8 +1,6 @@
 /* Puts the loader's decision in force, and serves the guest's own calls for one. */
 #include "abi/lab.h"
-#include "hv/arm64/main.h"
-#include "hv/arm64/switch.h"
-#include "hv/guest.h"
+#include "hv/arm64/el2.h"
 #include "lib/smccc.h"
 
 uint32_t defence_loops, defence_call;
@@ -25,6 +23,12 @@ void defence_choose(const struct boot_scenario *scenario, uint64_t ram)
     log_record(LAB_LOG_SCENARIO "defence=%s %s clear=%lx-%lx ram=%lx-%lx", scenario->words.defence,
                scenario->words.names, (uint64_t)vectors_loop,
                (uint64_t)vectors_loop + VECTOR_TABLE_SIZE, ram, ram + scenario->ram_size);
+}
+
+/* Nothing is ever owed: the defence has run by the time that C code sees an exit. */
+bool flush_is_selected(void)
+{
+    return false;
 }
 
 /* The vectors are loaded on every entry to the guest. */

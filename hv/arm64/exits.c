@@ -1,10 +1,44 @@
 /* Why the guest came back, and who serves that. */
-#include "hv/arm64/switch.h"
-#include "hv/arm64/syndrome.h"
-#include "hv/guest.h"
+#include "hv/arm64/el2.h"
+#include "lib/format.h"
 
 #define HPFAR_PAGE  0x00000ffffffffff0 /* the guest-physical page, from bit 12 on */
 #define HPFAR_SHIFT 8
+
+static const char *name_of(uint64_t class)
+{
+    switch (class) {
+    case CLASS_UNDEFINED:
+        return "an undefined instruction";
+    case CLASS_FLOAT:
+        return "a fault for using the guest's floating-point or vector registers";
+    case CLASS_SYSTEM_REGISTER:
+        return "a trap on a system register that it does not have";
+    case CLASS_FETCH_ABORT:
+        return "an instruction abort";
+    case CLASS_DATA_ABORT:
+        return "a data abort";
+    case CLASS_BREAKPOINT:
+        return "a breakpoint";
+    default:
+        return "an exception";
+    }
+}
+
+void describe_exception(char *text, size_t size, uint64_t cause)
+{
+    uint64_t syndrome = READ_SYSTEM(esr_el2);
+    uint64_t pc = READ_SYSTEM(elr_el2);
+
+    if (cause != CAUSE_SYNCHRONOUS) {
+        format(text, size, "%s at 0x%lx", cause == CAUSE_SERROR ? "an SError" : "an interrupt", pc);
+        return;
+    }
+    size_t length = format(text, size, "%s (syndrome 0x%lx) at 0x%lx", name_of(CLASS_OF(syndrome)),
+                           syndrome, pc);
+    if (CLASS_OF(syndrome) == CLASS_DATA_ABORT)
+        format(text + length, size - length, ", touching 0x%lx", READ_SYSTEM(far_el2));
+}
 
 static OUT_OF_LINE noreturn void stop_guest(uint64_t cause)
 {

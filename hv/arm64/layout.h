@@ -1,4 +1,4 @@
-/* Sizes and numbers that the assembly and the C agree on. arch_state.h asserts them. */
+/* Sizes and numbers that the assembly and the C agree on. vcpu.c asserts them. */
 #ifndef HV_ARM64_LAYOUT_H
 #define HV_ARM64_LAYOUT_H
 

@@ -1,20 +1,18 @@
-/* Start-up, and a machine with one CPU. The loader has turned the MMU on. */
-#include "hv/arm64/main.h"
-
-#include "hv/arm64/switch.h"
-#include "hv/cpu.h"
-#include "hv/log.h"
-#include "hv/machine.h"
-#include "hv/pages.h"
-#include "hv/paging.h"
-#include "hv/scenario.h"
+/* The ways into EL2 other than from the guest: start-up, with the MMU on, the VMM, and its own
+ * faults. */
+#include "abi/lab.h"
+#include "hv/arm64/el2.h"
+#include "hv/core.h"
+#include "hv/memory.h"
 #include "hv/vmm_space.h"
+#include "lib/gic.h"
+
+#define VIRT_UART     0x09000000
+#define CALL_REGISTER 8
 
 /* The debug and performance registers are not switched, so the guest may not have them. */
 #define MDCR_COUNTERS  0x1f
 #define MDCR_TRAP_BOTH (BIT(6) | BIT(9) | BIT(10) | BIT(11))
-
-const struct boot_record *boot_record;
 
 static void set_controls(void)
 {
@@ -38,50 +36,56 @@ static void map_guest_ram(const struct boot_record *boot)
     paging_map(kernel_space, VMM_RAM_AT, boot->ram_physical, size, PAGE_KERNEL_DATA);
 }
 
+static void start_board(void)
+{
+    void *gic = paging_map_device(VIRT_GIC_DISTRIBUTOR, VIRT_GIC_SIZE, PAGE_KERNEL_DEVICE);
+    void *uart = paging_map_device(VIRT_UART, PAGE_SIZE, PAGE_KERNEL_DEVICE);
+    void *lab = paging_map_device(LAB_ARM64_LOG, PAGE_SIZE, PAGE_KERNEL_DEVICE);
+
+    paging_switch(NULL);
+    board_init((uint64_t)gic, (uint64_t)uart, (uint64_t)lab);
+}
+
 void start_cpu(const struct boot_record *boot)
 {
     boot_record = boot;
     machine = &boot->machine;
 
     WRITE_SYSTEM(vbar_el2, vmm_vectors);
-    pages_init(boot);
-    paging_init(boot);
+    memory_init(boot);
+    paging_switch(NULL);
     set_controls();
     map_guest_ram(boot);
-    machine_init();
+    start_board();
     log_line("EL2 on %s", boot->cpu.name);
-    scenarios_run(boot);
+    scenarios_run();
 }
 
-struct cpu *this_cpu(void)
+static OUT_OF_LINE void preempt_or_stop_vmm(uint64_t cause)
 {
-    return &cpus[0];
+    char text[LOG_LINE_SIZE];
+
+    if (cause == CAUSE_IRQ) {
+        thread_yield();
+        return;
+    }
+    describe_exception(text, sizeof(text), cause);
+    guest_fault("the VMM took %s", text);
 }
 
-uint64_t clock_now(void)
+INLINE_ALL void handle_vmm_entry(struct frame *frame, uint64_t cause)
 {
-    return READ_SYSTEM(cntvct_el0);
+    struct thread *thread = (struct thread *)((uint8_t *)frame - offsetof(struct thread, frame));
+    uint64_t *x = frame->x;
+
+    if (UNLIKELY(cause != CAUSE_SYNCHRONOUS || CLASS_OF(READ_SYSTEM(esr_el2)) != CLASS_SVC))
+        preempt_or_stop_vmm(cause);
+    else
+        x[0] = (uint64_t)handle_call(x[0], x[1], x[2], x[CALL_REGISTER], thread);
 }
 
-/* A sleeping CPU polls: the scheduler reads the clock on every turn. */
-void cpu_sleep(enum idle_depth depth, bool sibling_online)
+void handle_own_fault(void)
 {
-    (void)depth;
-    (void)sibling_online;
-    spin_pause();
-}
-
-void cpu_raise_nmi(const struct cpu *cpu)
-{
-    (void)cpu;
-}
-
-void cpu_interrupt(const struct cpu *cpu)
-{
-    (void)cpu;
-}
-
-/* The timer's is the only one, and the scheduler ends it by setting the timer again. */
-void interrupts_take(void)
-{
+    fatal("the hypervisor took an exception (syndrome 0x%lx) at 0x%lx, touching 0x%lx",
+          READ_SYSTEM(esr_el2), READ_SYSTEM(elr_el2), READ_SYSTEM(far_el2));
 }

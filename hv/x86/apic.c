@@ -1,9 +1,7 @@
-/* Intel SDM volume 3, "Advanced Programmable Interrupt Controller" and "MP Initialization". */
-#include "hv/x86/apic.h"
-
-#include "hv/cpu.h"
-#include "hv/paging.h"
-#include "hv/x86/backend.h"
+/*
+ * Each CPU's local APIC: its timer, and interrupts between CPUs.
+ * Intel SDM volume 3, "Advanced Programmable Interrupt Controller" and "MP Initialization".
+ */
 #include "hv/x86/host.h"
 
 #define MSR_X2APIC 0x800
@@ -41,8 +39,16 @@ enum apic_register {
 #define RATE_SHIFT        24
 
 static volatile uint32_t *registers; /* NULL if the firmware chose x2APIC, which uses MSRs */
-static uint64_t base_flags;
-static uint64_t counts_per_tick; /* times 1 << RATE_SHIFT */
+static uint64_t counts_per_tick;     /* times 1 << RATE_SHIFT */
+
+/* Not wrmsr(), since this file lies below the log. A refusal is fatal like any other fault. */
+static void write_msr(uint32_t msr, uint64_t value)
+{
+    __asm__ volatile("wrmsr"
+                     :
+                     : "c"(msr), "a"((uint32_t)value), "d"((uint32_t)(value >> 32))
+                     : "memory");
+}
 
 static uint32_t read(enum apic_register number)
 {
@@ -55,7 +61,7 @@ static void write(enum apic_register number, uint32_t value)
     if (registers != NULL)
         registers[(size_t)number * WORDS_PER_REGISTER] = value;
     else
-        wrmsr(MSR_X2APIC + number, value);
+        write_msr(MSR_X2APIC + number, value);
 }
 
 static void send(const struct cpu *cpu, uint32_t command)
@@ -65,7 +71,7 @@ static void send(const struct cpu *cpu, uint32_t command)
     /* An x2APIC write may overtake the stores that it is meant to announce. */
     __asm__ volatile("mfence; lfence" : : : "memory");
     if (registers == NULL) {
-        wrmsr(MSR_X2APIC + APIC_COMMAND, (uint64_t)id << 32 | command);
+        write_msr(MSR_X2APIC + APIC_COMMAND, (uint64_t)id << 32 | command);
         return;
     }
     while (read(APIC_COMMAND) & COMMAND_PENDING)
@@ -83,7 +89,8 @@ static void pause_briefly(void)
 
 void apic_enable(void)
 {
-    wrmsr(MSR_APIC_BASE, rdmsr(MSR_APIC_BASE) | base_flags);
+    write_msr(MSR_APIC_BASE, rdmsr(MSR_APIC_BASE) | APIC_BASE_ENABLED |
+                                 (registers == NULL ? APIC_BASE_X2APIC : 0));
     WRITE_REGISTER(cr8, TASK_PRIORITY);
     write(APIC_SPURIOUS, SOFTWARE_ENABLED | SPURIOUS_VECTOR);
     write(APIC_LEGACY_INTERRUPT, MASKED);
@@ -93,13 +100,9 @@ void apic_enable(void)
 }
 
 /* The clock is read outside the count, so any error makes timers early, which does no harm. */
-void apic_init(void)
+void apic_init(volatile uint32_t *mapped)
 {
-    uint64_t base = rdmsr(MSR_APIC_BASE);
-
-    base_flags = APIC_BASE_ENABLED | (base & APIC_BASE_X2APIC);
-    if (!(base & APIC_BASE_X2APIC))
-        registers = paging_map_device(base & PTE_ADDRESS, PAGE_SIZE, PAGE_KERNEL_DEVICE);
+    registers = mapped;
     apic_enable();
 
     uint64_t start = clock_now();
@@ -140,13 +143,12 @@ uint64_t clock_now(void)
     return rdtsc();
 }
 
-void timer_set(uint64_t deadline)
+uint64_t apic_set_timer(uint64_t deadline)
 {
     uint64_t now = clock_now();
     uint64_t ticks = MIN(deadline - MIN(deadline, now), UINT32_MAX);
     uint64_t counts = MIN((ticks * counts_per_tick >> RATE_SHIFT) + 1, UINT32_MAX);
 
     write(APIC_TIMER_START, deadline == VMM_TIMER_NEVER ? 0 : (uint32_t)counts);
-    if (this_cpu()->loaded != NULL)
-        backend_preempt_after(ticks);
+    return ticks;
 }

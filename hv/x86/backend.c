@@ -1,81 +1,52 @@
-/* Picks the vendor. A table of function pointers would put indirect branches into ring 0. */
-#include "hv/x86/vendors.h"
-#include "lib/x86.h"
+/* What VMX and SVM have in common. They call this file, and it calls neither. */
+#include "hv/x86/backend.h"
 
-#define VENDOR(name, ...) (use_svm ? svm_##name(__VA_ARGS__) : vmx_##name(__VA_ARGS__))
+#define MSRS_PER_RANGE 0x2000
+#define FIRST_HIGH_MSR 0xc0000000
 
-uint64_t backend_ram_flags;
-static bool use_svm;
+#define EVENT_EXCEPTION      (3U << 8)
+#define EVENT_HAS_ERROR_CODE (1U << 11)
 
-/* The loader has made sure that there is one of the two. */
-struct backend_features backend_enable(void)
+bool use_svm;
+struct guest_features guest_features;
+
+/* The host uses none of these, or the hardware swaps them; it also checks the values.
+ * TSC_AUX comes last, since the list ends before it on a CPU without RDTSCP. */
+static const uint32_t owned[GUEST_MSR_COUNT] = {
+    MSR_SYSENTER_CS, MSR_SYSENTER_ESP, MSR_SYSENTER_EIP, MSR_STAR,           MSR_LSTAR,   MSR_CSTAR,
+    MSR_FMASK,       MSR_FS_BASE,      MSR_GS_BASE,      MSR_KERNEL_GS_BASE, MSR_TSC_AUX,
+};
+
+bool guest_msr_owned(size_t index, uint32_t *msr)
 {
-    use_svm = !(cpuid(1, 0).ecx & CPUID_1_ECX_VMX);
-    return VENDOR(enable);
+    if (index >= COUNT_OF(owned))
+        return false;
+    *msr = owned[index];
+    return *msr != MSR_TSC_AUX || guest_features.has_tsc_aux;
 }
 
-void backend_create(struct vcpu *vcpu, uint64_t ram_tables)
+size_t guest_msr_place(uint32_t msr)
 {
-    VENDOR(create, vcpu, ram_tables);
+    return msr >= FIRST_HIGH_MSR ? MSRS_PER_RANGE + (msr - FIRST_HIGH_MSR) : msr;
 }
 
-void backend_load(struct vcpu *vcpu)
+/* Real mode has no error codes. */
+uint32_t exception_event(uint8_t vector, uint64_t cr0)
 {
-    VENDOR(load, vcpu);
+    bool has_code = (VECTORS_WITH_ERROR_CODE & BIT(vector)) && (cr0 & CR0_PE);
+    return EVENT_VALID | EVENT_EXCEPTION | (has_code ? EVENT_HAS_ERROR_CODE : 0) | vector;
 }
 
-void backend_destroy(struct vcpu *vcpu)
+void vcpu_require_no_event(uint64_t event, uint64_t address)
 {
-    VENDOR(destroy, vcpu);
+    if (event & EVENT_VALID)
+        guest_fault("the guest's tables or stack for vector %u lie outside its memory, at 0x%lx",
+                    (uint8_t)event, address);
 }
 
-void backend_preempt_after(uint64_t ticks)
+void vcpu_state_rejected(const struct x86_state *state)
 {
-    if (!use_svm)
-        vmx_preempt_after(ticks);
-}
-
-enum exit_kind backend_run(struct vcpu *vcpu)
-{
-    return VENDOR(run, vcpu);
-}
-
-void backend_retire(struct vcpu *vcpu)
-{
-    VENDOR(retire, vcpu);
-}
-
-void backend_skip(struct vcpu *vcpu, uint64_t length)
-{
-    VENDOR(skip, vcpu, length);
-}
-
-void backend_raise(struct vcpu *vcpu, uint8_t vector, uint32_t error_code, uint64_t address)
-{
-    VENDOR(raise, vcpu, vector, error_code, address);
-}
-
-bool backend_interrupt(struct vcpu *vcpu, uint8_t vector)
-{
-    return VENDOR(interrupt, vcpu, vector);
-}
-
-void backend_get_state(const struct vcpu *vcpu, struct x86_state *state)
-{
-    VENDOR(get_state, vcpu, state);
-}
-
-void backend_set_state(struct vcpu *vcpu, const struct x86_state *state)
-{
-    VENDOR(set_state, vcpu, state);
-}
-
-uint64_t backend_cr4(const struct vcpu *vcpu)
-{
-    return VENDOR(cr4, vcpu);
-}
-
-void backend_load_msrs(struct vcpu *vcpu)
-{
-    VENDOR(load_msrs, vcpu);
+    guest_fault("VM entry failed: the CPU rejected the guest's state "
+                "(RIP 0x%lx, RFLAGS 0x%lx, CR0 0x%lx, CR4 0x%lx, EFER 0x%lx)",
+                state->rip, state->rflags, state->cr0, state->cr4, state->efer);
 }

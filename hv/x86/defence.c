@@ -1,7 +1,6 @@
 #include "hv/x86/defence.h"
 
 #include "abi/lab.h"
-#include "hv/cpu.h"
 #include "hv/log.h"
 #include "hv/x86/host.h"
 
@@ -14,9 +13,9 @@ struct spec_ctrl_msr spec_ctrl_msr;
  */
 static bool ibpb_works(uint32_t command, bool wanted)
 {
-    if ((!host_cpu.lists_ibpb && !wanted) || !wrmsr_checked(MSR_PRED_CMD, command))
+    if ((!boot_record->cpu.lists_ibpb && !wanted) || !wrmsr_checked(MSR_PRED_CMD, command))
         return false;
-    if (!host_cpu.lists_ibpb)
+    if (!boot_record->cpu.lists_ibpb)
         log_line("CPUID does not list IBPB: it is issued as asked, but may do nothing here");
     return true;
 }
@@ -27,12 +26,12 @@ static bool ibpb_works(uint32_t command, bool wanted)
  */
 static void try_spec_ctrl(void)
 {
-    uint32_t bits = (uint32_t)host_cpu.spec_ctrl_bits | defences.spec_ctrl;
+    uint32_t bits = (uint32_t)boot_record->cpu.spec_ctrl_bits | defences.spec_ctrl;
 
     spec_ctrl_msr.works = bits != 0 && spec_ctrl_write(bits);
-    spec_ctrl_msr.guest_bits = spec_ctrl_msr.works ? host_cpu.spec_ctrl_bits : 0;
+    spec_ctrl_msr.guest_bits = spec_ctrl_msr.works ? boot_record->cpu.spec_ctrl_bits : 0;
     if (spec_ctrl_msr.works) {
-        if (host_cpu.spec_ctrl_bits == 0)
+        if (boot_record->cpu.spec_ctrl_bits == 0)
             log_line("CPUID does not list IBRS: it is set as asked, but may do nothing here");
         return;
     }
@@ -79,6 +78,11 @@ void defence_choose(const struct boot_scenario *scenario, uint64_t ram)
                (uint64_t)clear_bhb_end, ram, ram + scenario->ram_size, (uint64_t)trap_stubs,
                (uint64_t)trap_stubs_end, defences.legacy_ibrs, defences.guest_barrier,
                defences.rsb_step == RSB_STEP_IBPB, defences.ibpb_command == PRED_CMD_SBPB);
+}
+
+bool flush_is_selected(void)
+{
+    return defences.flush != DEFENCE_NONE;
 }
 
 void defence_begin(void)

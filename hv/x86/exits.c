@@ -1,15 +1,12 @@
 /* Enters the guest, sees why it came back, and serves what needs ring 0. */
-#include "hv/arch.h"
-#include "hv/x86/backend.h"
-#include "hv/x86/guest_fpu.h"
-#include "hv/x86/guest_msr.h"
+#include "hv/x86/emulate.h"
 
 static OUT_OF_LINE void retire_or_fault(struct vcpu *vcpu, bool allowed)
 {
     if (allowed)
-        backend_retire(vcpu);
+        BACKEND(retire, vcpu);
     else
-        backend_raise(vcpu, VECTOR_GP, 0, 0);
+        BACKEND(raise, vcpu, VECTOR_GP, 0, 0);
 }
 
 /* Keeps a write to the collected port for later. Returns false if the VMM must run now. */
@@ -32,7 +29,7 @@ static bool collect(struct vcpu *vcpu)
 
 enum exit_outcome vcpu_run(struct vcpu *vcpu)
 {
-    switch (backend_run(vcpu)) {
+    switch (BACKEND(run, vcpu)) {
     case EXIT_TO_VMM:
         return OUTCOME_FOR_VMM;
     case EXIT_PORT:
@@ -52,13 +49,13 @@ enum exit_outcome vcpu_run(struct vcpu *vcpu)
         retire_or_fault(vcpu, guest_xsetbv(vcpu));
         break;
     case EXIT_NO_EFFECT:
-        backend_retire(vcpu);
+        BACKEND(retire, vcpu);
         break;
     case EXIT_UNDEFINED:
-        backend_raise(vcpu, VECTOR_UD, 0, 0);
+        BACKEND(raise, vcpu, VECTOR_UD, 0, 0);
         break;
     case EXIT_FORBIDDEN:
-        backend_raise(vcpu, VECTOR_GP, 0, 0);
+        BACKEND(raise, vcpu, VECTOR_GP, 0, 0);
         break;
     case EXIT_RESUME:
         break;

@@ -1,15 +1,7 @@
-/* Start-up. The loader has left the firmware, and start.asm has moved to this CPU's stack. */
-#include "hv/cpu.h"
-#include "hv/log.h"
-#include "hv/machine.h"
-#include "hv/pages.h"
-#include "hv/paging.h"
-#include "hv/scenario.h"
-#include "hv/screen.h"
-#include "hv/x86/apic.h"
-#include "hv/x86/backend.h"
-#include "hv/x86/guest_cpuid.h"
-#include "hv/x86/host.h"
+/* Start-up. The loader has left UEFI, and start.asm has moved to this CPU's stack. */
+#include "hv/core.h"
+#include "hv/memory.h"
+#include "hv/x86/emulate.h"
 
 #define START_PATIENCE_SECONDS 10
 
@@ -19,7 +11,30 @@ noreturn void start_other_cpu(void);
 /* CPUs start one at a time. start.asm reads this too. */
 struct cpu *_Atomic starting_cpu = &cpus[0];
 
-static const struct boot_record *boot_record;
+static void host_describe(void)
+{
+    uint64_t cr4 = READ_REGISTER(cr4);
+
+    log_line("Airlock on %s; W^X%s%s", boot_record->cpu.name, cr4 & CR4_SMEP ? ", SMEP" : "",
+             cr4 & CR4_SMAP ? ", SMAP" : "");
+}
+
+static void start_screen(const struct boot_screen *screen)
+{
+    size_t size = (size_t)screen->stride * screen->height * sizeof(uint32_t);
+
+    if (size != 0)
+        screen_init(screen, paging_map_device(screen->physical, size, PAGE_KERNEL_SCREEN), size);
+}
+
+static void start_apic(void)
+{
+    uint64_t base = rdmsr(MSR_APIC_BASE);
+
+    apic_init(base & APIC_BASE_X2APIC
+                  ? NULL
+                  : paging_map_device(base & PTE_ADDRESS, PAGE_SIZE, PAGE_KERNEL_DEVICE));
+}
 
 static void start_others(void)
 {
@@ -42,23 +57,24 @@ void start_first_cpu(const struct boot_record *boot)
 {
     boot_record = boot;
     machine = &boot->machine;
-    host_cpu = boot->cpu;
+    use_svm = !(cpuid(1, 0).ecx & CPUID_1_ECX_VMX); /* the loader has seen one of the two */
 
     tables_build();
     tables_load(starting_cpu);
-    machine_init();
+    board_init();
     host_init();
-    pages_init(boot);
-    paging_init(boot);
-    screen_init(&boot->screen);
+    memory_init(boot);
+    paging_switch(NULL);
+    start_screen(&boot->screen);
     host_describe();
-    apic_init();
+    start_apic();
 
-    struct backend_features backend = backend_enable();
+    struct backend_features backend = BACKEND(enable);
     log_line("%s", backend.description);
+    paging_format.leaf_flags[PAGE_GUEST_RAM] = backend.ram_flags;
     guest_cpuid_init(backend);
     start_others();
-    scenarios_run(boot);
+    scenarios_run();
 }
 
 void start_other_cpu(void)
@@ -67,7 +83,7 @@ void start_other_cpu(void)
     host_init();
     paging_switch(NULL);
     apic_enable();
-    backend_enable();
+    BACKEND(enable);
     starting_cpu = NULL;
-    scenarios_run(boot_record);
+    scenarios_run();
 }

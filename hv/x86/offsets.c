@@ -1,9 +1,8 @@
 /* Gives the assembly files their offsets and constants. It is compiled only to make offsets.inc. */
-#include "hv/cpu.h"
-#include "hv/thread.h"
+#include "hv/guest.h"
 #include "hv/vmm_space.h"
 #include "hv/x86/defence.h"
-#include "hv/x86/vmx/vmcs.h"
+#include "hv/x86/host.h"
 
 #define EXPORT_AS(name, value) __asm__ volatile("\n#export " #name " %c0" : : "i"(value))
 #define EXPORT(name)           __asm__ volatile("\n#export " #name " %c0" : : "i"(name))
@@ -36,9 +35,6 @@ void export_offsets(void)
     EXPORT_AS(DEFENCES_LEGACY_IBRS, offsetof(struct defences, legacy_ibrs));
 
     EXPORT(RING0_RECORD_AT);
-    EXPORT(VMCS_HOST_RSP);
-    EXPORT(VMCS_INSTRUCTION_ERROR);
-    EXPORT(VMX_ERROR_NOT_LAUNCHED);
     EXPORT(DEFENCE_IBPB);
     EXPORT(RSB_STEP_IBPB);
     EXPORT(RSB_STEP_ONE_CALL);

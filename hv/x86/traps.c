@@ -1,12 +1,7 @@
-#include "hv/x86/traps.h"
-
+/* Interrupts and exceptions, from ring 3 and from ring 0. */
 #include "hv/guest.h"
-#include "hv/scheduler.h"
-#include "hv/x86/apic.h"
 #include "hv/x86/host.h"
-#include "hv/x86/tables.h"
 #include "lib/format.h"
-#include "lib/x86.h"
 
 static const char *const trap_names[VECTOR_EXCEPTION_COUNT] = {
     [VECTOR_DE] = "a divide error",
@@ -35,7 +30,7 @@ void handle_trap(struct frame *frame, uint64_t vector, uint64_t error_code)
     if (vector == TRAP_INTERRUPT) {
         apic_end_interrupt();
         if (frame->cs == SELECTOR_USER_CODE)
-            scheduler_yield();
+            thread_yield();
         return;
     }
     /* An NMI asks for nothing: it only interrupts, and whatever was owed stays owed. */

@@ -1,22 +1,76 @@
-#include "hv/x86/vcpu.h"
-
-#include "hv/arch.h"
-#include "hv/guest.h"
-#include "hv/x86/backend.h"
-#include "hv/x86/defence.h"
-#include "hv/x86/guest_fpu.h"
-#include "hv/x86/guest_msr.h"
+/* The guest's processor: what changes when a CPU turns to another thread, and what the VMM may set.
+ */
+#include "hv/x86/emulate.h"
 
 #define CR0_DEFINED                                                                                \
     (CR0_PE | CR0_MP | CR0_EM | CR0_TS | CR0_ET | CR0_NE | CR0_WP | CR0_AM | CR0_NW | CR0_CD |     \
      CR0_PG)
 
-#define EVENT_EXCEPTION      (3U << 8)
-#define EVENT_HAS_ERROR_CODE (1U << 11)
+#define MXCSR_AT_RESET     0x1f80
+#define CALLEE_SAVED_COUNT 6
 
-#define MXCSR_AT_RESET 0x1f80
+/* What stack_switch pops. */
+struct parked {
+    uint64_t registers[CALLEE_SAVED_COUNT];
+    const void *resume;
+};
 
-void vcpu_reset(struct vcpu *vcpu)
+static uint64_t get_xcr0(void)
+{
+    uint32_t low;
+    uint32_t high;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return (uint64_t)high << 32 | low;
+}
+
+/* CPUID hides protection keys, but SVM cannot always keep a guest from turning them on. */
+static uint32_t exchange_protection_keys(uint32_t keys)
+{
+    uint64_t cr4 = READ_REGISTER(cr4);
+    uint32_t old = 0;
+
+    if (!(cpuid(7, 0).ecx & CPUID_7_ECX_PKU))
+        return old;
+    WRITE_REGISTER(cr4, cr4 | CR4_PKE);
+    __asm__ volatile("rdpkru" : "=a"(old) : "c"(0) : "rdx");
+    __asm__ volatile("wrpkru" : : "a"(keys), "c"(0), "d"(0) : "memory");
+    WRITE_REGISTER(cr4, cr4);
+    return old;
+}
+
+/* Gives ring 0 every register that a guest may have used, whatever it has enabled just now. */
+static void open_fpu(void)
+{
+    WRITE_REGISTER(cr0, READ_REGISTER(cr0) & ~CR0_TS);
+    set_xcr0(guest_features.xcr0);
+}
+
+static void close_fpu(uint64_t xcr0)
+{
+    set_xcr0(xcr0);
+    WRITE_REGISTER(cr0, READ_REGISTER(cr0) | CR0_TS);
+}
+
+/* Only guests use the floating-point and vector registers, and XCR0, so no exit saves them. */
+static void guest_fpu_save(struct guest_fpu *fpu)
+{
+    fpu->xcr0 = get_xcr0();
+    open_fpu();
+    __asm__ volatile("xsave64 %0" : "+m"(*fpu) : "a"(UINT32_MAX), "d"(UINT32_MAX));
+    close_fpu(XCR0_X87);
+    fpu->pkru = exchange_protection_keys(0);
+}
+
+static void guest_fpu_load(const struct guest_fpu *fpu)
+{
+    open_fpu();
+    __asm__ volatile("xrstor64 %0" : : "m"(*fpu), "a"(UINT32_MAX), "d"(UINT32_MAX));
+    close_fpu(fpu->xcr0);
+    exchange_protection_keys(fpu->pkru);
+}
+
+/* Gives a zeroed vcpu its first values. */
+static void vcpu_reset(struct vcpu *vcpu)
 {
     vcpu->pat = PAT_AT_RESET;
     vcpu->collected_port = VMM_COLLECT_NONE;
@@ -26,11 +80,82 @@ void vcpu_reset(struct vcpu *vcpu)
     vcpu_set_spec_ctrl(vcpu, 0);
 }
 
-void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint32_t value)
+/* The VMM's stack is as a call would leave it, with room for a return address. */
+void thread_prepare(struct thread *thread, uint64_t entry, uint64_t stack, uint64_t argument)
 {
-    vcpu->spec_ctrl = value;
-    vcpu->guarded =
-        value != defences.spec_ctrl || defences.legacy_ibrs || defences.rsb_step != RSB_STEP_NONE;
+    struct parked *parked = (struct parked *)(thread->stack + sizeof(thread->stack)) - 1;
+
+    thread->frame = (struct frame){
+        .rdi = argument,
+        .rip = entry,
+        .cs = SELECTOR_USER_CODE,
+        .rflags = RFLAGS_ALWAYS | RFLAGS_IF,
+        .rsp = stack - sizeof(uint64_t),
+        .ss = SELECTOR_USER_DATA,
+    };
+    parked->resume = to_ring3;
+    thread->stack_pointer = (uint64_t)parked;
+}
+
+void thread_save_state(struct thread *thread)
+{
+    struct live_registers *live = &thread->vcpu.live;
+    uint32_t msr;
+
+    guest_fpu_save(&live->fpu);
+    for (size_t i = 0; guest_msr_owned(i, &msr); i++)
+        live->msrs[i] = rdmsr(msr);
+    live->cr2 = READ_REGISTER(cr2);
+    live->dr0 = READ_REGISTER(dr0);
+    live->dr1 = READ_REGISTER(dr1);
+    live->dr2 = READ_REGISTER(dr2);
+    live->dr3 = READ_REGISTER(dr3);
+    live->dr6 = READ_REGISTER(dr6);
+}
+
+static void load_registers(struct thread *thread)
+{
+    const struct live_registers *live = &thread->vcpu.live;
+    uint32_t msr;
+
+    thread->cpu->arch.tss.rsp[0] = (uint64_t)(&thread->frame + 1);
+    load_segments();
+    guest_fpu_load(&live->fpu);
+    for (size_t i = 0; guest_msr_owned(i, &msr); i++)
+        wrmsr(msr, live->msrs[i]);
+    WRITE_REGISTER(cr2, live->cr2);
+    WRITE_REGISTER(dr0, live->dr0);
+    WRITE_REGISTER(dr1, live->dr1);
+    WRITE_REGISTER(dr2, live->dr2);
+    WRITE_REGISTER(dr3, live->dr3);
+    WRITE_REGISTER(dr6, live->dr6);
+}
+
+void thread_load_state(struct thread *thread)
+{
+    load_registers(thread);
+    BACKEND(load, &thread->vcpu);
+}
+
+void thread_create_state(struct thread *thread)
+{
+    vcpu_reset(&thread->vcpu);
+    load_registers(thread);
+    BACKEND(create, &thread->vcpu, thread->guest->ram_tables);
+    BACKEND(load_msrs, &thread->vcpu);
+}
+
+void thread_destroy_state(struct thread *thread)
+{
+    BACKEND(destroy, &thread->vcpu);
+}
+
+void timer_set(uint64_t deadline)
+{
+    uint64_t ticks = apic_set_timer(deadline);
+
+    if (!use_svm && this_cpu()->loaded != NULL)
+        vmx_preempt_after(ticks);
 }
 
 /* Only features that the guest must not have are refused. Entry checks the rest, and says why. */
@@ -42,7 +167,7 @@ static int64_t set_state(struct vcpu *vcpu)
     if ((state.cr0 & ~CR0_DEFINED) || (state.cr4 & ~guest_features.cr4) ||
         (state.efer & ~GUEST_EFER))
         return VMM_ERROR_INVALID;
-    backend_set_state(vcpu, &state);
+    BACKEND(set_state, vcpu, &state);
     return VMM_OK;
 }
 
@@ -50,24 +175,24 @@ int64_t vcpu_call(struct vcpu *vcpu, uint64_t call, uint64_t first, uint64_t sec
 {
     switch (call) {
     case VMM_CALL_GET_STATE:
-        backend_get_state(vcpu, &vcpu->record->state.x86);
+        BACKEND(get_state, vcpu, &vcpu->record->state.x86);
         return VMM_OK;
     case VMM_CALL_SET_STATE:
         return set_state(vcpu);
     case VMM_CALL_SKIP:
         if (first == 0 || first > LONGEST_INSTRUCTION)
             return VMM_ERROR_INVALID;
-        backend_skip(vcpu, first);
+        BACKEND(skip, vcpu, first);
         return VMM_OK;
     case VMM_CALL_EXCEPTION:
         if (first >= VECTOR_EXCEPTION_COUNT || first == VECTOR_NMI || second > UINT16_MAX)
             return VMM_ERROR_INVALID;
-        backend_raise(vcpu, (uint8_t)first, (uint32_t)second, third);
+        BACKEND(raise, vcpu, (uint8_t)first, (uint32_t)second, third);
         return VMM_OK;
     case VMM_CALL_INTERRUPT:
         if (first > UINT8_MAX)
             return VMM_ERROR_INVALID;
-        return backend_interrupt(vcpu, (uint8_t)first) ? VMM_OK : VMM_ERROR_BUSY;
+        return BACKEND(interrupt, vcpu, (uint8_t)first) ? VMM_OK : VMM_ERROR_BUSY;
     case VMM_CALL_SHOW_APIC:
         vcpu->has_apic = true;
         return VMM_OK;
@@ -79,28 +204,4 @@ int64_t vcpu_call(struct vcpu *vcpu, uint64_t call, uint64_t first, uint64_t sec
     default:
         return VMM_ERROR_NO_CALL;
     }
-}
-
-/* Real mode has no error codes. */
-uint32_t exception_event(uint8_t vector, uint64_t cr0)
-{
-    bool has_code = (VECTORS_WITH_ERROR_CODE & BIT(vector)) && (cr0 & CR0_PE);
-    return EVENT_VALID | EVENT_EXCEPTION | (has_code ? EVENT_HAS_ERROR_CODE : 0) | vector;
-}
-
-void vcpu_require_no_event(uint64_t event, uint64_t address)
-{
-    if (event & EVENT_VALID)
-        guest_fault("the guest's tables or stack for vector %u lie outside its memory, at 0x%lx",
-                    (uint8_t)event, address);
-}
-
-void vcpu_state_rejected(const struct vcpu *vcpu)
-{
-    struct x86_state state;
-
-    backend_get_state(vcpu, &state);
-    guest_fault("VM entry failed: the CPU rejected the guest's state "
-                "(RIP 0x%lx, RFLAGS 0x%lx, CR0 0x%lx, CR4 0x%lx, EFER 0x%lx)",
-                state.rip, state.rflags, state.cr0, state.cr4, state.efer);
 }

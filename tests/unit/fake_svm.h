@@ -2,18 +2,15 @@
 #ifndef TESTS_UNIT_FAKE_SVM_H
 #define TESTS_UNIT_FAKE_SVM_H
 
-#include "hv/guest.h"
-#include "hv/log.h"
+#include "hv/memory.h"
+#include "hv/x86/backend.h"
 #include "hv/x86/svm/vmcb.h"
-#include "hv/x86/switch.h"
-#include "hv/x86/vendors.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
 
 #define RIP 0x7000
 
-bool svm_saves_next_rip;
 struct guest_features guest_features;
 
 static struct vmcb vmcb;
@@ -72,9 +69,41 @@ void vcpu_require_no_event(uint64_t event, uint64_t address)
         guest_fault("an event touched 0x%lx", address);
 }
 
-void vcpu_state_rejected(const struct vcpu *vcpu)
+void vcpu_state_rejected(const struct x86_state *state)
 {
-    guest_fault("rejected at 0x%lx", vcpu->svm.vmcb->rip);
+    guest_fault("rejected at 0x%lx", state->rip);
+}
+
+/* Only turning SVM on and building a VMCB need these, and both take privilege. */
+void *pages_take(uint64_t size)
+{
+    fatal("pages_take(%lu)", size);
+}
+
+uint64_t to_physical(const void *pointer)
+{
+    fatal("to_physical(%p)", pointer);
+}
+
+bool guest_msr_owned(size_t index, uint32_t *msr)
+{
+    *msr = 0;
+    fatal("guest_msr_owned(%zu)", index);
+}
+
+size_t guest_msr_place(uint32_t msr)
+{
+    fatal("guest_msr_place(0x%x)", msr);
+}
+
+bool wrmsr_checked(uint32_t msr, uint64_t value)
+{
+    fatal("wrmsr(0x%x, 0x%lx)", msr, value);
+}
+
+void wrmsr(uint32_t msr, uint64_t value)
+{
+    wrmsr_checked(msr, value);
 }
 
 static inline void fake_reset(void)

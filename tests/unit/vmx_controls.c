@@ -1,5 +1,5 @@
 /* The choice of VMX controls, on made-up CPUs. Bit numbers are those of the Intel SDM, volume 3. */
-#include "hv/x86/vmx/controls.h"
+#include "hv/x86/vmx/vmcs.h"
 #include "tests/unit/unit.h"
 
 #define EVERYTHING (~UINT64_C(0) << 32)

@@ -48,9 +48,15 @@ void guest_fault(const char *pattern, ...)
     longjmp(stopped, 1);
 }
 
-void vcpu_state_rejected(const struct vcpu *vcpu)
+void vmx_get_state(const struct vcpu *vcpu, struct x86_state *state)
 {
     (void)vcpu;
+    state->rip = its_value;
+}
+
+void vcpu_state_rejected(const struct x86_state *state)
+{
+    assert_int_equal(state->rip, its_value);
     guest_fault("the state");
 }
 

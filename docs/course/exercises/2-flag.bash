@@ -5,7 +5,6 @@ FILES=(hv/x86/exits.c hv/run.c)
 
 start() {
     replace_between hv/run.c 'enum exit_outcome outcome;' '^ +do$' <<<''
-    add_after hv/x86/exits.c '^#include "hv/arch.h"' <<<'#include "hv/cpu.h"'
     add_before hv/x86/exits.c '^/\* Keeps a write to the collected port' <<'END'
 static void owe_flush(void)
 {

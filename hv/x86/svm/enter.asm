@@ -1,4 +1,4 @@
-; Runs the guest until it exits. hv/x86/switch.h gives the calling convention.
+; Runs the guest until it exits. hv/x86/backend.h gives the calling convention.
 ;
 ; VMRUN itself swaps RAX, RSP and the control registers; VMLOAD and VMSAVE swap TR, LDTR, FS, GS and
 ; the system-call MSRs. From CLGI to STGI even NMIs wait, so no handler runs on the guest's TR or

@@ -1,9 +1,6 @@
 /* Decodes VM exits. AMD APM volume 2, "Intercept Operation" and "Decode Assists". */
-#include "hv/guest.h"
-#include "hv/log.h"
+#include "hv/x86/backend.h"
 #include "hv/x86/svm/vmcb.h"
-#include "hv/x86/switch.h"
-#include "hv/x86/vendors.h"
 
 #define PORT_IN           BIT(0)
 #define PORT_STRING       BIT(2)
@@ -126,8 +123,11 @@ static noreturn void cannot_serve(const struct vcpu *vcpu)
     if (vmcb->exit_code == SVM_SHUTDOWN)
         guest_fault("the guest triple-faulted, probably at 0x%lx",
                     vmcb->rip); /* AMD leaves it undefined */
-    if (vmcb->exit_code == SVM_INVALID_STATE)
-        vcpu_state_rejected(vcpu);
+    if (vmcb->exit_code == SVM_INVALID_STATE) {
+        struct x86_state state;
+        svm_get_state(vcpu, &state);
+        vcpu_state_rejected(&state);
+    }
     guest_fault("the guest caused a VM exit that Airlock does not know: "
                 "code 0x%x, information 0x%lx, at 0x%lx",
                 (uint32_t)vmcb->exit_code, vmcb->exit_info[0], vmcb->rip);

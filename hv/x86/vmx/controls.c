@@ -1,5 +1,5 @@
 /* Intel SDM volume 3, "VM-Execution Control Fields" and "VMX Capability Reporting Facility". */
-#include "hv/x86/vmx/controls.h"
+#include "hv/x86/vmx/vmcs.h"
 
 #define OPTIONAL NULL
 

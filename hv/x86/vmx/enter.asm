@@ -1,9 +1,13 @@
-; Runs the guest until it exits. hv/x86/switch.h gives the calling convention.
+; Runs the guest until it exits. hv/x86/backend.h gives the calling convention.
 
 %include "hv/x86/switch.inc"
 
 extern vmx_entry_refused
 global vmx_enter, vmx_exit
+
+VMCS_INSTRUCTION_ERROR  equ 0x4400
+VMCS_HOST_RSP           equ 0x6c14
+VMX_ERROR_NOT_LAUNCHED  equ 5
 
 section .text
 

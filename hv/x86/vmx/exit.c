@@ -1,11 +1,6 @@
 /* Decodes VM exits. Intel SDM volume 3, "VMX Basic Exit Reasons" and "VM-Exit Information". */
-#include "hv/guest.h"
-#include "hv/log.h"
+#include "hv/x86/backend.h"
 #include "hv/x86/defence.h"
-#include "hv/x86/host.h"
-#include "hv/x86/switch.h"
-#include "hv/x86/vendors.h"
-#include "hv/x86/vmx/controls.h"
 #include "hv/x86/vmx/vmcs.h"
 
 enum exit_reason {
@@ -212,8 +207,11 @@ static noreturn void cannot_serve(const struct vcpu *vcpu, uint64_t reason)
         guest_fault("the guest triple-faulted at 0x%lx", rip);
     if (reason == REASON_TASK_SWITCH)
         guest_fault("the guest tried a hardware task switch at 0x%lx, which VMX does not do", rip);
-    if (reason == REASON_BAD_GUEST_STATE)
-        vcpu_state_rejected(vcpu);
+    if (reason == REASON_BAD_GUEST_STATE) {
+        struct x86_state state;
+        vmx_get_state(vcpu, &state);
+        vcpu_state_rejected(&state);
+    }
     guest_fault("the guest caused a VM exit that Airlock does not know: "
                 "reason 0x%lx, qualification 0x%lx, at 0x%lx",
                 reason, vmread(VMCS_QUALIFICATION), rip);

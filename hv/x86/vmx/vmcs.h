@@ -63,12 +63,10 @@ enum vmcs_field {
     VMCS_HOST_TR_BASE = 0x6c0a,
     VMCS_HOST_GDT_BASE = 0x6c0c,
     VMCS_HOST_IDT_BASE = 0x6c0e,
-    VMCS_HOST_RSP = 0x6c14,
     VMCS_HOST_RIP = 0x6c16,
 };
 
 enum vmx_error {
-    VMX_ERROR_NOT_LAUNCHED = 5,
     VMX_ERROR_BAD_CONTROLS = 7,
     VMX_ERROR_BAD_HOST_STATE = 8,
 };
@@ -96,7 +94,34 @@ static inline void vmwrite(uint64_t field, uint64_t value)
     __asm__ volatile("vmwrite %1, %0" : : "r"(field), "r"(value) : "cc");
 }
 
-/* Drops the guest's cached translations. */
-void vmx_flush_tlb(void);
+enum vmx_control_word {
+    VMX_PIN,
+    VMX_PRIMARY,
+    VMX_SECONDARY,
+    VMX_EXIT,
+    VMX_ENTRY,
+    VMX_EPT, /* not a control, but checked like one */
+    VMX_WORD_COUNT,
+};
+
+#define VMX_PIN_TIMER         BIT(6)
+#define VMX_EXIT_SAVE_TIMER   BIT(22)
+#define VMX_PRIMARY_WINDOW    BIT(2)
+#define VMX_PRIMARY_SECONDARY BIT(31)
+#define VMX_SECONDARY_EPT     BIT(1)
+#define VMX_SECONDARY_RDTSCP  BIT(3)
+#define VMX_SECONDARY_VPID    BIT(5)
+#define VMX_SECONDARY_INVPCID BIT(12)
+
+/*
+ * `offered` has the form of the capability MSRs: bits that must be 1 in its low half, bits that
+ * may be 1 in its high half. Returns NULL, or the name of the first feature that is missing.
+ */
+const char *vmx_choose_controls(const uint64_t offered[VMX_WORD_COUNT],
+                                uint32_t controls[VMX_WORD_COUNT]);
+
+/* Where the CPU comes back to, and where vmx_enter goes if it never left. */
+extern const uint8_t vmx_exit[];
+noreturn void vmx_entry_refused(void);
 
 #endif

@@ -1,18 +1,14 @@
-/* QEMU's machine "virt": its serial port as UEFI has set it up, its timer, and the lab's log. */
-#include "hv/machine.h"
-
+/* QEMU's board "virt": its one CPU, its timer, its serial port as UEFI has set it up, and the lab's
+ * log. */
 #include "abi/smccc.h"
-#include "hv/arch.h"
-#include "hv/log.h"
-#include "hv/paging.h"
+#include "hv/arm64/el2.h"
 #include "lib/gic.h"
 #include "lib/pl011.h"
 #include "lib/qemu_virt.h"
 
-#define VIRT_UART 0x09000000
-
 static uint64_t uart, lab;
 static bool has_log;
+static uint32_t last_answer;
 
 static void uart_wait_while(uint32_t flag)
 {
@@ -39,15 +35,10 @@ void timer_set(uint64_t deadline)
     WRITE_SYSTEM(cnthp_ctl_el2, deadline != VMM_TIMER_NEVER);
 }
 
-void machine_init(void)
+void board_init(uint64_t gic, uint64_t uart_at, uint64_t lab_at)
 {
-    uint64_t gic =
-        (uint64_t)paging_map_device(VIRT_GIC_DISTRIBUTOR, VIRT_GIC_SIZE, PAGE_KERNEL_DEVICE);
-
-    uart = (uint64_t)paging_map_device(VIRT_UART, PAGE_SIZE, PAGE_KERNEL_DEVICE);
-    lab = (uint64_t)paging_map_device(LAB_ARM64_LOG, PAGE_SIZE, PAGE_KERNEL_DEVICE);
-    paging_switch(NULL);
-
+    uart = uart_at;
+    lab = lab_at;
     enable_timer_interrupt(gic);
     has_log = lab_log_exists(lab);
     for (const char *p = LAB_CONSOLE_START; *p != '\0'; p++)
@@ -55,7 +46,7 @@ void machine_init(void)
 }
 
 /* The lab ends the machine itself, when it has read all of the console. */
-void machine_halt(void)
+void cpu_halt(void)
 {
     console_drain();
     if (!has_log)
@@ -93,14 +84,52 @@ void log_put(uint8_t byte)
     console_put(byte);
 }
 
-void trace_switch(bool on)
+static uint32_t lab_answer(void)
 {
-    uint64_t answer = lab + (LAB_ARM64_ANSWER - LAB_ARM64_LOG);
-    uint32_t before = device_read(answer);
+    return device_read(lab + (LAB_ARM64_ANSWER - LAB_ARM64_LOG));
+}
 
-    if (!has_log)
-        return;
-    log_record("%s", on ? LAB_LOG_TRACE_ON : LAB_LOG_TRACE_OFF);
-    while (device_read(answer) == before)
+bool lab_expect_answer(void)
+{
+    last_answer = lab_answer();
+    return has_log;
+}
+
+void lab_await_answer(void)
+{
+    while (lab_answer() == last_answer)
         spin_pause();
+}
+
+struct cpu *this_cpu(void)
+{
+    return &cpus[0];
+}
+
+uint64_t clock_now(void)
+{
+    return READ_SYSTEM(cntvct_el0);
+}
+
+/* A sleeping CPU polls: the scheduler reads the clock on every turn. */
+void cpu_sleep(enum idle_depth depth, bool sibling_online)
+{
+    (void)depth;
+    (void)sibling_online;
+    spin_pause();
+}
+
+void cpu_raise_nmi(const struct cpu *cpu)
+{
+    (void)cpu;
+}
+
+void cpu_interrupt(const struct cpu *cpu)
+{
+    (void)cpu;
+}
+
+/* The timer's is the only one, and the scheduler ends it by setting the timer again. */
+void interrupts_take(void)
+{
 }

@@ -1,8 +1,6 @@
-#include "hv/x86/guest_cpuid.h"
+#include "hv/x86/emulate.h"
 
-#include "hv/x86/backend.h"
-#include "hv/x86/guest_fpu.h"
-#include "lib/x86.h"
+#include "hv/x86/defence.h"
 
 #define ALL            UINT32_MAX
 #define ONE(bit)       (1U << (bit))
@@ -92,8 +90,6 @@ static struct leaf basic[TABLE_SIZE] = {
 };
 static struct leaf extended[TABLE_SIZE];
 
-struct guest_features guest_features;
-
 static void fill(struct leaf *leaves, const struct cpuid *shown, uint32_t first, uint32_t count)
 {
     uint32_t last = MIN(cpuid(first, 0).eax, first + count - 1);
@@ -168,7 +164,7 @@ static OUT_OF_LINE struct cpuid work_out(const struct vcpu *vcpu)
 
     if (leaf == LEAF_FEATURES) {
         result = basic[leaf].value;
-        result.ecx |= backend_cr4(vcpu) & CR4_OSXSAVE ? CPUID_1_ECX_OSXSAVE : 0;
+        result.ecx |= BACKEND(cr4, vcpu) & CR4_OSXSAVE ? CPUID_1_ECX_OSXSAVE : 0;
         result.edx |= vcpu->has_apic ? LOCAL_APIC : 0;
     } else if (leaf == LEAF_POWER) {
         result.eax = vcpu->has_apic ? APIC_TIMER_NEVER_STOPS : 0;
@@ -204,4 +200,155 @@ void guest_cpuid(struct vcpu *vcpu)
         answer(gpr, row(basic, leaf)->value);
     else
         answer(gpr, work_out(vcpu));
+}
+
+/* A few MSRs are the guest's own, and cause no exit. The others are emulated, or do not exist. */
+
+#define PAT_ENTRIES     8
+#define PAT_VALID_TYPES (BIT(0) | BIT(1) | BIT(4) | BIT(5) | BIT(6) | BIT(7))
+
+/* Small kernels read these without asking CPUID first. Writes are ignored. */
+static const struct {
+    uint32_t msr;
+    uint32_t value;
+} fixed[] = {
+    {MSR_APIC_BASE, 0xfee00100}, /* the boot CPU, with its APIC off */
+    {0x08b, 0},                  /* the microcode's version */
+    {0x0fe, 0},                  /* MTRRCAP: no ranges */
+    {0x1a0, 1},                  /* MISC_ENABLE: fast strings */
+    {0x2ff, 0x806},              /* MTRR_DEF_TYPE: all memory is write-back */
+    {0xc0010055, 0},             /* AMD's INT_PENDING: the CPU never enters C1E */
+};
+
+/* Another thread of the VMM can write the record, so the compiler must not read this twice. */
+static uint64_t vcpu_edx_eax(const struct vcpu *vcpu)
+{
+    const uint64_t *gpr = vcpu->record->gpr;
+    return hide_from_compiler(gpr[X86_RDX] << 32 | (uint32_t)gpr[X86_RAX]);
+}
+
+void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint32_t value)
+{
+    vcpu->spec_ctrl = value;
+    vcpu->guarded =
+        value != defences.spec_ctrl || defences.legacy_ibrs || defences.rsb_step != RSB_STEP_NONE;
+}
+
+static bool read_fixed(uint32_t msr, uint64_t *value)
+{
+    for (size_t i = 0; i < COUNT_OF(fixed); i++) {
+        *value = fixed[i].value;
+        if (fixed[i].msr == msr)
+            return true;
+    }
+    return false;
+}
+
+static uint64_t read_efer(const struct vcpu *vcpu)
+{
+    struct x86_state state;
+    BACKEND(get_state, vcpu, &state);
+    return state.efer;
+}
+
+static bool write_efer(struct vcpu *vcpu, uint64_t value)
+{
+    struct x86_state state;
+
+    BACKEND(get_state, vcpu, &state);
+    if ((value & ~GUEST_EFER) || ((state.cr0 & CR0_PG) && ((value ^ state.efer) & EFER_LME)))
+        return false;
+    state.efer = (value & ~EFER_LMA) | (state.efer & EFER_LMA);
+    BACKEND(set_state, vcpu, &state);
+    return true;
+}
+
+static bool write_pat(struct vcpu *vcpu, uint64_t value)
+{
+    for (unsigned i = 0; i < PAT_ENTRIES; i++) {
+        uint8_t type = (uint8_t)(value >> (8 * i));
+        if (type >= 8 || !(PAT_VALID_TYPES & BIT(type)))
+            return false;
+    }
+    vcpu->pat = value;
+    BACKEND(load_msrs, vcpu);
+    return true;
+}
+
+/* Every write exits, which spares each exit from reading the MSR back. */
+static bool write_spec_ctrl(struct vcpu *vcpu, uint64_t value)
+{
+    if (spec_ctrl_msr.guest_bits == 0 || (value & ~spec_ctrl_msr.guest_bits))
+        return false;
+    vcpu_set_spec_ctrl(vcpu, (uint32_t)value);
+    return true;
+}
+
+static bool write_pred_cmd(uint64_t value)
+{
+    if (!boot_record->cpu.lists_ibpb || (value & ~PRED_CMD_IBPB))
+        return false;
+    return value == 0 || wrmsr_checked(MSR_PRED_CMD, value);
+}
+
+OUT_OF_LINE bool guest_rdmsr(struct vcpu *vcpu)
+{
+    uint64_t *gpr = vcpu->record->gpr;
+    uint32_t msr = (uint32_t)gpr[X86_RCX];
+    uint64_t value;
+
+    if (msr == MSR_TSC)
+        value = rdtsc() + vcpu->tsc_offset;
+    else if (msr == MSR_EFER)
+        value = read_efer(vcpu);
+    else if (msr == MSR_PAT)
+        value = vcpu->pat;
+    else if (msr == MSR_SPEC_CTRL && spec_ctrl_msr.guest_bits != 0)
+        value = vcpu->spec_ctrl;
+    else if (!read_fixed(msr, &value))
+        return false;
+    if (msr == MSR_APIC_BASE && vcpu->has_apic)
+        value |= APIC_BASE_ENABLED;
+    gpr[X86_RAX] = (uint32_t)value;
+    gpr[X86_RDX] = value >> 32;
+    return true;
+}
+
+OUT_OF_LINE bool guest_wrmsr(struct vcpu *vcpu)
+{
+    const uint64_t *gpr = vcpu->record->gpr;
+    uint64_t value = vcpu_edx_eax(vcpu);
+
+    switch ((uint32_t)gpr[X86_RCX]) {
+    case MSR_TSC:
+        vcpu->tsc_offset = value - rdtsc();
+        BACKEND(load_msrs, vcpu);
+        return true;
+    case MSR_EFER:
+        return write_efer(vcpu, value);
+    case MSR_PAT:
+        return write_pat(vcpu, value);
+    case MSR_SPEC_CTRL:
+        return write_spec_ctrl(vcpu, value);
+    case MSR_PRED_CMD:
+        return write_pred_cmd(value);
+    default:
+        return read_fixed((uint32_t)gpr[X86_RCX], &value);
+    }
+}
+
+/* The host executes this with the guest's value, so whatever would fault is refused first. */
+OUT_OF_LINE bool guest_xsetbv(struct vcpu *vcpu)
+{
+    const uint64_t *gpr = vcpu->record->gpr;
+    uint64_t value = vcpu_edx_eax(vcpu);
+    struct x86_state state;
+
+    BACKEND(get_state, vcpu, &state);
+    bool in_ring0 = (state.segment[X86_SS].attributes >> SEGMENT_DPL_SHIFT) % 4 == 0;
+    if (!in_ring0 || (uint32_t)gpr[X86_RCX] != 0 || (value & ~guest_features.xcr0) ||
+        !(value & XCR0_X87) || ((value & XCR0_AVX) && !(value & XCR0_SSE)))
+        return false;
+    set_xcr0(value);
+    return true;
 }

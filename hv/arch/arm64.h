@@ -1,9 +1,8 @@
 /* arm64's part of a CPU and of a thread. hv/arch.h says what belongs here. */
-#ifndef HV_ARM64_ARCH_STATE_H
-#define HV_ARM64_ARCH_STATE_H
+#ifndef HV_ARCH_ARM64_H
+#define HV_ARCH_ARM64_H
 
 #include "abi/vmm.h"
-#include "hv/arm64/layout.h"
 #include "lib/arm64.h"
 
 #define GUEST_RAM_AT ARM64_GUEST_RAM
@@ -28,19 +27,8 @@ struct frame {
     uint64_t x30, pc, pstate, sp;
 };
 
-_Static_assert(offsetof(struct frame, x[18]) == FRAME_X18 &&
-                   offsetof(struct frame, pc) == FRAME_PC &&
-                   offsetof(struct frame, sp) == FRAME_SP && sizeof(struct frame) == FRAME_SIZE,
-               "layout.h is wrong");
-
 struct arch_cpu {
     uint64_t vmm_vttbr;
 };
-
-/* Nothing is ever owed: the defence has run by the time that C code sees an exit. */
-static inline bool flush_is_selected(void)
-{
-    return false;
-}
 
 #endif

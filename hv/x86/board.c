@@ -1,10 +1,70 @@
-/* The PC's serial port and old interrupt controllers, and the emulators' debug ports. */
-#include "hv/machine.h"
-
+/* The PC's screen, serial port and old interrupt controllers, and the emulators' debug ports. */
 #include "abi/lab.h"
-#include "hv/log.h"
-#include "hv/screen.h"
-#include "lib/x86.h"
+#include "hv/x86/host.h"
+#include "lib/string.h"
+
+/* Scrolling text on UEFI's frame buffer, for a PC without a serial port. */
+#define COLUMNS      100
+#define ROWS         40
+#define LEAST_HEIGHT 500 /* in pixels before scaling: room for the measured table */
+#define WHITE        0x00e0e0e0
+
+static const struct boot_screen *screen;
+static uint32_t *pixels;
+static size_t scale, columns, rows, column, row;
+
+/* A glyph's index for each cell. Reading a frame buffer is very slow, so scrolling uses this. */
+static uint8_t cells[ROWS][COLUMNS];
+
+void screen_init(const struct boot_screen *description, uint32_t *mapped, size_t size)
+{
+    screen = description;
+    scale =
+        MAX(1, MIN(screen->width / (COLUMNS * BOOT_GLYPH_WIDTH), screen->height / LEAST_HEIGHT));
+    columns = MIN(COLUMNS, screen->width / (scale * BOOT_GLYPH_WIDTH));
+    rows = MIN(ROWS, screen->height / (scale * BOOT_GLYPH_HEIGHT));
+    pixels = memset(mapped, 0, size);
+}
+
+static void set_cell(size_t at_row, size_t at_column, uint8_t glyph)
+{
+    uint32_t *line = pixels + scale * (at_row * BOOT_GLYPH_HEIGHT * screen->stride +
+                                       at_column * BOOT_GLYPH_WIDTH);
+
+    if (cells[at_row][at_column] == glyph)
+        return;
+    cells[at_row][at_column] = glyph;
+    for (size_t y = 0; y < scale * BOOT_GLYPH_HEIGHT; y++, line += screen->stride) {
+        for (size_t x = 0; x < scale * BOOT_GLYPH_WIDTH; x++)
+            line[x] = screen->glyphs[glyph][y / scale] & BIT(x / scale) ? WHITE : 0;
+    }
+}
+
+static void new_line(void)
+{
+    column = 0;
+    if (row + 1 < rows) {
+        row++;
+        return;
+    }
+    for (size_t r = 0; r < rows; r++) {
+        for (size_t c = 0; c < columns; c++)
+            set_cell(r, c, r + 1 < rows ? cells[r + 1][c] : 0);
+    }
+}
+
+/* Does nothing before screen_init. */
+static void screen_put(uint8_t byte)
+{
+    bool printable = byte >= BOOT_FIRST_GLYPH && byte < BOOT_FIRST_GLYPH + BOOT_GLYPH_COUNT;
+
+    if (screen == NULL)
+        return;
+    if (byte == '\n' || (printable && column == columns))
+        new_line();
+    if (printable)
+        set_cell(row, column++, byte - BOOT_FIRST_GLYPH);
+}
 
 enum {
     UART_DATA = 0x3f8,
@@ -74,7 +134,7 @@ static void uart_init(void)
     outb(UART_MODEM, MODEM_READY);
 }
 
-void machine_init(void)
+void board_init(void)
 {
     outb(PIC_MASTER_MASK, PIC_MASK_ALL);
     outb(PIC_SLAVE_MASK, PIC_MASK_ALL);
@@ -85,7 +145,7 @@ void machine_init(void)
         console_put((uint8_t)*p);
 }
 
-void machine_halt(void)
+void cpu_halt(void)
 {
     for (;;)
         __asm__ volatile("hlt");
@@ -131,12 +191,15 @@ static bool stop_bochs(void)
     return true;
 }
 
-void trace_switch(bool on)
+bool lab_expect_answer(void)
 {
-    if (!has_log_port)
-        return;
-    outb(LAB_PORT_ANSWER, 0);
-    log_record("%s", on ? LAB_LOG_TRACE_ON : LAB_LOG_TRACE_OFF);
+    if (has_log_port)
+        outb(LAB_PORT_ANSWER, 0);
+    return has_log_port;
+}
+
+void lab_await_answer(void)
+{
     if (stop_bochs())
         return;
     while (inb(LAB_PORT_ANSWER) == 0)
