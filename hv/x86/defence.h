@@ -13,7 +13,7 @@ extern struct spec_ctrl_msr {
 } spec_ctrl_msr;
 extern struct defences defences;
 
-/* In flush.asm and bhb.asm. */
+/* In ibpb.asm and bhb.asm. */
 void write_ibpb(void);
 void clear_bhb(void);
 extern const uint8_t clear_bhb_end[];

@@ -1,7 +1,7 @@
 ; Sleeping. Under legacy IBRS, a thread that sleeps with the bit set slows its SMT sibling as if it
 ; were still running in ring 0.
 
-%include "hv/x86/spec_ctrl.inc"
+%include "hv/x86/defence.inc"
 
 global sleep_until_interrupt, interrupts_take
 

@@ -1,4 +1,4 @@
-/* Start-up. The loader has left UEFI, and start.asm has moved to this CPU's stack. */
+/* Start-up. The loader has left UEFI, and ring0.asm has moved to this CPU's stack. */
 #include "hv/core.h"
 #include "hv/memory.h"
 #include "hv/x86/emulate.h"
@@ -8,7 +8,7 @@
 noreturn void start_first_cpu(const struct boot_record *boot);
 noreturn void start_other_cpu(void);
 
-/* CPUs start one at a time. start.asm reads this too. */
+/* CPUs start one at a time. ring0.asm reads this too. */
 struct cpu *_Atomic starting_cpu = &cpus[0];
 
 static void host_describe(void)

@@ -2,8 +2,7 @@
 
 %use altreg                                     ; r0 to r7 name RAX to RDI
 
-%include "hv/x86/rsb.inc"
-%include "hv/x86/spec_ctrl.inc"
+%include "hv/x86/defence.inc"
 
 extern write_ibpb
 

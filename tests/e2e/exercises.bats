@@ -84,16 +84,16 @@ slow() {
 @test "setting up again leaves the student's work, and neither touches the real code" {
     local mine="$BATS_TEST_TMPDIR/my work"
     in_clone make exercise N=3 SCRATCH="$mine"
-    echo '; mine' >>"$mine/3/hv/x86/flush.asm"
+    echo '; mine' >>"$mine/3/hv/x86/ibpb.asm"
     run -0 in_clone make exercise N=3 SCRATCH="$mine"
     assert_contains "$output" 'stays as it is'
-    assert_equal "$(tail -n 1 "$mine/3/hv/x86/flush.asm")" '; mine'
+    assert_equal "$(tail -n 1 "$mine/3/hv/x86/ibpb.asm")" '; mine'
     diff -r "$ROOT/hv" "$CLONE/hv"
 
-    echo 'no such instruction' >>"$mine/3/hv/x86/flush.asm"
+    echo 'no such instruction' >>"$mine/3/hv/x86/ibpb.asm"
     run -2 in_clone make check N=3 SCRATCH="$mine"
     assert_line "$output" '  FAIL  it builds'
-    assert_line "$output" ' +hv/x86/flush.asm:[0-9]+: error: .*'
+    assert_line "$output" ' +hv/x86/ibpb.asm:[0-9]+: error: .*'
 }
 
 @test "a missing or unknown number lists the exercises" {

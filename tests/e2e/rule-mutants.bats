@@ -24,7 +24,7 @@ assert_caught() {
 
 @test "a call that does not set IBRS" {
     assert_caught sleeper 'ring 0 took a return at .* with legacy IBRS dropped' \
-        hv/x86/ring3.asm '/^ +je +raise_ibrs/d'
+        hv/x86/ring0.asm 's/jne( +serve_call)/jmp\1/'
 }
 
 @test "a sleep that does not put IBRS back" {

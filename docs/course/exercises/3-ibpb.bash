@@ -1,10 +1,10 @@
 # Write the barrier
 # shellcheck disable=SC2034,SC2154 # shared with course.sh
 
-FILES=(hv/x86/flush.asm)
+FILES=(hv/x86/ibpb.asm)
 
 start() {
-    replace_between hv/x86/flush.asm '^write_ibpb:' 'DEFENCES_IBPB_FILL' <<'END'
+    replace_between hv/x86/ibpb.asm '^write_ibpb:' 'DEFENCES_IBPB_FILL' <<'END'
         ; EXERCISE: issue the barrier here. Until you do, this stand-in clears the history.
         extern  clear_bhb
         call    clear_bhb

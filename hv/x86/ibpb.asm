@@ -1,9 +1,7 @@
 ; The IBPB flush; the other one is in bhb.asm. defence.c chooses its parameters.
 
-%include "offsets.inc"
-%include "hv/x86/rsb.inc"
+%include "hv/x86/defence.inc"
 
-extern defences
 global write_ibpb
 
 default rel
