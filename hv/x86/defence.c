@@ -80,9 +80,10 @@ void defence_choose(const struct boot_scenario *scenario, uint64_t ram)
                defences.rsb_step == RSB_STEP_IBPB, defences.ibpb_command == PRED_CMD_SBPB);
 }
 
+/* It reads one byte, as to_ring3 does. The whole word costs each trip another instruction. */
 bool flush_is_selected(void)
 {
-    return defences.flush != DEFENCE_NONE;
+    return (uint8_t)defences.flush != DEFENCE_NONE;
 }
 
 void defence_begin(void)
