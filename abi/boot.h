@@ -56,7 +56,7 @@ struct boot_cpu {
     int32_t workaround_1, workaround_3; /* arm64: what its firmware says of them */
 };
 
-struct boot_machine {
+struct boot_processors {
     uint64_t ticks_per_second;
     uint64_t start_page; /* physical: where the other CPUs begin */
     uint32_t cpu_count;
@@ -119,7 +119,7 @@ struct boot_screen {
 
 struct boot_record {
     struct boot_cpu cpu;
-    struct boot_machine machine;
+    struct boot_processors processors;
     struct boot_screen screen;
     uint64_t arena_physical;
     uint64_t pool_start;   /* the pool runs from here ... */

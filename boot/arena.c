@@ -1,9 +1,9 @@
 #include "boot/arena.h"
 
+#include "boot/arch.h"
 #include "boot/cpus.h"
 #include "boot/describe.h"
 #include "boot/files.h"
-#include "boot/machine.h"
 #include "boot/screen.h"
 #include "boot/uefi.h"
 #include "lib/format.h"
@@ -34,7 +34,7 @@ static void *take(struct arena *arena, uint64_t size)
 static const struct file *read_vmm(struct elf *elf, const char *path)
 {
     const struct file *file = file_require(path);
-    const char *problem = vmm_image_read(elf, file->bytes, file->size, machine_elf);
+    const char *problem = vmm_image_read(elf, file->bytes, file->size, arch_elf_machine);
     if (problem != NULL)
         refuse("%s cannot be the VMM: %s", path, problem);
     return file;
@@ -147,9 +147,9 @@ static void add_guests(struct arena *arena, struct boot_record *record,
     struct boot_scenario *scenario = &record->scenarios[record->scenario_count - 1];
     struct boot_guest *guests = &record->guests[scenario->first_guest + scenario->guest_count];
 
-    if (from->cpu + from->cpus > record->machine.cpu_count)
+    if (from->cpu + from->cpus > record->processors.cpu_count)
         refuse("scenario %lu needs %lu CPUs, and this machine has %u", record->scenario_count,
-               from->cpu + from->cpus, record->machine.cpu_count);
+               from->cpu + from->cpus, record->processors.cpu_count);
     describe_guest(arena, &guests[0], from);
     for (uint32_t i = 0; i < from->cpus; i++) {
         if (i > 0)
@@ -193,12 +193,12 @@ struct arena arena_build(const struct config *config)
     uint64_t image_size =
         round_up(last->virtual_address + last->memory_size - BOOT_ARENA, PAGE_SIZE);
     uint64_t record_size = size_of_record(config);
-    struct boot_machine machine;
-    cpus_describe(&machine, config->max_cpus);
+    struct boot_processors processors;
+    cpus_describe(&processors, config->max_cpus);
 
     struct arena arena = {.used = 0};
     arena.size = round_up(image_size + record_size + size_for_scenarios(config) +
-                              machine.cpu_count * POOL_PER_CPU,
+                              processors.cpu_count * POOL_PER_CPU,
                           LARGE_PAGE_SIZE);
     if (arena.size > MAX_ARENA_SIZE)
         refuse("the VMMs of all scenarios together need more than 1 GiB");
@@ -206,9 +206,9 @@ struct arena arena_build(const struct config *config)
     add_hypervisor(&arena, &hypervisor, image_size);
 
     struct boot_record *record = take(&arena, record_size);
-    struct cpu_facts facts = machine_facts(cpus_have_siblings(&machine));
+    struct cpu_facts facts = arch_cpu_facts(cpus_have_siblings(&processors));
     uint64_t ram_size = 0;
-    record->machine = machine;
+    record->processors = processors;
     for (size_t i = 0; i < config->count; i++) {
         if (!config->scenarios[i].joins)
             add_scenario(record, &config->scenarios[i], &facts);
@@ -221,7 +221,7 @@ struct arena arena_build(const struct config *config)
     record->pool_start = BOOT_ARENA + arena.used;
     record->pool_end = BOOT_ARENA + arena.size;
     record->ram_physical = (uint64_t)reserve(ram_size, LARGE_PAGE_SIZE, "the guest");
-    arena.machine = &record->machine;
+    arena.processors = &record->processors;
     arena.record = hypervisor_address(&arena, record);
     return arena;
 }

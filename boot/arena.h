@@ -8,8 +8,8 @@ struct arena {
     uint8_t *bytes;
     uint64_t size;
     uint64_t used;
-    struct boot_machine *machine; /* in the boot record */
-    uint64_t entry;               /* these two are addresses as the hypervisor sees them */
+    struct boot_processors *processors; /* in the boot record */
+    uint64_t entry;                     /* these two are addresses as the hypervisor sees them */
     uint64_t record;
 };
 

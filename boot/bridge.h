@@ -7,7 +7,7 @@
 /* Returns the boot CPU's tables, and gives the others their start page. */
 uint64_t bridge_build(const struct arena *arena);
 
-/* After firmware_leave: calls the hypervisor. */
+/* After uefi_leave: calls the hypervisor. */
 noreturn void bridge_cross(const struct arena *arena, uint64_t tables);
 
 #endif

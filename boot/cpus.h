@@ -5,8 +5,8 @@
 #include "abi/boot.h"
 
 /* The boot CPU comes first, and its SMT siblings next. */
-void cpus_describe(struct boot_machine *machine, uint64_t most);
+void cpus_describe(struct boot_processors *processors, uint64_t most);
 
-bool cpus_have_siblings(const struct boot_machine *machine);
+bool cpus_have_siblings(const struct boot_processors *processors);
 
 #endif

@@ -7,7 +7,7 @@
 #define MAX_FILES     (4 * BOOT_MAX_SCENARIOS + 1) /* VMM, guest, initrd, disk; airlock.cfg */
 #define MAX_FILE_SIZE GIB
 #define FULL_PATH_MAX (2 * (size_t)CONFIG_PATH_SIZE)
-#define READ_STEP     MIB /* some firmware fails on larger reads */
+#define READ_STEP     MIB /* some UEFIs fail on larger reads */
 
 static struct {
     const char *path;
@@ -43,7 +43,7 @@ static void append_utf8(struct wide_path *path, const char *text)
 /* The EFI file's own path may be spread over several nodes of a device path. */
 static void append_own_folder(struct wide_path *path)
 {
-    for (EFI_DEVICE_PATH *node = firmware.loaded_image->FilePath;
+    for (EFI_DEVICE_PATH *node = uefi.loaded_image->FilePath;
          node != NULL && !IsDevicePathEnd(node); node = NextDevicePathNode(node)) {
         if (DevicePathType(node) != MEDIA_DEVICE_PATH ||
             DevicePathSubType(node) != MEDIA_FILEPATH_DP)
@@ -66,8 +66,8 @@ static EFI_FILE *open_file(const char *path)
     EFI_FILE *handle = NULL;
     struct wide_path full = {.length = 0};
 
-    if (EFI_ERROR(firmware.services->HandleProtocol(firmware.loaded_image->DeviceHandle, &protocol,
-                                                    (void **)&volume)) ||
+    if (EFI_ERROR(uefi.services->HandleProtocol(uefi.loaded_image->DeviceHandle, &protocol,
+                                                (void **)&volume)) ||
         EFI_ERROR(volume->OpenVolume(volume, &root)))
         refuse("Airlock was not loaded from a file system, so it cannot read %s", path);
 

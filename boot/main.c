@@ -1,19 +1,19 @@
 /* The UEFI loader: reads options and files, builds the boot record, and is gone. */
+#include "boot/arch.h"
 #include "boot/arena.h"
 #include "boot/bridge.h"
 #include "boot/files.h"
-#include "boot/machine.h"
 #include "boot/uefi.h"
 
 #define CONFIG_NAME "airlock.cfg"
 
 EFI_STATUS efi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system);
 
-/* Boot entries that the firmware made itself may carry binary data in place of text. */
+/* Boot entries that UEFI made itself may carry binary data in place of text. */
 static struct config_source load_options(void)
 {
-    const CHAR16 *text = firmware.loaded_image->LoadOptions;
-    size_t capacity = text == NULL ? 0 : firmware.loaded_image->LoadOptionsSize / sizeof(CHAR16);
+    const CHAR16 *text = uefi.loaded_image->LoadOptions;
+    size_t capacity = text == NULL ? 0 : uefi.loaded_image->LoadOptionsSize / sizeof(CHAR16);
     size_t length = 0;
 
     while (length < capacity && text[length] != 0)
@@ -40,14 +40,14 @@ static const struct config *read_config(void)
 
 EFI_STATUS efi_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
 {
-    firmware_open(image, system);
-    const char *problem = machine_problem();
+    uefi_open(image, system);
+    const char *problem = arch_problem();
     if (problem != NULL)
         refuse("%s", problem);
 
     struct arena arena = arena_build(read_config());
     uint64_t tables = bridge_build(&arena);
 
-    firmware_leave();
+    uefi_leave();
     bridge_cross(&arena, tables);
 }

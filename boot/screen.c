@@ -1,4 +1,4 @@
-/* The letters are the firmware's own, so Airlock carries no font. */
+/* The letters are UEFI's own, so Airlock carries no font. */
 #include "boot/screen.h"
 
 #include "boot/uefi.h"
@@ -33,8 +33,8 @@ static struct picture *get_glyph(struct font *font, CHAR16 character)
 
 static void free_glyph(struct picture *glyph)
 {
-    firmware.services->FreePool(glyph->pixels);
-    firmware.services->FreePool(glyph);
+    uefi.services->FreePool(glyph->pixels);
+    uefi.services->FreePool(glyph);
 }
 
 /* The first glyph is the space, which shows what the background is. */
@@ -66,12 +66,11 @@ static const EFI_GRAPHICS_OUTPUT_PROTOCOL *find_frame_buffer(void)
     EFI_HANDLE handles[MAX_SCREENS];
     UINTN size = sizeof(handles);
 
-    if (EFI_ERROR(firmware.services->LocateHandle(ByProtocol, &protocol, NULL, &size, handles)))
+    if (EFI_ERROR(uefi.services->LocateHandle(ByProtocol, &protocol, NULL, &size, handles)))
         return NULL;
     for (size_t i = 0; i < size / sizeof(handles[0]); i++) {
         EFI_GRAPHICS_OUTPUT_PROTOCOL *graphics = NULL;
-        if (!EFI_ERROR(
-                firmware.services->HandleProtocol(handles[i], &protocol, (void **)&graphics)) &&
+        if (!EFI_ERROR(uefi.services->HandleProtocol(handles[i], &protocol, (void **)&graphics)) &&
             graphics->Mode->FrameBufferBase != 0 &&
             graphics->Mode->Info->PixelFormat <= PixelBlueGreenRedReserved8BitPerColor)
             return graphics;
@@ -86,10 +85,9 @@ void screen_describe(struct boot_screen *screen)
     struct font *font = NULL;
 
     if (graphics == NULL ||
-        EFI_ERROR(firmware.services->LocateProtocol(&font_protocol, NULL, (void **)&font)) ||
+        EFI_ERROR(uefi.services->LocateProtocol(&font_protocol, NULL, (void **)&font)) ||
         !copy_font(screen, font)) {
-        firmware_show(
-            "Airlock: no frame buffer or font; the rest goes to the serial port only.\r\n");
+        uefi_show("Airlock: no frame buffer or font; the rest goes to the serial port only.\r\n");
         return;
     }
     const EFI_GRAPHICS_OUTPUT_MODE_INFORMATION *mode = graphics->Mode->Info;

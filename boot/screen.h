@@ -1,4 +1,4 @@
-/* Describes the firmware's screen, so that the hypervisor can go on writing to it. */
+/* Describes UEFI's screen, so that the hypervisor can go on writing to it. */
 #ifndef BOOT_SCREEN_H
 #define BOOT_SCREEN_H
 

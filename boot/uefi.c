@@ -2,7 +2,7 @@
 
 #include "abi/boot.h"
 #include "abi/lab.h"
-#include "boot/machine.h"
+#include "boot/arch.h"
 #include "lib/format.h"
 #include "lib/formats/config.h"
 #include "lib/string.h"
@@ -14,7 +14,7 @@
 #define LEAVE_ATTEMPTS     8
 #define SPARE_MAP_CAPACITY (16 * KIB)
 
-struct firmware firmware;
+struct uefi uefi;
 
 static struct {
     EFI_PHYSICAL_ADDRESS address;
@@ -22,23 +22,22 @@ static struct {
 } allocations[MAX_ALLOCATIONS];
 static size_t allocation_count;
 
-void firmware_open(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
+void uefi_open(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
 {
     EFI_GUID loaded_image = LOADED_IMAGE_PROTOCOL;
 
-    firmware.image = image;
-    firmware.system = system;
-    firmware.services = system->BootServices;
-    if (EFI_ERROR(firmware.services->HandleProtocol(image, &loaded_image,
-                                                    (void **)&firmware.loaded_image)))
+    uefi.image = image;
+    uefi.system = system;
+    uefi.services = system->BootServices;
+    if (EFI_ERROR(uefi.services->HandleProtocol(image, &loaded_image, (void **)&uefi.loaded_image)))
         refuse("the firmware does not say where Airlock was loaded from");
 }
 
-void firmware_show(const char *text)
+void uefi_show(const char *text)
 {
     for (; *text != '\0'; text++) {
         CHAR16 character[] = {(uint8_t)*text, 0};
-        firmware.system->ConOut->OutputString(firmware.system->ConOut, character);
+        uefi.system->ConOut->OutputString(uefi.system->ConOut, character);
     }
 }
 
@@ -50,18 +49,18 @@ void refuse(const char *pattern, ...)
     vformat(message, sizeof(message), pattern, arguments);
     va_end(arguments);
 
-    firmware_show("Airlock: ");
-    firmware_show(message);
-    firmware_show(".\r\n");
-    machine_tell_lab(LAB_LOG_FATAL);
-    machine_tell_lab(message);
-    machine_tell_lab("\n");
+    uefi_show("Airlock: ");
+    uefi_show(message);
+    uefi_show(".\r\n");
+    arch_tell_lab(LAB_LOG_FATAL);
+    arch_tell_lab(message);
+    arch_tell_lab("\n");
 
     /* A boot menu clears the screen as soon as it is back. */
-    firmware.services->Stall(TIME_TO_READ_US);
+    uefi.services->Stall(TIME_TO_READ_US);
     for (size_t i = 0; i < allocation_count; i++)
-        firmware.services->FreePages(allocations[i].address, allocations[i].pages);
-    firmware.services->Exit(firmware.image, EFI_ABORTED, 0, NULL);
+        uefi.services->FreePages(allocations[i].address, allocations[i].pages);
+    uefi.services->Exit(uefi.image, EFI_ABORTED, 0, NULL);
     __builtin_trap();
 }
 
@@ -73,7 +72,7 @@ static void *reserve_up_to(EFI_PHYSICAL_ADDRESS address, EFI_MEMORY_TYPE type, u
     EFI_ALLOCATE_TYPE where = address == ANYWHERE ? AllocateAnyPages : AllocateMaxAddress;
 
     if (allocation_count == MAX_ALLOCATIONS ||
-        EFI_ERROR(firmware.services->AllocatePages(where, type, pages, &address)))
+        EFI_ERROR(uefi.services->AllocatePages(where, type, pages, &address)))
         refuse("this machine has no %lu MiB of memory free in one piece for %s",
                round_up(size, MIB) / MIB, purpose);
     allocations[allocation_count].address = address;
@@ -101,21 +100,21 @@ void *allocate(uint64_t size, uint64_t alignment, const char *purpose)
  * current key. A timer event can change the map in between, hence the retries; after the first
  * attempt nothing can be allocated or printed, hence the spare capacity.
  */
-void firmware_leave(void)
+void uefi_leave(void)
 {
     UINTN capacity = 0;
     UINTN key = 0;
     UINTN stride = 0;
     UINT32 version = 0;
 
-    firmware.services->GetMemoryMap(&capacity, NULL, &key, &stride, &version);
+    uefi.services->GetMemoryMap(&capacity, NULL, &key, &stride, &version);
     capacity += SPARE_MAP_CAPACITY;
     void *map = allocate(capacity, PAGE_SIZE, "the memory map");
 
     for (unsigned attempt = 0; attempt < LEAVE_ATTEMPTS; attempt++) {
         UINTN size = capacity;
-        if (!EFI_ERROR(firmware.services->GetMemoryMap(&size, map, &key, &stride, &version)) &&
-            !EFI_ERROR(firmware.services->ExitBootServices(firmware.image, key)))
+        if (!EFI_ERROR(uefi.services->GetMemoryMap(&size, map, &key, &stride, &version)) &&
+            !EFI_ERROR(uefi.services->ExitBootServices(uefi.image, key)))
             return;
     }
     refuse("the firmware does not let go of the machine (ExitBootServices keeps failing)");

@@ -6,20 +6,20 @@
 
 #include <efi.h>
 
-struct firmware {
+struct uefi {
     EFI_HANDLE image;
     EFI_LOADED_IMAGE *loaded_image;
     EFI_SYSTEM_TABLE *system;
     EFI_BOOT_SERVICES *services;
 };
 
-extern struct firmware firmware;
+extern struct uefi uefi;
 
-void firmware_open(EFI_HANDLE image, EFI_SYSTEM_TABLE *system);
+void uefi_open(EFI_HANDLE image, EFI_SYSTEM_TABLE *system);
 
-void firmware_show(const char *text);
+void uefi_show(const char *text);
 
-/* Shows one sentence, gives back all memory and returns to the firmware. */
+/* Shows one sentence, gives back all memory and returns to UEFI. */
 noreturn void refuse(const char *pattern, ...) PRINTF_LIKE(1);
 
 /* Whole pages, or a refusal that names `purpose`. The last two also zero them. */
@@ -28,6 +28,6 @@ void *allocate(uint64_t size, uint64_t alignment, const char *purpose);
 void *allocate_below(uint64_t limit, uint64_t size, const char *purpose);
 
 /* Ends boot services; afterwards nothing else here may be called. */
-void firmware_leave(void);
+void uefi_leave(void);
 
 #endif

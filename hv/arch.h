@@ -84,6 +84,6 @@ void defence_end(struct cpu *cpu);
 void defence_change_guest(void);
 
 /* For VMM_CALL_SPEC_CTRL. */
-int64_t defence_report(const struct cpu *cpu);
+int64_t defence_read_spec_ctrl(const struct cpu *cpu);
 
 #endif

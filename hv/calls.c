@@ -34,7 +34,7 @@ static int64_t call_on_cpu(struct guest *guest, uint64_t call, uint64_t number, 
 {
     if (!guest->plan->control)
         return VMM_ERROR_DENIED;
-    if (number >= machine->cpu_count)
+    if (number >= processors->cpu_count)
         return VMM_ERROR_INVALID;
 
     /* The remainder keeps the index in the table even if the test above is mispredicted. */
@@ -42,7 +42,7 @@ static int64_t call_on_cpu(struct guest *guest, uint64_t call, uint64_t number, 
     bool done = true;
 
     if (call == VMM_CALL_SPEC_CTRL)
-        return defence_report(cpu);
+        return defence_read_spec_ctrl(cpu);
     if (call == VMM_CALL_WAKE)
         threads_wake(cpu);
     else if (call == VMM_CALL_THREAD && second < VMM_IMAGE_END && third <= VMM_STACK_TOP)

@@ -27,7 +27,7 @@ extern struct cpu cpus[VMM_MAX_CPUS];
 
 /* What the loader handed over, and the part of it that lists the CPUs. */
 extern const struct boot_record *boot_record;
-extern const struct boot_machine *machine;
+extern const struct boot_processors *processors;
 
 static inline uint32_t cpu_number(const struct cpu *cpu)
 {

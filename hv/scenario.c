@@ -64,8 +64,8 @@ static void vmm_space_build(struct guest *guest, uint64_t ram_physical)
     start->ram = VMM_RAM_AT;
     start->ram_size = plan->ram_size;
     memcpy(start->cmdline, plan->cmdline, sizeof(start->cmdline));
-    start->ticks_per_second = machine->ticks_per_second;
-    start->cpu_count = machine->cpu_count;
+    start->ticks_per_second = processors->ticks_per_second;
+    start->cpu_count = processors->cpu_count;
     start->guest_index = guest->index;
 
     paging_switch(space);
@@ -134,7 +134,7 @@ static void begin(const struct boot_scenario *scenario)
 {
     current = scenario;
     pages_release();
-    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+    for (uint32_t i = 0; i < processors->cpu_count; i++) {
         cpus[i].thread_count = 0;
         cpus[i].offline = false;
         cpus[i].raises_nmis = false;
@@ -159,7 +159,7 @@ static bool succeeded(const struct guest *guest)
 }
 
 /* The scenario's outcome is that of the first guest that failed. */
-static void report(void)
+static void log_outcome(void)
 {
     const struct guest *decisive = &guests[0];
 
@@ -181,7 +181,7 @@ static void cpus_meet(void)
     static _Atomic uint32_t meetings;
     uint32_t this_meeting = meetings;
 
-    if (++arrived == machine->cpu_count) {
+    if (++arrived == processors->cpu_count) {
         arrived = 0;
         meetings++;
         cpus_interrupt_others();
@@ -206,7 +206,7 @@ void scenarios_run(void)
         scheduler_run(cpu);
         cpus_meet();
         if (is_first)
-            report();
+            log_outcome();
         cpus_meet();
         defence_end(cpu);
         cpus_meet();

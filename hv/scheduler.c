@@ -53,7 +53,7 @@ static bool can_run(const struct thread *thread)
 /* Stops a guest whose time is up. Returns when the scheduler must look again. */
 static uint64_t check_limit(struct guest *guest, uint64_t started, uint64_t now)
 {
-    uint64_t end = started + guest->plan->limit_ms * (machine->ticks_per_second / MS_PER_SECOND);
+    uint64_t end = started + guest->plan->limit_ms * (processors->ticks_per_second / MS_PER_SECOND);
 
     if (end > now)
         return end;
@@ -126,7 +126,7 @@ static void load(struct cpu *cpu, struct thread *thread)
 
 static void idle(const struct cpu *cpu, uint64_t ticks)
 {
-    bool is_long = ticks >= machine->ticks_per_second / DEEP_SLEEPS_PER_SECOND;
+    bool is_long = ticks >= processors->ticks_per_second / DEEP_SLEEPS_PER_SECOND;
     enum idle_depth depth = cpu->offline ? IDLE_OFFLINE : is_long ? IDLE_DEEP : IDLE_SHALLOW;
 
     cpu_sleep(depth, cpu_has_online_sibling(cpu));
@@ -166,7 +166,7 @@ void scheduler_run(struct cpu *cpu)
             turn_is_over = true;
         }
         if (turn_is_over)
-            turn_ends = clock_now() + machine->ticks_per_second / TURNS_PER_SECOND;
+            turn_ends = clock_now() + processors->ticks_per_second / TURNS_PER_SECOND;
         timer_set(has_rival(cpu, thread) ? MIN(deadline, turn_ends) : deadline);
         if (cpu->raises_nmis)
             cpu_raise_nmi(cpu);

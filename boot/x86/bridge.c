@@ -50,15 +50,15 @@ static uint64_t build_start_page(uint64_t entry, uint64_t arena_entry)
     return (uint64_t)pages;
 }
 
-/* The boot CPU keeps the firmware's map too, so that the loader goes on running. */
+/* The boot CPU keeps UEFI's map too, so that the loader goes on running. */
 uint64_t bridge_build(const struct arena *arena)
 {
     uint64_t *top = allocate(PAGE_SIZE, PAGE_SIZE, "page tables");
 
     memcpy(top, (const void *)(READ_REGISTER(cr3) & PTE_ADDRESS), PAGE_SIZE);
     top[PTES_PER_TABLE - 1] = map_arena(arena);
-    if (arena->machine->cpu_count > 1)
-        arena->machine->start_page = build_start_page(arena->entry, top[PTES_PER_TABLE - 1]);
+    if (arena->processors->cpu_count > 1)
+        arena->processors->start_page = build_start_page(arena->entry, top[PTES_PER_TABLE - 1]);
     return (uint64_t)top;
 }
 

@@ -32,7 +32,7 @@ static uint64_t measure_clock(void)
 
     for (unsigned i = 0; i < STALLS; i++) {
         uint64_t start = rdtsc();
-        firmware.services->Stall(STALL_US);
+        uefi.services->Stall(STALL_US);
         uint64_t ticks = rdtsc() - start;
         least = MIN(least, ticks);
     }
@@ -46,62 +46,63 @@ enum rank {
     RANK_COUNT,
 };
 
-static void list_cpus(struct boot_machine *machine, struct mp_services *services, uint64_t most)
+static void list_cpus(struct boot_processors *processors, struct mp_services *services,
+                      uint64_t most)
 {
     UINTN count = 0;
     UINTN enabled = 0;
 
     services->count(services, &count, &enabled);
     for (enum rank wanted = RANK_BOOT_CPU; wanted < RANK_COUNT; wanted++) {
-        for (UINTN i = 0; i < count && machine->cpu_count < most; i++) {
+        for (UINTN i = 0; i < count && processors->cpu_count < most; i++) {
             struct processor cpu;
             if (EFI_ERROR(services->describe(services, i, &cpu)))
                 continue;
 
             struct boot_place place = {(uint32_t)cpu.id, cpu.package << PACKAGE_SHIFT | cpu.core};
-            enum rank rank = cpu.flags & IS_BOOT_CPU               ? RANK_BOOT_CPU
-                             : place.core == machine->cpus[0].core ? RANK_ITS_SIBLING
-                                                                   : RANK_OTHER;
+            enum rank rank = cpu.flags & IS_BOOT_CPU                  ? RANK_BOOT_CPU
+                             : place.core == processors->cpus[0].core ? RANK_ITS_SIBLING
+                                                                      : RANK_OTHER;
             if (rank == wanted && (rank == RANK_BOOT_CPU || (cpu.flags & IS_USABLE) == IS_USABLE))
-                machine->cpus[machine->cpu_count++] = place;
+                processors->cpus[processors->cpu_count++] = place;
         }
     }
 }
 
-/* For the log: 0, 1, 2 and so on, in place of the firmware's package and core. */
-static void number_cores(struct boot_machine *machine)
+/* For the log: 0, 1, 2 and so on, in place of UEFI's package and core. */
+static void number_cores(struct boot_processors *processors)
 {
     uint32_t seen[VMM_MAX_CPUS];
     uint32_t count = 0;
 
-    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+    for (uint32_t i = 0; i < processors->cpu_count; i++) {
         uint32_t number = 0;
-        seen[count] = machine->cpus[i].core;
+        seen[count] = processors->cpus[i].core;
         while (seen[number] != seen[count])
             number++;
         count += number == count;
-        machine->cpus[i].core = number;
+        processors->cpus[i].core = number;
     }
 }
 
-void cpus_describe(struct boot_machine *machine, uint64_t most)
+void cpus_describe(struct boot_processors *processors, uint64_t most)
 {
     EFI_GUID guid = {0x3fdda605, 0xa76e, 0x4f46, {0xad, 0x29, 0x12, 0xf4, 0x53, 0x1b, 0x3d, 0x08}};
     struct mp_services *services = NULL;
 
-    *machine = (struct boot_machine){.ticks_per_second = measure_clock()};
-    if (!EFI_ERROR(firmware.services->LocateProtocol(&guid, NULL, (void **)&services)))
-        list_cpus(machine, services, most);
-    if (machine->cpu_count == 0)
-        machine->cpus[machine->cpu_count++].id = cpuid(1, 0).ebx >> CPUID_1_EBX_APIC_ID_SHIFT;
-    number_cores(machine);
+    *processors = (struct boot_processors){.ticks_per_second = measure_clock()};
+    if (!EFI_ERROR(uefi.services->LocateProtocol(&guid, NULL, (void **)&services)))
+        list_cpus(processors, services, most);
+    if (processors->cpu_count == 0)
+        processors->cpus[processors->cpu_count++].id = cpuid(1, 0).ebx >> CPUID_1_EBX_APIC_ID_SHIFT;
+    number_cores(processors);
 }
 
-bool cpus_have_siblings(const struct boot_machine *machine)
+bool cpus_have_siblings(const struct boot_processors *processors)
 {
-    for (uint32_t i = 0; i < machine->cpu_count; i++) {
+    for (uint32_t i = 0; i < processors->cpu_count; i++) {
         for (uint32_t other = 0; other < i; other++) {
-            if (machine->cpus[i].core == machine->cpus[other].core)
+            if (processors->cpus[i].core == processors->cpus[other].core)
                 return true;
         }
     }

@@ -48,7 +48,7 @@ void defence_end(struct cpu *cpu)
     defence_change_guest();
 }
 
-int64_t defence_report(const struct cpu *cpu)
+int64_t defence_read_spec_ctrl(const struct cpu *cpu)
 {
     (void)cpu;
     return VMM_ERROR_NO_CALL;

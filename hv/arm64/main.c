@@ -49,7 +49,7 @@ static void start_board(void)
 void start_cpu(const struct boot_record *boot)
 {
     boot_record = boot;
-    machine = &boot->machine;
+    processors = &boot->processors;
 
     WRITE_SYSTEM(vbar_el2, vmm_vectors);
     memory_init(boot);

@@ -30,7 +30,7 @@ enum apic_register {
 #define COMMAND_PENDING    (1U << 12)
 #define DESTINATION_SHIFT  24
 
-/* Timers and other CPUs share a vector. The task priority blocks what the firmware left on. */
+/* Timers and other CPUs share a vector. The task priority blocks what UEFI left on. */
 #define OUR_VECTOR      0xf0
 #define SPURIOUS_VECTOR 0xff
 #define TASK_PRIORITY   14
@@ -38,7 +38,7 @@ enum apic_register {
 #define PAUSES_PER_SECOND 100 /* 10 ms: for calibration, and after INIT */
 #define RATE_SHIFT        24
 
-static volatile uint32_t *registers; /* NULL if the firmware chose x2APIC, which uses MSRs */
+static volatile uint32_t *registers; /* NULL if UEFI chose x2APIC, which uses MSRs */
 static uint64_t counts_per_tick;     /* times 1 << RATE_SHIFT */
 
 /* Not wrmsr(), since this file lies below the log. A refusal is fatal like any other fault. */
@@ -66,7 +66,7 @@ static void write(enum apic_register number, uint32_t value)
 
 static void send(const struct cpu *cpu, uint32_t command)
 {
-    uint32_t id = machine->cpus[cpu_number(cpu)].id;
+    uint32_t id = processors->cpus[cpu_number(cpu)].id;
 
     /* An x2APIC write may overtake the stores that it is meant to announce. */
     __asm__ volatile("mfence; lfence" : : : "memory");
@@ -82,7 +82,7 @@ static void send(const struct cpu *cpu, uint32_t command)
 
 static void pause_briefly(void)
 {
-    uint64_t end = clock_now() + machine->ticks_per_second / PAUSES_PER_SECOND;
+    uint64_t end = clock_now() + processors->ticks_per_second / PAUSES_PER_SECOND;
     while (clock_now() < end)
         spin_pause();
 }
@@ -119,7 +119,7 @@ void apic_start_cpu(const struct cpu *cpu)
     send(cpu, COMMAND_INIT);
     for (unsigned i = 0; i < 2; i++) {
         pause_briefly();
-        send(cpu, COMMAND_START | (uint32_t)(machine->start_page / PAGE_SIZE));
+        send(cpu, COMMAND_START | (uint32_t)(processors->start_page / PAGE_SIZE));
     }
 }
 

@@ -112,7 +112,7 @@ void defence_change_guest(void)
 }
 
 /* Out of line, so that a debugger can stop here and compare. */
-OUT_OF_LINE int64_t defence_report(const struct cpu *cpu)
+OUT_OF_LINE int64_t defence_read_spec_ctrl(const struct cpu *cpu)
 {
     return cpu->arch.spec_ctrl;
 }

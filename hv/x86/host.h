@@ -61,7 +61,7 @@ extern const uint8_t wrmsr_accepted[], spec_ctrl_accepted[], wrmsr_refused[];
 void tables_build(void);
 void tables_load(struct cpu *cpu);
 
-/* Nulls every selector that ring 3 or the firmware may have loaded. */
+/* Nulls every selector that ring 3 or UEFI may have loaded. */
 void load_segments(void);
 
 uint16_t tables_tss_selector(void);

@@ -38,17 +38,17 @@ static void start_apic(void)
 
 static void start_others(void)
 {
-    for (uint32_t i = 1; i < machine->cpu_count; i++) {
+    for (uint32_t i = 1; i < processors->cpu_count; i++) {
         starting_cpu = &cpus[i];
         apic_start_cpu(&cpus[i]);
 
-        uint64_t limit = clock_now() + START_PATIENCE_SECONDS * machine->ticks_per_second;
+        uint64_t limit = clock_now() + START_PATIENCE_SECONDS * processors->ticks_per_second;
         while (starting_cpu != NULL) {
             if (clock_now() > limit)
                 fatal("CPU %u does not start: maxcpus=%u boots without it", i, i);
             spin_pause();
         }
-        log_line("CPU %u is up, on core %u%s", i, machine->cpus[i].core,
+        log_line("CPU %u is up, on core %u%s", i, processors->cpus[i].core,
                  cpu_has_online_sibling(&cpus[i]) ? " with an SMT sibling" : "");
     }
 }
@@ -56,7 +56,7 @@ static void start_others(void)
 void start_first_cpu(const struct boot_record *boot)
 {
     boot_record = boot;
-    machine = &boot->machine;
+    processors = &boot->processors;
     use_svm = !(cpuid(1, 0).ecx & CPUID_1_ECX_VMX); /* the loader has seen one of the two */
 
     tables_build();

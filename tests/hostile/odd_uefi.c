@@ -1,5 +1,5 @@
 /*
- * Linked around the real loader, this plays a firmware that OVMF is not. If there is memory above
+ * Linked around the real loader, this plays a UEFI that OVMF is not. If there is memory above
  * 4 GiB, the loader runs there and gets all its pages there. It leaves with CR0.NE clear, and
  * with CET checking indirect branches if the CPU can.
  */
@@ -67,10 +67,10 @@ EFI_STATUS odd_main(EFI_HANDLE image, EFI_SYSTEM_TABLE *system)
 {
     EFI_PHYSICAL_ADDRESS copy = 0;
 
-    firmware_open(image, system);
-    real_allocate = firmware.services->AllocatePages;
-    uint64_t base = (uint64_t)firmware.loaded_image->ImageBase;
-    uint64_t size = round_up(firmware.loaded_image->ImageSize, PAGE_SIZE);
+    uefi_open(image, system);
+    real_allocate = uefi.services->AllocatePages;
+    uint64_t base = (uint64_t)uefi.loaded_image->ImageBase;
+    uint64_t size = round_up(uefi.loaded_image->ImageSize, PAGE_SIZE);
     if (EFI_ERROR(allocate_high(AllocateAnyPages, EfiLoaderCode, size / PAGE_SIZE, &copy)))
         return real_main(image, system);
 

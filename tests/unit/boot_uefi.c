@@ -18,7 +18,7 @@ static struct {
 
 static _Alignas(PAGE_SIZE) uint8_t memory[64 * KIB];
 
-void machine_tell_lab(const char *text)
+void arch_tell_lab(const char *text)
 {
     size_t used = strlen(fake.told);
     snprintf(fake.told + used, sizeof(fake.told) - used, "%s", text);
@@ -98,7 +98,7 @@ static EFI_STATUS EFIAPI show(SIMPLE_TEXT_OUTPUT_INTERFACE *screen, CHAR16 *text
     return EFI_SUCCESS;
 }
 
-static void start_firmware(unsigned refusals)
+static void start_uefi(unsigned refusals)
 {
     static EFI_BOOT_SERVICES services = {
         .GetMemoryMap = get_map,
@@ -115,16 +115,16 @@ static void start_firmware(unsigned refusals)
     fake.descriptors = 2 * PAGE_SIZE / STRIDE; /* so that rounding to pages leaves no room */
     fake.refusals = refusals;
     allocation_count = 0;
-    firmware = (struct firmware){.system = &system, .services = &services};
+    uefi = (struct uefi){.system = &system, .services = &services};
 }
 
 TEST(leaving_is_tried_again_while_the_map_grows)
 {
     for (unsigned refusals = 0; refusals < 4; refusals++) {
-        start_firmware(refusals);
+        start_uefi(refusals);
         if (setjmp(fake.exited) != 0)
             fail_msg("%s", fake.told);
-        firmware_leave();
+        uefi_leave();
         assert_true(fake.has_left);
         assert_int_equal(fake.attempts, refusals + 1);
     }
@@ -132,16 +132,16 @@ TEST(leaving_is_tried_again_while_the_map_grows)
 
 TEST(a_firmware_that_never_lets_go_is_named)
 {
-    start_firmware(UINT32_MAX);
+    start_uefi(UINT32_MAX);
     if (setjmp(fake.exited) == 0)
-        firmware_leave();
+        uefi_leave();
     assert_int_equal(fake.attempts, LEAVE_ATTEMPTS);
     assert_contains(fake.told, "ExitBootServices keeps failing");
 }
 
 TEST(too_little_memory_is_refused_by_its_purpose_and_the_rest_given_back)
 {
-    start_firmware(0);
+    start_uefi(0);
     allocate(PAGE_SIZE, PAGE_SIZE, "the options");
     if (setjmp(fake.exited) == 0)
         reserve(129 * MIB, LARGE_PAGE_SIZE, "the guest");

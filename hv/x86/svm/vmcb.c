@@ -35,7 +35,7 @@ static const uint8_t intercepted[] = {
 bool svm_saves_next_rip;
 static bool checks_cr4;
 
-/* The exit path relies on it. Not all firmware sets the bit; an outer hypervisor has done so. */
+/* The exit path relies on it. Not every UEFI sets the bit; an outer hypervisor has done so. */
 static void make_lfence_serialise(void)
 {
     if (cpuid(1, 0).ecx & CPUID_1_ECX_HYPERVISOR)

@@ -1,5 +1,5 @@
 /* What the loader asks of an arm64 machine, and of its EL3 firmware. */
-#include "boot/machine.h"
+#include "boot/arch.h"
 
 #include "abi/smccc.h"
 #include "boot/cpus.h"
@@ -10,7 +10,7 @@
 #define ACPI_MAKER_AT 9 /* in the root pointer */
 #define QEMU_MAKER    "BOCHS "
 
-const enum elf_machine machine_elf = ELF_MACHINE_ARM64;
+const enum elf_machine arch_elf_machine = ELF_MACHINE_ARM64;
 
 /* The hypervisor does not search for its serial port, so another board would hang without a word.
  */
@@ -18,8 +18,8 @@ static bool is_qemu(void)
 {
     const EFI_GUID acpi = ACPI_20_TABLE_GUID;
 
-    for (UINTN i = 0; i < firmware.system->NumberOfTableEntries; i++) {
-        const EFI_CONFIGURATION_TABLE *entry = &firmware.system->ConfigurationTable[i];
+    for (UINTN i = 0; i < uefi.system->NumberOfTableEntries; i++) {
+        const EFI_CONFIGURATION_TABLE *entry = &uefi.system->ConfigurationTable[i];
         if (memcmp(&entry->VendorGuid, &acpi, sizeof(acpi)) == 0)
             return memcmp((const char *)entry->VendorTable + ACPI_MAKER_AT, QEMU_MAKER,
                           strlen(QEMU_MAKER)) == 0;
@@ -37,7 +37,7 @@ static int32_t ask_about(uint32_t function)
     return CALL_SERVICE(smc, SMCCC_ARCH_FEATURES, function);
 }
 
-const char *machine_problem(void)
+const char *arch_problem(void)
 {
     uint64_t features = READ_SYSTEM(id_aa64pfr0_el1);
 
@@ -51,7 +51,7 @@ const char *machine_problem(void)
     return NULL;
 }
 
-struct cpu_facts machine_facts(bool smt_active)
+struct cpu_facts arch_cpu_facts(bool smt_active)
 {
     return (struct cpu_facts){
         .architecture = ARCHITECTURE_ARM64,
@@ -65,21 +65,22 @@ struct cpu_facts machine_facts(bool smt_active)
     };
 }
 
-void machine_tell_lab(const char *text)
+void arch_tell_lab(const char *text)
 {
     for (; *text != '\0' && is_qemu() && lab_log_exists(LAB_ARM64_LOG); text++)
         lab_log_put(LAB_ARM64_LOG, (uint8_t)*text);
 }
 
 /* The other CPUs stay off. */
-void cpus_describe(struct boot_machine *machine, uint64_t most)
+void cpus_describe(struct boot_processors *processors, uint64_t most)
 {
     (void)most;
-    *machine = (struct boot_machine){.ticks_per_second = READ_SYSTEM(cntfrq_el0), .cpu_count = 1};
+    *processors =
+        (struct boot_processors){.ticks_per_second = READ_SYSTEM(cntfrq_el0), .cpu_count = 1};
 }
 
-bool cpus_have_siblings(const struct boot_machine *machine)
+bool cpus_have_siblings(const struct boot_processors *processors)
 {
-    (void)machine;
+    (void)processors;
     return false;
 }

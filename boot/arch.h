@@ -1,4 +1,4 @@
-/* This CPU: whether it is worth leaving the firmware, and what the policy asks of it. */
+/* What an architecture supplies to the loader, besides bridge.h and cpus.h. */
 #ifndef BOOT_MACHINE_H
 #define BOOT_MACHINE_H
 
@@ -6,14 +6,14 @@
 #include "lib/policy/policy.h"
 
 /* Returns NULL, or one sentence on why this machine cannot run Airlock. */
-const char *machine_problem(void);
+const char *arch_problem(void);
 
-struct cpu_facts machine_facts(bool smt_active);
+struct cpu_facts arch_cpu_facts(bool smt_active);
 
 /* What a VMM's file must be built for. */
-extern const enum elf_machine machine_elf;
+extern const enum elf_machine arch_elf_machine;
 
 /* Writes to the lab's log, if this machine has one. */
-void machine_tell_lab(const char *text);
+void arch_tell_lab(const char *text);
 
 #endif

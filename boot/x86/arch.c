@@ -1,4 +1,4 @@
-#include "boot/machine.h"
+#include "boot/arch.h"
 
 #include "abi/lab.h"
 #include "lib/speculation.h"
@@ -7,7 +7,7 @@
 #define MSR_VM_CR          0xc0010114
 #define VM_CR_SVM_DISABLED BIT(4)
 
-const enum elf_machine machine_elf = ELF_MACHINE_X86_64;
+const enum elf_machine arch_elf_machine = ELF_MACHINE_X86_64;
 
 static const char *vmx_problem(void)
 {
@@ -24,7 +24,7 @@ static const char *svm_problem(void)
     return NULL;
 }
 
-const char *machine_problem(void)
+const char *arch_problem(void)
 {
     bool has_vmx = cpuid(1, 0).ecx & CPUID_1_ECX_VMX;
 
@@ -40,7 +40,7 @@ const char *machine_problem(void)
     return has_vmx ? vmx_problem() : svm_problem();
 }
 
-struct cpu_facts machine_facts(bool smt_active)
+struct cpu_facts arch_cpu_facts(bool smt_active)
 {
     struct cpu_facts facts = {.smt_active = smt_active};
 
@@ -50,7 +50,7 @@ struct cpu_facts machine_facts(bool smt_active)
     return facts;
 }
 
-void machine_tell_lab(const char *text)
+void arch_tell_lab(const char *text)
 {
     for (; *text != '\0' && inb(LAB_PORT_LOG) == LAB_PORT_LOG; text++)
         outb(LAB_PORT_LOG, (uint8_t)*text);
