@@ -3,7 +3,7 @@
 # shellcheck disable=SC2154 # bats sets $output
 
 load common
-load clone
+load mutant
 
 setup_file() {
     make_clone
@@ -66,7 +66,7 @@ slow() {
 @test "exercise 8, whose first half satisfies only the checker" {
     slow
     exercise_works 8 'observed: each entry from the guest calls the firmware'
-    sed -i '/msr *sctlr_el3/d' "$CLONE/scratch/8/boot/arm64/el3/entry.S"
+    edit "$CLONE/scratch/8/boot" '/msr +sctlr_el3, x[0-9]/d'
     run -2 check 8
     assert_line "$output" '  FAIL  modelled: the call stops BSE on cortex-a72-r0'
 }
@@ -110,9 +110,10 @@ slow() {
 }
 
 @test "if the real code has lost a line that the setup needs, it says so and leaves nothing" {
-    sed -i 's/^clear_bhb_end:/elsewhere:/' "$CLONE/hv/x86/bhb.asm"
+    cd "$CLONE"
+    edit hv 's/^clear_bhb_end:/elsewhere:/'
     run in_clone env N=4 SCRATCH="$BATS_TEST_TMPDIR/copies" docs/course/exercises/course.sh exercise
-    cp -p "$ROOT/hv/x86/bhb.asm" "$CLONE/hv/x86/"
+    restore
     assert_equal "$status" 2
     assert_contains "$output" 'no line of hv/x86/bhb.asm matches'
     assert_equal "$(ls -A "$BATS_TEST_TMPDIR/copies")" ''

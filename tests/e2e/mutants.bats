@@ -4,7 +4,7 @@
 load common
 load mutant
 
-# demo_of_mutant NAME FILE SED_EXPRESSION...
+# demo_of_mutant NAME PLACE SED_EXPRESSION...
 demo_of_mutant() {
     mutate "${@:2}"
     record "$1" build/airlock demo --engine qemu --profile alderlake --json </dev/null
@@ -12,8 +12,9 @@ demo_of_mutant() {
 
 setup_file() {
     copy_source
-    demo_of_mutant no-flush hv/x86/ring3.asm '/^ +call +clear_bhb/d' '/^ +call +write_ibpb/d'
-    demo_of_mutant short-loop lib/policy/policy.h \
+    demo_of_mutant no-flush hv '/^to_ring3:/,/iretq/ { /call +clear_bhb/d }' \
+        '/^to_ring3:/,/iretq/ { /call +write_ibpb/d }'
+    demo_of_mutant short-loop lib/policy \
         's/(define BHB_LONG_OUTER) .*/\1 BHB_SHORT_OUTER/' \
         's/(define BHB_LONG_INNER) .*/\1 BHB_SHORT_INNER/'
 }

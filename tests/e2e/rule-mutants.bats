@@ -11,9 +11,8 @@ setup_file() {
     copy_source
 }
 
-# assert_caught SCENARIO OBJECTION FILE SED_EXPRESSION
+# assert_caught SCENARIO OBJECTION PLACE SED_EXPRESSION
 assert_caught() {
-    cd "$CLONE" || return
     mutate "${@:3}"
     AIRLOCK=build/airlock boot_scenarios --trace "$TRACE" </dev/null
     assert_recorded_status boot 0
@@ -24,20 +23,20 @@ assert_caught() {
 
 @test "a call that does not set IBRS" {
     assert_caught sleeper 'ring 0 took a return at .* with legacy IBRS dropped' \
-        hv/x86/ring0.asm 's/jne( +serve_call)/jmp\1/'
+        hv 's/jne( +serve_call)/jmp\1/'
 }
 
 @test "a sleep that does not put IBRS back" {
     assert_caught sleeper 'ring 0 took a return at .* with legacy IBRS dropped' \
-        hv/x86/idle.asm '/^ +set_ring0_spec_ctrl/d'
+        hv '/^\.awake:/,/^interrupts_take:/ { /set_ring0_spec_ctrl/d }'
 }
 
 @test "a pending flag that is set on the wrong CPU" {
     assert_caught two-cpus 'ring 3 followed guest code on CPU 1: .*' \
-        hv/run.c 's/thread->cpu->flush_pending =/cpus[0].flush_pending =/'
+        hv 's/thread->cpu->flush_pending =/cpus[0].flush_pending =/'
 }
 
 @test "a change of guest without an IBPB" {
     assert_caught one-cpu 'CPU 0 turned to another guest without an IBPB' \
-        hv/scheduler.c 's/^( +)defence_change_guest\(\);/\1{}/'
+        hv 's/^( {8,})defence_change_guest\(\);/\1{}/'
 }
