@@ -1,11 +1,16 @@
 # A copy of the source tree and its build, in which a test can do as a user would.
 
+# TMPDIR may lie in either. So, as in the course, a folder that is marked as a copy is left out.
 make_clone() {
+    local pack=(tar -c --format=posix --exclude-tag-all=.airlock-copy --exclude='bats-run-*'
+        --warning=no-cachedir --warning=no-file-changed --anchored)
+
+    touch "$BATS_FILE_TMPDIR/.airlock-copy"
     export CLONE=$BATS_FILE_TMPDIR/clone
     mkdir -p "$CLONE/build"
-    tar -c --format=posix -C "$ROOT" --anchored --exclude={./.git,./build,./scratch,"./${BUILD:-build}"} . |
+    "${pack[@]}" -C "$ROOT" --exclude={./.git,./build,./scratch,"./${BUILD:-build}"} . |
         tar -x -C "$CLONE"
-    tar -c --format=posix -C "$BUILT" --anchored --exclude={./tests,./obj/unit,'./*.img'} . |
+    "${pack[@]}" -C "$BUILT" --exclude={./tests,./obj/unit,'./*.img'} . |
         tar -x -C "$CLONE/build"
 }
 

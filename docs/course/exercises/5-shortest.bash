@@ -1,7 +1,12 @@
 # Find the shortest clear that works
 # shellcheck disable=SC2034,SC2154 # shared with course.sh
 
-FILES=(hv/x86/defence.h)
+FILES=(lib/policy/policy.h)
+
+# The real code is the starting point, as long as the counts are where the lesson says.
+start() {
+    line_of "${FILES[0]}" 'define BHB_LONG_OUTER' >/dev/null
+}
 
 # inner_for BRANCHES: the least inner count that takes as many, if the outer count is 1.
 inner_for() {
@@ -16,8 +21,8 @@ solve() {
         stop "$(<"$draft/log")"
     needed=$("$PROGRAM" replay "$draft/short.trace" --json |
         jq '.checks[0].clear_branches.min + .cells[0].guest_branches_left.max')
-    replace_line hv/x86/defence.h 'define BHB_LONG_OUTER' <<<'#define BHB_LONG_OUTER  1'
-    replace_line hv/x86/defence.h 'define BHB_LONG_INNER' \
+    replace_line lib/policy/policy.h 'define BHB_LONG_OUTER' <<<'#define BHB_LONG_OUTER  1'
+    replace_line lib/policy/policy.h 'define BHB_LONG_INNER' \
         <<<"#define BHB_LONG_INNER  $(inner_for "$needed")"
 }
 

@@ -41,16 +41,39 @@ load_exercise() {
     source "${files[0]}"
 }
 
-# copy_source FOLDER: what a build needs, and so no solution.
-copy_source() {
+# TMPDIR and SCRATCH may lie inside what is copied. So a folder with this file in it is left out.
+COPY_MARK=.airlock-copy
+
+# copy_into FOLDER PATH...: status 1 from tar says only that something, such as TMPDIR, was in use.
+copy_into() {
     mkdir -p "$1"
-    cp -Rp Makefile ./*.mk .clang-format abi boot guest hv lab lib vmm-user "$1"
+    touch "$1/$COPY_MARK"
+    { tar -c --format=posix --exclude-tag-all="$COPY_MARK" --warning=no-cachedir \
+        --warning=no-file-changed "${@:2}" || (($? == 1)); } | tar -x -C "$1"
+}
+
+# new_draft FOLDER: it is removed at the end.
+new_draft() {
+    draft=$(mktemp -d "$(realpath "$1")/.draft-XXXXXX")
+    touch "$draft/$COPY_MARK"
+}
+
+# copy_buildable FOLDER: what a build needs, and so no solution.
+copy_buildable() {
+    copy_into "$1" Makefile ./*.mk .clang-format abi boot guest hv lab lib vmm-user
 }
 
 # With these, the first check compiles only what has changed. They name their folder inside.
 copy_objects() {
     [[ $BUILD == build && -d build/obj ]] || return 0
-    tar -c --format=posix --exclude=build/obj/unit build/obj build/include | tar -x -C "$1"
+    copy_into "$1" --exclude=build/obj/unit build/obj build/include
+}
+
+require_files() {
+    local file
+    for file in "${FILES[@]}"; do
+        [[ -f $file ]] || stop "Exercise $N cannot be set up: there is no $file. Please report this."
+    done
 }
 
 exercise() {
@@ -58,10 +81,11 @@ exercise() {
         echo "$work is there already, and stays as it is. To start again, move or delete it."
     else
         mkdir -p "$SCRATCH"
-        draft=$(mktemp -d "$SCRATCH/.draft-XXXXXX")
-        copy_source "$draft/source"
+        new_draft "$SCRATCH"
+        copy_buildable "$draft/source"
         copy_objects "$draft/source"
         edit_in "$draft/source" start
+        edit_in "$draft/source" require_files
         mv -T "$draft/source" "$work"
     fi
     printf '\nExercise %s: %s\n' "$N" "$title"
@@ -79,9 +103,9 @@ check() {
 }
 
 solution() {
-    draft=$(mktemp -d)
-    copy_source "$draft/start"
-    copy_source "$draft/solved"
+    new_draft "${TMPDIR:-/tmp}"
+    copy_buildable "$draft/start"
+    copy_buildable "$draft/solved"
     edit_in "$draft/start" start
     edit_in "$draft/solved" solve
     cd "$draft"
