@@ -1,11 +1,18 @@
-HV_SOURCES := $(wildcard hv/*.c) \
-	$(filter-out hv/x86/offsets.c,$(shell find hv/x86 -name '*.c' -o -name '*.asm' | sort)) \
+HV_FOLDERS := hv hv/x86 hv/x86/svm hv/x86/vmx
+HV_SOURCES := $(filter-out hv/x86/offsets.c,$(sort $(wildcard $(HV_FOLDERS:=/*.c) $(HV_FOLDERS:=/*.asm)))) \
 	$(LIB_BASE)
 HV_OBJECTS := $(call objects,hv,$(HV_SOURCES))
 
 PRODUCTS += $(BUILD)/hv.elf
 UNIT_SOURCES += hv/x86/vmx/controls.c hv/x86/svm/exit.c hv/x86/svm/vmcb.c
 TIDY_hv += $(filter %.c,$(HV_SOURCES)) hv/x86/offsets.c
+
+# For size.sh: every file that the hypervisor is compiled from.
+.PHONY: list-hv-files
+list-hv-files:
+	@$(CC) $(FLAGS_hv) -MM $(filter %.c,$(HV_SOURCES)) hv/x86/offsets.c | grep -oE '[^ ]+\.[ch]\b( |$$)' | \
+		sed 's,^\./,,; s/ //' | sort -u
+	@printf '%s\n' $(filter %.asm,$(HV_SOURCES)) $(wildcard $(HV_FOLDERS:=/*.inc))
 
 $(BUILD)/include/offsets.inc: hv/x86/offsets.c
 	$(call say,GEN) mkdir -p $(BUILD)/obj && \

@@ -3,9 +3,13 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
+sources() {
+    find "$@" -type f \( -name '*.[ch]' -o -name '*.asm' -o -name '*.S' -o -name '*.inc' \)
+}
+
 lines() {
     local file
-    find "$@" -type f \( -name '*.[ch]' -o -name '*.asm' -o -name '*.S' -o -name '*.inc' \) | while read -r file; do
+    sources "$@" | while read -r file; do
         case $file in
         *.[chS] | */arm64/*) "${CC:-cc}" -w -fpreprocessed -dD -E -P -x c "$file" ;;
         *) sed 's/;.*//' "$file" ;;
@@ -13,31 +17,33 @@ lines() {
     done | grep -c '[^[:space:]]'
 }
 
+# row TITLE PATH...
 row() {
-    printf '%-44s %5d\n' "$1" "$2"
+    printf '%-44s %5d %5d\n' "$1" "$(lines "${@:2}")" "$(sources "${@:2}" | wc -l)"
 }
 
-vmx=$(lines hv/x86/vmx)
-svm=$(lines hv/x86/svm)
-core=$(lines hv/*.[ch])
-shared=$((core + $(lines hv/x86 hv/arch/x86.h) - vmx - svm))
-library=$(lines lib/{base,speculation,x86}.h lib/{format,string}.[ch] abi/{boot,defence,vmm}.h)
-total=$((shared + vmx + svm + library))
-loader=$(lines boot/*.[ch] boot/x86 lib/formats/{config,elf,vmm_image,words}.[ch])
-policy=$(lines lib/policy)
+# hv_row TITLE GREP_ARGUMENT...: some of the files that the hypervisor for x86 is built from.
+hv_row() {
+    local files
+    mapfile -t files < <(grep -E "${@:2}" <<<"$hv_files")
+    row "$1" "${files[@]}"
+}
 
-row 'Shared by both vendors' "$shared"
-row 'VMX' "$vmx"
-row 'SVM' "$svm"
-row 'What they use of lib/ and abi/' "$library"
-row 'The hypervisor for x86, both vendors' "$total"
-row '  of which an Intel CPU needs' $((total - svm))
-row '  of which an AMD CPU needs' $((total - vmx))
+hv_files=$(env -u MAKEFLAGS make -s CC="${CC:-cc}" list-hv-files)
+
+printf '%-44s %5s %5s\n' '' lines files
+hv_row 'Shared by both vendors' '^hv/(arch/|x86/)?[^/]+$'
+hv_row 'VMX' /vmx/
+hv_row 'SVM' /svm/
+hv_row 'What they use of lib/ and abi/' -v ^hv/
+hv_row 'The hypervisor for x86, both vendors' .
+hv_row '  of which an Intel CPU needs' -v /svm/
+hv_row '  of which an AMD CPU needs' -v /vmx/
 echo 'Also privileged, but gone before a guest runs:'
-row '  the loader' "$loader"
-row '  the policy' "$policy"
+row '  the loader' boot/*.[ch] boot/x86 lib/formats/{config,elf,vmm_image,words}.[ch]
+row '  the policy' lib/policy
 echo 'The arm64 port:'
-row '  the core that it shares with x86' "$core"
-row '  its own code at EL2' "$(lines hv/arm64 hv/arch/arm64.h lib/{arm64,pl011,qemu_virt,smccc}.h abi/smccc.h)"
-row '  its own part of the loader' "$(lines boot/arm64/*.[cS] boot/arm64/aarch64)"
-row '  the EL3 firmware' "$(lines boot/arm64/el3)"
+row '  the core that it shares with x86' hv/*.[ch]
+row '  its own code at EL2' hv/arm64 hv/arch/arm64.h lib/{arm64,gic,pl011,qemu_virt,smccc}.h abi/smccc.h
+row '  its own part of the loader' boot/arm64/*.[cS] boot/arm64/aarch64
+row '  the EL3 firmware' boot/arm64/el3

@@ -68,3 +68,13 @@ setup_file() {
     assert_equal "$(recorded clear.s | grep -oE '%[a-z0-9]+' | grep -vxE "$allowed")" ''
     assert_equal "$(recorded clear.s | grep -E ': (i?mul|i?div|cltd|cqto|cpuid|rd[a-z]+)')" ''
 }
+
+@test "make size counts the files that the build read, and no others" {
+    local counted objects
+    counted=$(env -u MAKEFLAGS make -s -C "$ROOT" list-hv-files | sort)
+    mapfile -t objects < <(sed -nE "s,.*\.(c|asm)$,$BUILT/obj/hv/&.d,p" <<<"$counted" | grep -v offsets)
+    assert_equal "$counted" "$(cat "${objects[@]}" "$BUILT/obj/offsets.d" | tr -s ' :' '\n' |
+        sed 's,^\./,,' | grep -E '^(abi|hv|lib)/.*\.([ch]|asm|inc)$' | sort -u)"
+    assert_equal "$(cd "$ROOT" && find hv -name '*.[ch]' -o -name '*.asm' -o -name '*.inc' |
+        grep -v arm64 | grep -vxF "$counted")" ''
+}
