@@ -42,6 +42,9 @@ void timer_set(uint64_t deadline);
 void cpu_interrupt(const struct cpu *cpu);
 void cpu_raise_nmi(const struct cpu *cpu);
 
+/* Raises an NMI on every other CPU that is up. It does nothing on one that is not up itself. */
+void cpus_alarm_others(void);
+
 /* The hypervisor runs with interrupts off. Both of these take the ones that are pending. */
 void interrupts_take(void);
 void cpu_sleep(enum idle_depth depth, bool sibling_online);

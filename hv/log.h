@@ -18,8 +18,11 @@ void log_lines(const char *text);
 /* The log so far, up to 64 KiB, on pages of its own: a scenario can be given it as a file. */
 const uint8_t *log_kept(uint64_t *size);
 
-/* Halts this CPU, and so ends the boot: no scenario can finish without it. */
+/* Says why, and halts every CPU. */
 noreturn void fatal(const char *pattern, ...) PRINTF_LIKE(1);
+
+/* For a CPU that takes an NMI, and for one that fatal() may not have reached with its own. */
+void halt_if_another_failed(void);
 
 #define CONSOLE_LINE_SIZE 256
 

@@ -62,6 +62,7 @@ struct tss {
 
 struct arch_cpu {
     volatile uint32_t spec_ctrl; /* what the MSR holds; only set_spec_ctrl writes either */
+    _Atomic bool is_up;          /* it has its IDT and its APIC, and so can take and raise NMIs */
     struct tss tss;
     _Alignas(16) uint8_t double_fault_stack[PAGE_SIZE];
 };

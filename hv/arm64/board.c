@@ -124,6 +124,10 @@ void cpu_raise_nmi(const struct cpu *cpu)
     (void)cpu;
 }
 
+void cpus_alarm_others(void)
+{
+}
+
 void cpu_interrupt(const struct cpu *cpu)
 {
     (void)cpu;

@@ -1,5 +1,5 @@
 /*
- * Each CPU's local APIC: its timer, and interrupts between CPUs.
+ * Each CPU's identity, clock and local APIC: its timer, and interrupts between CPUs.
  * Intel SDM volume 3, "Advanced Programmable Interrupt Controller" and "MP Initialization".
  */
 #include "hv/x86/host.h"
@@ -97,6 +97,7 @@ void apic_enable(void)
     write(APIC_TIMER_START, 0);
     write(APIC_TIMER_DIVIDER, DIVIDE_BY_1);
     write(APIC_TIMER, OUR_VECTOR);
+    this_cpu()->arch.is_up = true;
 }
 
 /* The clock is read outside the count, so any error makes timers early, which does no harm. */
@@ -128,6 +129,12 @@ void apic_end_interrupt(void)
     write(APIC_END_OF_INTERRUPT, 0);
 }
 
+/* Each CPU has a TSS of its own, and reading TR is quicker than asking the APIC. */
+struct cpu *this_cpu(void)
+{
+    return &cpus[(tables_tss_selector() - SELECTOR_FIRST_TSS) / TSS_DESCRIPTOR_SIZE];
+}
+
 void cpu_interrupt(const struct cpu *cpu)
 {
     send(cpu, COMMAND_INTERRUPT | OUR_VECTOR);
@@ -136,6 +143,16 @@ void cpu_interrupt(const struct cpu *cpu)
 void cpu_raise_nmi(const struct cpu *cpu)
 {
     send(cpu, COMMAND_NMI);
+}
+
+void cpus_alarm_others(void)
+{
+    const struct cpu *self = this_cpu();
+
+    for (uint32_t i = 0; self->arch.is_up && i < processors->cpu_count; i++) {
+        if (&cpus[i] != self && cpus[i].arch.is_up)
+            cpu_raise_nmi(&cpus[i]);
+    }
 }
 
 uint64_t clock_now(void)

@@ -125,18 +125,6 @@ void tables_load(struct cpu *cpu)
     __asm__ volatile("ltr %w0; lidt %1" : : "r"(selector), "m"(idt_pointer) : "memory");
 }
 
-uint16_t tables_tss_selector(void)
-{
-    uint16_t selector;
-    __asm__ volatile("str %0" : "=r"(selector));
-    return selector;
-}
-
-struct cpu *this_cpu(void)
-{
-    return &cpus[(tables_tss_selector() - SELECTOR_FIRST_TSS) / TSS_DESCRIPTOR_SIZE];
-}
-
 uint64_t tables_gdt(void)
 {
     return (uint64_t)gdt;

@@ -43,6 +43,13 @@ static inline void set_xcr0(uint64_t value)
     __asm__ volatile("xsetbv" : : "a"((uint32_t)value), "d"((uint32_t)(value >> 32)), "c"(0));
 }
 
+static inline uint16_t tables_tss_selector(void)
+{
+    uint16_t selector;
+    __asm__ volatile("str %0" : "=r"(selector));
+    return selector;
+}
+
 /* Replaces whatever UEFI left in the control registers and MSRs. */
 void host_init(void);
 
@@ -64,7 +71,6 @@ void tables_load(struct cpu *cpu);
 /* Nulls every selector that ring 3 or UEFI may have loaded. */
 void load_segments(void);
 
-uint16_t tables_tss_selector(void);
 uint64_t tables_gdt(void);
 uint64_t tables_idt(void);
 

@@ -44,6 +44,7 @@ static void start_others(void)
 
         uint64_t limit = clock_now() + START_PATIENCE_SECONDS * processors->ticks_per_second;
         while (starting_cpu != NULL) {
+            halt_if_another_failed();
             if (clock_now() > limit)
                 fatal("CPU %u does not start: maxcpus=%u boots without it", i, i);
             spin_pause();
@@ -83,6 +84,7 @@ void start_other_cpu(void)
     host_init();
     paging_switch(NULL);
     apic_enable();
+    halt_if_another_failed();
     BACKEND(enable);
     starting_cpu = NULL;
     scenarios_run();

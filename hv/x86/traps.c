@@ -33,9 +33,11 @@ void handle_trap(struct frame *frame, uint64_t vector, uint64_t error_code)
             thread_yield();
         return;
     }
-    /* An NMI asks for nothing: it only interrupts, and whatever was owed stays owed. */
-    if (vector == VECTOR_NMI)
+    /* Unless it comes from fatal(), an NMI only interrupts, and whatever was owed stays owed. */
+    if (vector == VECTOR_NMI) {
+        halt_if_another_failed();
         return;
+    }
     if (vector == VECTOR_GP && frame->cs == SELECTOR_KERNEL_CODE && may_fault(frame->rip)) {
         frame->rip = (uint64_t)wrmsr_refused;
         return;

@@ -1,17 +1,14 @@
 #!/usr/bin/env bats
-# Machines with little memory, and with much, whose firmware hands out only what lies above 4 GiB.
+# Machines with little memory, and with much, whose UEFI hands out only what lies above 4 GiB.
 
 load common
 load uefi
 
 # boot NAME LOADER QEMU_OPTION...: with standard input as its airlock.cfg.
 boot() {
-    mkdir -p "$BATS_FILE_TMPDIR/$1/EFI/BOOT"
+    mkdir -p "$BATS_FILE_TMPDIR/$1"
     cd "$BATS_FILE_TMPDIR/$1" || return
-    cp "$2" "$BUILT/vmm.elf" "$HELLO" EFI/BOOT
-    cat >EFI/BOOT/airlock.cfg
-    mformat -C -i disk.img -T 32768 -h 64 -s 32 ::
-    mcopy -s -i disk.img EFI ::
+    make_disk "$2" "$HELLO"
     power_on disk.img -serial file:serial "${@:3}"
     wait_for serial_has '^@(done|fatal)|BdsDxe: failed to start'
     power_off

@@ -10,6 +10,15 @@ find_firmware() {
     fail 'there is no pair of OVMF_CODE and OVMF_VARS'
 }
 
+# make_disk LOADER GUEST: writes disk.img, with standard input as its airlock.cfg.
+make_disk() {
+    mkdir -p EFI/BOOT
+    cp "$1" "$2" "$BUILT/vmm.elf" EFI/BOOT
+    cat >EFI/BOOT/airlock.cfg
+    mformat -C -i disk.img -T 32768 -h 64 -s 32 ::
+    mcopy -s -i disk.img EFI ::
+}
+
 # power_on DISK [QEMU OPTION...]: the disk is a USB stick, and may be written to.
 power_on() {
     local code

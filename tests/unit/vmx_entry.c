@@ -1,4 +1,4 @@
-/* Failed VM entries, on a made-up CPU. No guest or VMM can cause error 8. */
+/* Failed VM entries and an NMI, on a made-up CPU. No guest or VMM can cause error 8. */
 #include "hv/x86/vmx/vmcs.h"
 #include "tests/unit/unit.h"
 
@@ -9,6 +9,8 @@ static uint64_t only_field, its_value;
 /* After a failed entry, few fields mean anything. */
 static uint64_t fake_vmread(uint64_t field)
 {
+    if (field == VMCS_EXIT_REASON && only_field == VMCS_EXIT_EVENT)
+        return 0; /* an exception or an NMI */
     assert_true(field == only_field || field == VMCS_GUEST_RIP);
     return its_value;
 }
@@ -70,6 +72,11 @@ void fatal(const char *pattern, ...)
     guest_fault("fatal: %s", pattern);
 }
 
+void halt_if_another_failed(void)
+{
+    guest_fault("halted");
+}
+
 static const char *reason_for(uint64_t field, uint64_t value)
 {
     static struct vcpu vcpu;
@@ -95,11 +102,17 @@ TEST(a_rejected_state_is_told_from_that)
     assert_string_equal(reason_for(VMCS_EXIT_REASON, BIT(31) | 33), "the state");
 }
 
+TEST(an_nmi_in_the_guest_halts_the_cpu_if_another_has_failed)
+{
+    assert_string_equal(reason_for(VMCS_EXIT_EVENT, EVENT_VALID | VECTOR_NMI), "halted");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_refused_instruction_is_explained_and_ring_0_gets_its_spec_ctrl_back),
         cmocka_unit_test(a_rejected_state_is_told_from_that),
+        cmocka_unit_test(an_nmi_in_the_guest_halts_the_cpu_if_another_has_failed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -172,8 +172,10 @@ static enum exit_kind exception(void)
 
     if ((uint8_t)event == VECTOR_MC)
         fatal("the CPU reported a machine check");
-    if ((uint8_t)event == VECTOR_NMI)
+    if ((uint8_t)event == VECTOR_NMI) { /* the exit has used it up, so no handler runs */
+        halt_if_another_failed();
         return EXIT_RESUME;
+    }
     if ((uint8_t)event == VECTOR_DB) {
         WRITE_REGISTER(dr6, (READ_REGISTER(dr6) & ~DR6_BREAKPOINTS) |
                                 (vmread(VMCS_QUALIFICATION) & DR6_CAUSES));
