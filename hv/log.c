@@ -1,6 +1,5 @@
 #include "hv/log.h"
 
-#include "abi/lab.h"
 #include "hv/cpu.h"
 #include "lib/format.h"
 
@@ -59,21 +58,6 @@ static void put_line(const char *prefix, const char *pattern, va_list arguments)
     put('\n');
 }
 
-static void write_line(const char *prefix, const char *pattern, va_list arguments)
-{
-    output_lock();
-    put_line(prefix, pattern, arguments);
-    output_unlock();
-}
-
-void log_line(const char *pattern, ...)
-{
-    va_list arguments;
-    va_start(arguments, pattern);
-    write_line(LAB_LOG_TEXT, pattern, arguments);
-    va_end(arguments);
-}
-
 void log_lines(const char *text)
 {
     for (const char *end = text; *end != '\0'; end++) {
@@ -88,7 +72,9 @@ void log_record(const char *pattern, ...)
 {
     va_list arguments;
     va_start(arguments, pattern);
-    write_line("", pattern, arguments);
+    output_lock();
+    put_line("", pattern, arguments);
+    output_unlock();
     va_end(arguments);
 }
 

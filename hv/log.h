@@ -2,15 +2,19 @@
 #ifndef HV_LOG_H
 #define HV_LOG_H
 
+#include "abi/lab.h"
 #include "lib/base.h"
 
 #define LOG_LINE_SIZE 384
 
-/* Writes one line. Control characters become '?', so that quoted text cannot forge another. */
-void log_line(const char *pattern, ...) PRINTF_LIKE(1);
-
-/* The same for the lab, starting with a LAB_LOG_ word. */
+/*
+ * Writes one line, which starts with a LAB_LOG_ word. Control characters become '?', so that quoted
+ * text cannot forge another.
+ */
 void log_record(const char *pattern, ...) PRINTF_LIKE(1);
+
+/* The same for a person to read. The pattern must be a literal. */
+#define log_line(...) log_record(LAB_LOG_TEXT __VA_ARGS__)
 
 /* Writes each of the lines in `text`. */
 void log_lines(const char *text);
