@@ -78,3 +78,16 @@ setup_file() {
     assert_equal "$(cd "$ROOT" && find hv -name '*.[ch]' -o -name '*.asm' -o -name '*.inc' |
         grep -v arm64 | grep -vxF "$counted")" ''
 }
+
+@test "no C files of ring 0 call each other in a circle" {
+    local file calls
+    cd "$ROOT"
+    for file in $(env -u MAKEFLAGS make -s list-hv-files | grep '\.c$' | grep -v offsets); do
+        cc -w -ffreestanding -fno-pie -O1 -I. -c "$file" -o "$BATS_TEST_TMPDIR/${file//\//-}"
+    done
+    cd "$BATS_TEST_TMPDIR"
+    calls=$(nm -AP ./*.c | awk '$3 == "T" { home[$2] = $1 } $3 == "U" { used[$1 " " $2] }
+        END { for (use in used) { split(use, by); if (by[2] in home) print by[1], home[by[2]] } }')
+    assert_contains "$calls" 'hv-calls.c: ./hv-run.c:'
+    tsort <<<"$calls"
+}
