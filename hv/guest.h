@@ -50,8 +50,7 @@ struct thread {
     struct frame frame;
 };
 
-/* Goes to the scheduler, after anything that may change what should run. It may come straight back.
- */
+/* To the scheduler, after anything that may change what should run. It may come straight back. */
 void thread_yield(void);
 
 /* Sleeps until the timer or another thread wakes it, and returns the enum vmm_wake bits. */

@@ -41,7 +41,7 @@ static void map_file(uint64_t *space, uint64_t address, const struct boot_file *
     memcpy(description->name, file->name, sizeof(description->name));
 }
 
-/* Builds it afresh from the pool, and fills in the guest's `vmm_space` and `record`. */
+/* Builds what vmm_space.h lays out, and fills in the guest's `vmm_space` and `record`. */
 static void vmm_space_build(struct guest *guest, uint64_t ram_physical)
 {
     const struct boot_guest *plan = guest->plan;

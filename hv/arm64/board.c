@@ -1,5 +1,4 @@
-/* QEMU's board "virt": its one CPU, its timer, its serial port as UEFI has set it up, and the lab's
- * log. */
+/* QEMU's board "virt": one CPU, a timer, the serial port as UEFI left it, and the lab's log. */
 #include "abi/smccc.h"
 #include "hv/arm64/el2.h"
 #include "lib/gic.h"

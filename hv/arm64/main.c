@@ -1,5 +1,4 @@
-/* The ways into EL2 other than from the guest: start-up, with the MMU on, the VMM, and its own
- * faults. */
+/* The ways into EL2 besides a guest's exit: start-up, with the MMU on, the VMM, and faults. */
 #include "abi/lab.h"
 #include "hv/arm64/el2.h"
 #include "hv/core.h"

@@ -6,8 +6,7 @@
 
 #define GUEST_EFER (EFER_SCE | EFER_LME | EFER_LMA | EFER_NXE)
 
-/* Settles what the guest is told about its CPU. Whatever is advertised works; the rest is hidden.
- */
+/* What the guest is told about its CPU. Whatever is advertised works; the rest is hidden. */
 void guest_cpuid_init(struct backend_features backend);
 void guest_cpuid(struct vcpu *vcpu);
 

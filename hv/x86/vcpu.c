@@ -1,5 +1,4 @@
-/* The guest's processor: what changes when a CPU turns to another thread, and what the VMM may set.
- */
+/* The guest's processor: what changes with the running thread, and what the VMM may set. */
 #include "hv/x86/emulate.h"
 
 #define CR0_DEFINED                                                                                \
