@@ -9,8 +9,6 @@
 #include "lib/string.h"
 #include "lib/x86.h"
 
-#define STEP_SIZE 64
-
 #define MARK(lap) __asm__ volatile("nopl %c0(%%rax)" : : "i"(LAB_MARK_LAP + (lap)) : "memory")
 
 static uint32_t sleep_for(uint32_t microseconds)
@@ -110,44 +108,28 @@ static const struct step {
     {"online", true, online}, {"packets", true, packets},
 };
 
-static const struct step *find_step(const char *word)
+static const struct step *find_step(struct text word)
 {
-    for (const struct step *step = steps; step < steps + COUNT_OF(steps); step++) {
-        size_t length = strlen(step->name);
-        if (memcmp(word, step->name, length) == 0 && word[length] == (step->takes_number ? '=' : 0))
-            return step;
-    }
-    print("%s: there is no such step; the steps are", word);
+    struct text value = word;
+    size_t index = text_find(text_split(&value, '='), NAMES(steps, COUNT_OF(steps)), text_is);
+
+    if (index < COUNT_OF(steps) && steps[index].takes_number == (value.start != NULL))
+        return &steps[index];
+    print("%.*s: there is no such step; the steps are", (int)text_length(word), word.start);
     for (const struct step *step = steps; step < steps + COUNT_OF(steps); step++)
         print(" %s%s", step->name, step->takes_number ? "=N" : "");
     print("\n");
     guest_exit(GUEST_STATUS_BAD_OPTION);
 }
 
-/* Copies as much of the next word as fits, and returns what follows it. */
-static const char *next_word(char word[STEP_SIZE], const char *text)
-{
-    size_t length = 0;
-
-    while (*text == ' ')
-        text++;
-    for (; *text != ' ' && *text != '\0'; text++) {
-        if (length + 1 < STEP_SIZE)
-            word[length++] = *text;
-    }
-    word[length] = '\0';
-    return text;
-}
-
 /* No guest is `me` on a dry run, which only finds mistakes. */
-static void play(const char *script, uint32_t me)
+static void play(struct text script, uint32_t me)
 {
-    char word[STEP_SIZE] = "";
     uint32_t addressed = 0;
 
-    for (script = next_word(word, script); word[0] != '\0'; script = next_word(word, script)) {
+    for (struct text word; text_length(word = text_next_word(&script)) != 0;) {
         const struct step *step = find_step(word);
-        uint32_t number = (uint32_t)MIN(option_number(word, step->name, 0), UINT32_MAX - 1);
+        uint32_t number = (uint32_t)MIN(option_number_in(word, step->name, 0), UINT32_MAX - 1);
 
         if (step->take == NULL)
             addressed = number;
@@ -158,11 +140,11 @@ static void play(const char *script, uint32_t me)
 
 int guest_main(const char *cmdline)
 {
-    char word[STEP_SIZE];
-    const char *script = next_word(word, cmdline); /* past the image's name */
+    struct text script = text_of(cmdline);
 
-    next_word(word, script);
-    if (word[0] == '\0')
+    text_next_word(&script); /* the image's name */
+    struct text rest = script;
+    if (text_length(text_next_word(&rest)) == 0)
         where(0);
     play(script, UINT32_MAX);
     play(script, inl(LAB_PORT_CPUS + CPUS_GUEST));

@@ -7,7 +7,7 @@
 #define GUEST_RUNTIME_RUNTIME_H
 
 #include "guest/runtime/multiboot.h"
-#include "lib/base.h"
+#include "lib/formats/text.h"
 
 #define GUEST_STATUS_BAD_OPTION 2
 
@@ -32,6 +32,7 @@ void options_require_known(const char *cmdline, const char *const *keys);
 
 /* The value is decimal. If it is malformed, says why and exits with GUEST_STATUS_BAD_OPTION. */
 uint64_t option_number(const char *cmdline, const char *key, uint64_t fallback);
+uint64_t option_number_in(struct text words, const char *key, uint64_t fallback);
 
 /* What the loader left in EAX and EBX. */
 extern uint32_t multiboot_magic;

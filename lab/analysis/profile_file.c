@@ -3,8 +3,8 @@
 #include "lab/analysis/history.h"
 #include "lab/system/fail.h"
 #include "lab/system/text_file.h"
+#include "lib/formats/text.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,10 +41,9 @@ struct description {
 static uint32_t number_in(const struct text_file *file, const char *what, const char *text,
                           uint32_t least, uint32_t most)
 {
-    char *end = NULL;
-    uint64_t value = strtoull(text, &end, 10);
+    uint64_t value = 0;
 
-    if (!isdigit((unsigned char)text[0]) || *end != '\0' || value < least || value > most)
+    if (!text_number(text_of(text), 10, most, &value) || value < least)
         text_file_fail(file, "%s takes a whole number from %u to %u, not \"%.40s\"", what, least,
                        most, text);
     return (uint32_t)value;
@@ -67,10 +66,8 @@ static void take_setting(struct description *description, char *word)
 {
     const struct text_file *file = &description->file;
     const char *name = strsep(&word, "=");
-    size_t key = 0;
+    size_t key = text_find(text_of(name), NAMES(key_names, KEY_COUNT), text_is);
 
-    while (key < KEY_COUNT && strcmp(name, key_names[key]) != 0)
-        key++;
     if (word == NULL)
         text_file_fail(file, "\"%.40s\" is not KEY=VALUE; a list takes commas, and a comment #",
                        name);

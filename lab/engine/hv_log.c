@@ -2,6 +2,7 @@
 
 #include "abi/lab.h"
 #include "lab/system/fail.h"
+#include "lab/trace/parse.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,61 +12,22 @@ static const char *after(const char *line, const char *prefix)
     return strncmp(line, prefix, strlen(prefix)) == 0 ? line + strlen(prefix) : NULL;
 }
 
-static const char *value_of(const char *record, const char *key)
-{
-    const char *found = strstr(record, key);
-    return found != NULL ? found + strlen(key) : "";
-}
-
-static bool value_is(const char *record, const char *key, const char *word)
-{
-    const char *rest = after(value_of(record, key), word);
-    return rest != NULL && (*rest == ' ' || *rest == '\0');
-}
-
-/* The index of the key's value among `names`, or `count`. */
-static size_t value_among(const char *record, const char *key, const char *const *names,
-                          size_t count)
-{
-    size_t index = 0;
-    while (index < count && !value_is(record, key, names[index]))
-        index++;
-    return index;
-}
-
-static uint64_t address_of(const char *record, const char *key)
-{
-    return strtoull(value_of(record, key), NULL, 16);
-}
-
-static void read_range(const char *record, const char *key, uint64_t *start, uint64_t *end)
-{
-    *start = address_of(record, key);
-    *end = address_of(value_of(record, key), "-");
-}
-
 static void scenario_started(struct session *session, const char *record)
 {
-    struct scenario scenario = {
-        .defence = (enum defence)value_among(record, "defence=", defence_names, DEFENCE_COUNT),
-        .architecture = session->job->architecture,
-    };
+    char *words =
+        must_format("%s architecture=%s", record, architecture_names[session->job->architecture]);
+    struct parser parser = {.rest = text_of(words)};
+    struct decoder *decoder = &session->decoder;
+    struct scenario scenario;
+    bool good = parse_range(&parser, "traps", &decoder->traps_start, &decoder->traps_end) &&
+                parse_range(&parser, "ram", &session->ram_start, &session->ram_end) &&
+                parse_scenario(&parser, &scenario);
 
-    if (scenario.defence == DEFENCE_COUNT || session->started == session->job->scenario_count) {
+    free(words);
+    if (!good || session->started == session->job->scenario_count) {
         session_fail(session, "the hypervisor announced an unexpected scenario: %s", record);
         return;
     }
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (value_is(record, "profile=", cpu_profiles[i].name))
-            scenario.profile = &cpu_profiles[i];
-    }
-    read_range(record, "clear=", &scenario.clear_start, &scenario.clear_end);
-    scenario.bhb_outer = (uint8_t)strtoul(value_of(record, "counts="), NULL, 10);
-    scenario.bhb_inner = (uint8_t)strtoul(value_of(value_of(record, "counts="), ","), NULL, 10);
-    scenario.legacy_ibrs = value_is(record, "legacy-ibrs=", "1");
-    scenario.guest_barrier = value_is(record, "guest-barrier=", "1");
-    read_range(record, "traps=", &session->decoder.traps_start, &session->decoder.traps_end);
-    read_range(record, "ram=", &session->ram_start, &session->ram_end);
     snprintf(scenario.engine, sizeof(scenario.engine), "%s", session->engine->name);
     memcpy(scenario.code, session->job->code[session->started], sizeof(scenario.code));
     memset(session->guest_ended, 0, sizeof(session->guest_ended));
@@ -75,14 +37,10 @@ static void scenario_started(struct session *session, const char *record)
 
 static void experiment_started(struct session *session, const char *record)
 {
-    struct experiment experiment = {
-        .training = (enum training)value_among(record, "training=", training_names, TRAINING_COUNT),
-        .branch = address_of(record, "branch="),
-        .t0 = address_of(record, "t0="),
-        .t1 = address_of(record, "t1="),
-    };
+    struct parser parser = {.rest = text_of(record)};
+    struct experiment experiment;
 
-    if (experiment.training != TRAINING_COUNT)
+    if (parse_experiment(&parser, &experiment))
         decoder_note(&session->decoder,
                      (struct event){.kind = EVENT_EXPERIMENT, .experiment = experiment});
 }
@@ -147,11 +105,11 @@ void hv_log_line(struct session *session, const char *line)
         if (after(text, LAB_LOG_GUEST) != NULL)
             guest_ended(session, after(text, LAB_LOG_GUEST));
         if (after(text, LAB_LOG_VMM LAB_LOG_EXPERIMENT) != NULL)
-            experiment_started(session, text);
+            experiment_started(session, after(text, LAB_LOG_VMM LAB_LOG_EXPERIMENT));
         else if (session->interactive)
             tell("%s", text);
     } else if (after(line, LAB_LOG_SCENARIO) != NULL) {
-        scenario_started(session, line);
+        scenario_started(session, after(line, LAB_LOG_SCENARIO));
     } else if (after(line, LAB_LOG_STOP) != NULL) {
         scenario_stopped(session, after(line, LAB_LOG_STOP));
     } else if (after(line, LAB_LOG_FATAL) != NULL) {

@@ -1,8 +1,8 @@
 #include "lib/formats/config.h"
 
 #include "lib/format.h"
+#include "lib/formats/text.h"
 #include "lib/formats/words.h"
-#include "lib/string.h"
 
 struct parser {
     struct config *config;
@@ -25,9 +25,10 @@ static bool next_word(struct parser *parser)
 
 static bool has_sign(const char *word)
 {
-    while (*word != '\0' && *word != '=')
-        word++;
-    return *word == '=';
+    struct text rest = text_of(word);
+
+    text_split(&rest, '=');
+    return rest.start != NULL;
 }
 
 static PRINTF_LIKE(2) bool fail(struct parser *parser, const char *pattern, ...)
@@ -43,21 +44,16 @@ static PRINTF_LIKE(2) bool fail(struct parser *parser, const char *pattern, ...)
     return false;
 }
 
-/* What follows `prefix` in `word`, or NULL if it does not start so in any letter case. */
-static const char *after(const char *word, const char *prefix)
+/* The value, if the word is KEY=VALUE with this key in any letter case, or else NULL. */
+static const char *value_for(const char *word, const char *key)
 {
-    for (; *prefix != '\0'; word++, prefix++) {
-        int lower = *word >= 'A' && *word <= 'Z' ? *word - 'A' + 'a' : *word;
-        if (lower != *prefix)
-            return NULL;
-    }
-    return word;
+    struct text value = text_of(word);
+    return text_is_any_case(text_split(&value, '='), key) ? value.start : NULL;
 }
 
 static bool is(const char *word, const char *expected)
 {
-    const char *rest = after(word, expected);
-    return rest != NULL && *rest == '\0';
+    return text_is_any_case(text_of(word), expected);
 }
 
 static bool set_text(struct parser *parser, char *to, size_t size, const char *value)
@@ -79,11 +75,9 @@ struct number {
 static bool set_number(struct parser *parser, const struct number *number, const char *text)
 {
     uint64_t value = 0;
-    const char *p = text;
-    for (; *p >= '0' && *p <= '9' && value <= number->most; p++)
-        value = value * 10 + (uint64_t)(*p - '0');
-    if (p == text || *p != '\0' || value < number->least || value > number->most)
-        return fail(parser, "%s%s is not %s from %lu to %lu", number->key, text, number->meaning,
+
+    if (!text_number(text_of(text), 10, number->most, &value) || value < number->least)
+        return fail(parser, "%s=%s is not %s from %lu to %lu", number->key, text, number->meaning,
                     number->least, number->most);
     *number->value = value;
     return true;
@@ -107,31 +101,31 @@ static bool apply_word(struct parser *parser, struct config_scenario *scenario)
         char *text;
         size_t size;
     } texts[] = {
-        {"vmm=", scenario->vmm, sizeof(scenario->vmm)},
-        {"guest=", scenario->guest, sizeof(scenario->guest)},
-        {"initrd=", scenario->initrd, sizeof(scenario->initrd)},
-        {"disk=", scenario->disk, sizeof(scenario->disk)},
-        {"cmdline=", scenario->cmdline, sizeof(scenario->cmdline)},
+        {"vmm", scenario->vmm, sizeof(scenario->vmm)},
+        {"guest", scenario->guest, sizeof(scenario->guest)},
+        {"initrd", scenario->initrd, sizeof(scenario->initrd)},
+        {"disk", scenario->disk, sizeof(scenario->disk)},
+        {"cmdline", scenario->cmdline, sizeof(scenario->cmdline)},
     };
     const struct number numbers[] = {
-        {"mem=", "a number of MiB", &scenario->ram_mib, CONFIG_MIN_MIB, CONFIG_MAX_MIB},
-        {"cpu=", "a CPU's number", &scenario->cpu, 0, VMM_MAX_CPUS - 1},
-        {"cpus=", "a number of CPUs", &scenario->cpus, 1, VMM_MAX_CPUS},
-        {"limit_ms=", "a number of milliseconds", &scenario->limit_ms, 0, CONFIG_MAX_LIMIT_MS},
-        {"maxcpus=", "a number of CPUs", &parser->config->max_cpus, 1, VMM_MAX_CPUS},
+        {"mem", "a number of MiB", &scenario->ram_mib, CONFIG_MIN_MIB, CONFIG_MAX_MIB},
+        {"cpu", "a CPU's number", &scenario->cpu, 0, VMM_MAX_CPUS - 1},
+        {"cpus", "a number of CPUs", &scenario->cpus, 1, VMM_MAX_CPUS},
+        {"limit_ms", "a number of milliseconds", &scenario->limit_ms, 0, CONFIG_MAX_LIMIT_MS},
+        {"maxcpus", "a number of CPUs", &parser->config->max_cpus, 1, VMM_MAX_CPUS},
     };
 
     if (is(word, "initrd=" CONFIG_LOG_FILE))
         word = "initrd=" CONFIG_LOG_FILE; /* it is no file's name, so its case does not count */
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        if (after(word, texts[i].key) != NULL)
-            return set_text(parser, texts[i].text, texts[i].size, after(word, texts[i].key));
+        if (value_for(word, texts[i].key) != NULL)
+            return set_text(parser, texts[i].text, texts[i].size, value_for(word, texts[i].key));
     }
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
-        if (after(word, numbers[i].key) != NULL)
-            return set_number(parser, &numbers[i], after(word, numbers[i].key));
+        if (value_for(word, numbers[i].key) != NULL)
+            return set_number(parser, &numbers[i], value_for(word, numbers[i].key));
     }
-    if (after(word, "format=") != NULL)
+    if (value_for(word, "format") != NULL)
         return is(word, "format=1") ||
                fail(parser, "%s is unknown: this Airlock reads format %u", word, CONFIG_FORMAT);
     if (is(word, "control") || is(word, "control=off")) {

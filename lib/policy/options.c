@@ -2,7 +2,7 @@
 #include "lib/policy/options.h"
 
 #include "lib/format.h"
-#include "lib/string.h"
+#include "lib/formats/text.h"
 
 #define LONGEST_QUOTE 64 /* of the user's text in a message */
 #define MORE_IGNORED  "Ignoring more unknown options than fit here.\n"
@@ -18,70 +18,46 @@ const char *const architecture_names[ARCHITECTURE_COUNT] = {
     [ARCHITECTURE_ARM64] = "arm64",
 };
 
-/* A piece of the options' text. It does not end in a NUL. */
-struct span {
-    const char *start;
-    size_t length;
-};
-
-static bool is_space(char c)
+static bool is(struct text text, const char *name)
 {
-    return c == ' ' || (c >= '\t' && c <= '\r');
+    return text_is_any_case(text, name);
 }
 
-static int lower_case(char c)
+/* Leaves the value, which is empty if the word has none. */
+static struct text key_of(struct text *word)
 {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+    struct text key = text_split(word, '=');
+
+    if (word->start == NULL)
+        *word = text_of("");
+    return key;
 }
 
-static bool is(struct span span, const char *name)
+static int quoted_length(struct text text)
 {
-    for (size_t i = 0; i < span.length; i++) {
-        if (lower_case(span.start[i]) != name[i])
-            return false;
-    }
-    return name[span.length] == '\0';
+    return (int)MIN(text_length(text), LONGEST_QUOTE);
 }
 
-/* Returns what precedes the first separator, and leaves what follows it in `rest`. */
-static struct span split(struct span *rest, char separator)
+static bool find(size_t *index, struct text value, struct names names)
 {
-    struct span head = {rest->start, 0};
-    while (head.length < rest->length && head.start[head.length] != separator)
-        head.length++;
-    size_t used = MIN(head.length + 1, rest->length);
-    *rest = (struct span){rest->start + used, rest->length - used};
-    return head;
+    *index = text_find(value, names, is);
+    return *index < names.count;
 }
 
-static int quoted_length(struct span span)
-{
-    return (int)MIN(span.length, LONGEST_QUOTE);
-}
-
-static bool find(size_t *index, struct span value, const char *const *names, size_t count)
-{
-    for (*index = 0; *index < count; ++*index) {
-        if (is(value, names[*index]))
-            return true;
-    }
-    return false;
-}
-
-static bool parse_vmscape(enum vmscape_option *option, struct span value)
+static bool parse_vmscape(enum vmscape_option *option, struct text value)
 {
     static const char *const names[] = {
         [VMSCAPE_AUTO] = "auto", [VMSCAPE_OFF] = "off",     [VMSCAPE_IBPB] = "ibpb",
         [VMSCAPE_ON] = "on",     [VMSCAPE_FORCE] = "force",
     };
     size_t index;
-    bool found = find(&index, value, names, COUNT_OF(names));
+    bool found = find(&index, value, NAMES(names, COUNT_OF(names)));
 
     *option = found ? (enum vmscape_option)index : *option;
     return found;
 }
 
-static bool parse_spectre_v2(enum spectre_v2_option *option, struct span value)
+static bool parse_spectre_v2(enum spectre_v2_option *option, struct text value)
 {
     static const char *const names[] = {
         [SPECTRE_V2_AUTO] = "auto",
@@ -90,53 +66,48 @@ static bool parse_spectre_v2(enum spectre_v2_option *option, struct span value)
         [SPECTRE_V2_EIBRS] = "eibrs",
     };
     size_t index;
-    bool found = find(&index, value, names, COUNT_OF(names));
+    bool found = find(&index, value, NAMES(names, COUNT_OF(names)));
 
     *option = found ? (enum spectre_v2_option)index : *option;
     return found;
 }
 
-static bool parse_stibp(enum stibp_option *option, struct span value)
+static bool parse_stibp(enum stibp_option *option, struct text value)
 {
     static const char *const names[] = {
         [STIBP_AUTO] = "auto", [STIBP_OFF] = "off", [STIBP_ON] = "on"};
     size_t index;
-    bool found = find(&index, value, names, COUNT_OF(names));
+    bool found = find(&index, value, NAMES(names, COUNT_OF(names)));
 
     *option = found ? (enum stibp_option)index : *option;
     return found;
 }
 
 /* As Linux reads a module's switch: named alone, it is on. */
-static bool parse_switch(bool *on, struct span value)
+static bool parse_switch(bool *on, struct text value)
 {
     static const char *const off_and_on[] = {"0", "1", "n", "y", "off", "on"};
     size_t index = 1;
-    bool found = value.length == 0 || find(&index, value, off_and_on, COUNT_OF(off_and_on));
+    bool found =
+        text_length(value) == 0 || find(&index, value, NAMES(off_and_on, COUNT_OF(off_and_on)));
 
     *on = found ? index % 2 == 1 : *on;
     return found;
 }
 
-static bool parse_byte(uint8_t *result, struct span value)
+static bool parse_byte(uint8_t *result, struct text value)
 {
-    unsigned number = 0;
+    uint64_t number = *result;
+    bool good = text_number(value, 10, UINT8_MAX, &number);
 
-    for (size_t i = 0; i < value.length; i++) {
-        if (value.start[i] < '0' || value.start[i] > '9')
-            return false;
-        number = number * 10 + (unsigned)(value.start[i] - '0');
-        if (number > UINT8_MAX)
-            return false;
-    }
-    *result = value.length > 0 ? (uint8_t)number : *result;
-    return value.length > 0;
+    *result = (uint8_t)number;
+    return good;
 }
 
-static bool parse_counts(struct decision *decision, struct span value)
+static bool parse_counts(struct decision *decision, struct text value)
 {
-    struct span inner = value;
-    struct span outer = split(&inner, ',');
+    struct text inner = value;
+    struct text outer = text_split(&inner, ',');
     struct defences *defences = &decision->defences;
 
     decision->own_counts = true;
@@ -149,7 +120,7 @@ static bool parse_counts(struct decision *decision, struct span value)
     return false;
 }
 
-static bool parse_idle(struct idle_options *idle, struct span value)
+static bool parse_idle(struct idle_options *idle, struct text value)
 {
     if (!is(value, "halt"))
         return false;
@@ -157,7 +128,7 @@ static bool parse_idle(struct idle_options *idle, struct span value)
     return true;
 }
 
-static bool parse_return(enum return_option *option, struct span value, const char *ibpb_name)
+static bool parse_return(enum return_option *option, struct text value, const char *ibpb_name)
 {
     if (is(value, "off"))
         *option = RETURN_OFF;
@@ -172,16 +143,16 @@ static bool parse_return(enum return_option *option, struct span value, const ch
  * [off|auto|auto,nosmt][,no_VECTOR]... In Linux, nosmt and no_cross_thread decide whether sibling
  * threads are turned off. They do not change the choice of flush, so here they have no effect.
  */
-static bool parse_mitigations(struct policy_options *options, struct span value)
+static bool parse_mitigations(struct policy_options *options, struct text value)
 {
-    struct span overall = split(&value, ',');
-    bool only_vectors = overall.length == 0 && value.length != 0;
+    struct text overall = text_split(&value, ',');
+    bool only_vectors = text_length(overall) == 0 && text_length(value) != 0;
     if (!is(overall, "off") && !is(overall, "auto") && !only_vectors)
         return false;
 
     uint32_t off = is(overall, "off") ? ATTACK_ALL : 0;
-    for (bool first = true; value.length != 0; first = false) {
-        struct span item = split(&value, ',');
+    for (bool first = true; text_length(value) != 0; first = false) {
+        struct text item = text_split(&value, ',');
         bool is_nosmt = first && is(overall, "auto") && is(item, "nosmt");
         if (is(item, "no_user_kernel"))
             off |= ATTACK_USER_KERNEL;
@@ -200,37 +171,33 @@ static bool parse_mitigations(struct policy_options *options, struct span value)
 }
 
 /* Finds the value among `names`, or says in `error` what it could have been. */
-static bool choose(size_t *index, char *error, const char *key, struct span value,
-                   const char *const *names, size_t count)
+static bool choose(size_t *index, char *error, const char *key, struct text value,
+                   struct names names)
 {
-    if (find(index, value, names, count))
+    if (find(index, value, names))
         return true;
     size_t length = format(error, POLICY_MESSAGE_SIZE, "%s=%.*s is not one of", key,
                            quoted_length(value), value.start);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < names.count; i++)
         length += format(error + length, POLICY_MESSAGE_SIZE - length, "%s %s", i == 0 ? "" : ",",
-                         names[i]);
+                         name_at(names, i));
     return false;
 }
 
-static bool parse_profile(struct policy_options *options, char *error, struct span value)
+static bool parse_profile(struct policy_options *options, char *error, struct text value)
 {
-    const char *names[CPU_PROFILE_COUNT];
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++)
-        names[i] = cpu_profiles[i].name;
-
     size_t index;
-    if (!choose(&index, error, "profile", value, names, CPU_PROFILE_COUNT))
+    if (!choose(&index, error, "profile", value, NAMES(cpu_profiles, CPU_PROFILE_COUNT)))
         return false;
     options->profile = &cpu_profiles[index];
     options->architecture = options->profile->facts.architecture;
     return true;
 }
 
-static bool parse_flush(struct policy_options *options, char *error, struct span value)
+static bool parse_flush(struct policy_options *options, char *error, struct text value)
 {
     size_t index;
-    if (!choose(&index, error, "flush", value, defence_names, DEFENCE_COUNT))
+    if (!choose(&index, error, "flush", value, NAMES(defence_names, DEFENCE_COUNT)))
         return false;
     if (!defence_exists_on((enum defence)index, options->architecture)) {
         format(error, POLICY_MESSAGE_SIZE, "flush=%s does not exist on %s", defence_names[index],
@@ -243,7 +210,7 @@ static bool parse_flush(struct policy_options *options, char *error, struct span
 }
 
 /* Appends a line if that leaves room for MORE_IGNORED, and otherwise ends the list with that. */
-static void report_ignored(char *ignored, struct span word, bool key_is_known)
+static void report_ignored(char *ignored, struct text word, bool key_is_known)
 {
     size_t used = strlen(ignored);
     size_t more = strlen(MORE_IGNORED);
@@ -255,22 +222,22 @@ static void report_ignored(char *ignored, struct span word, bool key_is_known)
     size_t length = format(
         end, room,
         key_is_known ? "Ignoring unknown %.*s%s option.\n" : "Ignoring unknown option %.*s%s.\n",
-        quoted_length(word), word.start, word.length > LONGEST_QUOTE ? "..." : "");
+        quoted_length(word), word.start, text_length(word) > LONGEST_QUOTE ? "..." : "");
     if (length + more >= room)
         format(end, room, MORE_IGNORED);
 }
 
-static bool parse_arm64_switch(struct policy_options *options, struct span word)
+static bool parse_arm64_switch(struct policy_options *options, struct text word)
 {
     options->nospectre_bhb |= is(word, "nospectre_bhb");
     options->spectre_bse |= is(word, "spectre_bse");
     return is(word, "nospectre_bhb") || is(word, "spectre_bse");
 }
 
-static bool parse_word(struct policy_options *options, struct decision *decision, struct span word)
+static bool parse_word(struct policy_options *options, struct decision *decision, struct text word)
 {
-    struct span value = word;
-    struct span key = split(&value, '=');
+    struct text value = word;
+    struct text key = key_of(&value);
     if (is(key, "profile"))
         return true;
     if (is(key, "flush"))
@@ -308,32 +275,21 @@ static bool parse_word(struct policy_options *options, struct decision *decision
     return true;
 }
 
-/* Empty at the end of the text. */
-static struct span next_word(const char **text)
-{
-    while (is_space(**text))
-        ++*text;
-
-    struct span word = {*text, 0};
-    for (; **text != '\0' && !is_space(**text); ++*text)
-        word.length++;
-    return word;
-}
-
 bool policy_options_parse(struct policy_options *options, struct decision *decision,
                           enum architecture architecture, const char *text)
 {
-    struct span word;
+    struct text word;
 
     *options = (struct policy_options){.vectors = ATTACK_ALL, .architecture = architecture};
     decision->idle.max_cstate = ANY_CSTATE;
 
     /* The profile comes first, since its architecture says which other words there are. */
-    for (const char *rest = text; (word = next_word(&rest)).length != 0;) {
-        if (is(split(&word, '='), "profile") && !parse_profile(options, decision->error, word))
+    for (struct text rest = text_of(text); text_length(word = text_next_word(&rest)) != 0;) {
+        struct text value = word;
+        if (is(key_of(&value), "profile") && !parse_profile(options, decision->error, value))
             return false;
     }
-    while ((word = next_word(&text)).length != 0) {
+    for (struct text rest = text_of(text); text_length(word = text_next_word(&rest)) != 0;) {
         if (!parse_word(options, decision, word))
             return false;
     }

@@ -89,7 +89,7 @@ TEST(damaged_and_misplaced_lines_are_passed_over)
         SCENARIO("none") RUN("target", "-1"),
         SCENARIO("none") RUN("target", "18446744073709551617"),
         SCENARIO("none") HEAD("target") COUNTS "round_trip=1\n",
-        SCENARIO("none") HEAD("target") "t1_bit1=61 " TIMES COUNTS "round_trip=1\n",
+        SCENARIO("none") HEAD("target") TIMES COUNTS "t1_bit1=61 round_trip=1\n",
     };
 
     for (size_t i = 0; i < COUNT_OF(logs); i++) {
