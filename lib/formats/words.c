@@ -1,30 +1,64 @@
 #include "lib/formats/words.h"
 
-#define END_OF_TEXT         UINT32_MAX
-#define BYTE_ORDER_MARK     0xfeff
-#define NO_BREAK_SPACE      0xa0
-#define NO_BREAK_SPACE_LEAD 0xc2 /* in UTF-8 */
+#include "lib/string.h"
 
-static size_t unit_size(const struct words *words)
+#define END_OF_TEXT     UINT32_MAX
+#define BYTE_ORDER_MARK 0xfeff
+#define NO_BREAK_SPACE  0xa0 /* text that is copied from a web page has these in place of spaces */
+
+/* What a word processor makes of quotation marks. */
+#define LEFT_SINGLE  0x2018
+#define RIGHT_SINGLE 0x2019
+#define LEFT_DOUBLE  0x201c
+#define RIGHT_DOUBLE 0x201d
+#define LOW_DOUBLE   0x201e
+
+#define WINDOWS_FIRST_QUOTE 0x91 /* Windows-1252 has the first four from here on */
+
+#define UTF8_LONGEST 4
+
+struct character {
+    uint32_t code;
+    size_t size; /* in the source */
+};
+
+static struct character utf8_at(const uint8_t *at, size_t left)
 {
-    return words->encoding == ENCODING_UTF8 ? 1 : 2;
+    static const uint16_t windows_quotes[] = {LEFT_SINGLE, RIGHT_SINGLE, LEFT_DOUBLE, RIGHT_DOUBLE};
+    size_t size = at[0] >= 0xf0 ? 4 : at[0] >= 0xe0 ? 3 : at[0] >= 0xc2 ? 2 : 1;
+    uint32_t code = at[0] & (0x7fU >> size);
+    size_t good = 1;
+
+    for (; good < MIN(size, left) && (at[good] & 0xc0) == 0x80; good++)
+        code = code << 6 | (at[good] & 0x3fU);
+    if (good == size && code >= 0x80)
+        return (struct character){code, size};
+
+    uint32_t quote = at[0] - (uint32_t)WINDOWS_FIRST_QUOTE;
+    return (struct character){quote < COUNT_OF(windows_quotes) ? windows_quotes[quote] : at[0], 1};
 }
 
-/* A byte of UTF-8 or a unit of UTF-16. */
+static struct character character_at(const struct words *words, size_t position)
+{
+    size_t left = words->source.size - position;
+    bool low_first = words->encoding == ENCODING_UTF16_LE;
+
+    if (left < (words->encoding == ENCODING_UTF8 ? 1U : 2U))
+        return (struct character){END_OF_TEXT, 0};
+    const uint8_t *at = words->source.bytes + position;
+    if (words->encoding == ENCODING_UTF8)
+        return utf8_at(at, left);
+    return (struct character){(uint32_t)at[low_first] << 8 | at[!low_first], 2};
+}
+
 static uint32_t peek(const struct words *words)
 {
-    if (words->position + unit_size(words) > words->source.size)
-        return END_OF_TEXT;
-    const uint8_t *at = words->source.bytes + words->position;
-    if (words->encoding == ENCODING_UTF8)
-        return at[0];
-    bool low_first = words->encoding == ENCODING_UTF16_LE;
-    return (uint32_t)at[low_first] << 8 | at[!low_first];
+    return character_at(words, words->position).code;
 }
 
 static void advance(struct words *words)
 {
-    words->position += unit_size(words);
+    words->position += character_at(words, words->position).size;
 }
 
 static bool is_line_end(uint32_t c)
@@ -32,18 +66,9 @@ static bool is_line_end(uint32_t c)
     return c == '\n' || c == '\r' || c == END_OF_TEXT;
 }
 
-/* Text that is copied from a web page has these in place of spaces. */
-static bool at_utf8_no_break_space(const struct words *words)
+static bool is_space(uint32_t c)
 {
-    return words->encoding == ENCODING_UTF8 && words->position + 2 <= words->source.size &&
-           words->source.bytes[words->position] == NO_BREAK_SPACE_LEAD &&
-           words->source.bytes[words->position + 1] == NO_BREAK_SPACE;
-}
-
-static bool is_space(const struct words *words, uint32_t c)
-{
-    return c == ' ' || c == '\t' || c == '\0' || is_line_end(c) || at_utf8_no_break_space(words) ||
-           (c == NO_BREAK_SPACE && words->encoding != ENCODING_UTF8);
+    return c == ' ' || c == '\t' || c == '\0' || c == NO_BREAK_SPACE || is_line_end(c);
 }
 
 void words_open(struct words *words, struct config_source source)
@@ -63,37 +88,57 @@ void words_open(struct words *words, struct config_source source)
 
     if (peek(words) == BYTE_ORDER_MARK)
         advance(words);
-    else if (source.size >= 3 && b[0] == 0xef && b[1] == 0xbb && b[2] == 0xbf)
-        words->position = 3;
+}
+
+/* Whichever sign someone is used to, the words after it must not take effect. */
+static bool at_comment(const struct words *words)
+{
+    struct character c = character_at(words, words->position);
+
+    return c.code == '#' || c.code == ';' ||
+           (c.code == '/' && character_at(words, words->position + c.size).code == '/');
 }
 
 static void skip_space_and_comments(struct words *words)
 {
     bool in_comment = false;
     for (uint32_t c = peek(words); c != END_OF_TEXT; c = peek(words)) {
-        in_comment = c == '#' || (in_comment && !is_line_end(c));
-        if (!in_comment && !is_space(words, c))
+        in_comment = at_comment(words) || (in_comment && !is_line_end(c));
+        if (!in_comment && !is_space(c))
             return;
-        if (at_utf8_no_break_space(words))
-            advance(words);
         advance(words);
         if (c == '\n' || (c == '\r' && peek(words) != '\n'))
             words->line++;
     }
 }
 
-/* Stores `c` as UTF-8, and returns the number of bytes: at most 3. */
-static size_t store(const struct words *words, char *to, uint32_t c)
+/* Stores the next character as UTF-8, and returns the number of bytes. */
+static size_t store(const struct words *words, char *to)
 {
-    if (c < 0x80 || words->encoding == ENCODING_UTF8) {
-        to[0] = (char)c;
-        return 1;
+    struct character c = character_at(words, words->position);
+
+    if (words->encoding == ENCODING_UTF8) {
+        memcpy(to, words->source.bytes + words->position, c.size);
+        return c.size;
     }
-    size_t count = c < 0x800 ? 2 : 3;
-    for (size_t i = count - 1; i > 0; i--, c >>= 6)
-        to[i] = (char)(0x80 | (c & 0x3f));
-    to[0] = (char)((count == 2 ? 0xc0 : 0xe0) | c);
+    size_t count = c.code < 0x80 ? 1 : c.code < 0x800 ? 2 : 3;
+    for (size_t i = count - 1; i > 0; i--, c.code >>= 6)
+        to[i] = (char)(0x80 | (c.code & 0x3f));
+    to[0] = (char)((count == 1 ? 0 : count == 2 ? 0xc0 : 0xe0) | c.code);
     return count;
+}
+
+static bool is_double_quote(uint32_t c)
+{
+    return c == '"' || c == LEFT_DOUBLE || c == RIGHT_DOUBLE || c == LOW_DOUBLE;
+}
+
+/* Between straight marks the curly ones are ordinary text, so that any value can be written. */
+static bool closes(uint32_t opener, uint32_t c)
+{
+    if (opener == LEFT_SINGLE)
+        return c == RIGHT_SINGLE;
+    return opener == '"' ? c == '"' : is_double_quote(c);
 }
 
 bool words_next(struct words *words)
@@ -103,25 +148,24 @@ bool words_next(struct words *words)
         return false;
 
     size_t length = 0;
-    bool quoted = false;
-    for (uint32_t c = peek(words); quoted || !is_space(words, c); c = peek(words)) {
-        if (is_line_end(c)) {
-            words->error = "a quotation mark is not closed";
+    uint32_t opener = 0; /* of the quotation that we are in */
+    for (uint32_t c = peek(words); opener != 0 || !is_space(c); c = peek(words)) {
+        if (is_line_end(c) || length + UTF8_LONGEST >= WORD_SIZE) {
+            words->error = is_line_end(c) ? "a quotation mark is not closed" : "a word is too long";
             return false;
         }
-        if (length + 3 >= WORD_SIZE) {
-            words->error = "a word is too long";
-            return false;
-        }
+        bool opening = opener == 0 && (is_double_quote(c) || c == LEFT_SINGLE);
+        bool closing = opener != 0 && closes(opener, c);
+
+        if (!opening && !closing)
+            length += store(words, words->word + length);
         advance(words);
         words->ends_in_sign = c == '=';
-        if (c == '"' && quoted && peek(words) == '"') {
-            advance(words);
+        if (closing && c == '"' && peek(words) == '"') {
             words->word[length++] = '"';
-        } else if (c == '"') {
-            quoted = !quoted;
-        } else {
-            length += store(words, words->word + length, c);
+            advance(words);
+        } else if (opening || closing) {
+            opener = opening ? c : 0;
         }
     }
     words->word[length] = '\0';

@@ -53,6 +53,29 @@ TEST(a_comment_runs_from_the_start_of_a_word_to_the_end_of_the_line)
     assert_null(words.error);
 }
 
+TEST(a_semicolon_or_two_slashes_start_a_comment_too)
+{
+    assert_string_equal(SPLIT("; flush=none\na;b ;c\n//d\n/e f//g // h\n\";i\" /"),
+                        "2:a;b|4:/e|4:f//g|5:;i|5:/|");
+    assert_string_equal(SPLIT(u"x // y\r\n; z"), "1:x|");
+}
+
+TEST(curly_quotes_quote_in_every_encoding)
+{
+    assert_string_equal(SPLIT("k=\u201ca b\u201d \u201ec d\u201c \u2018e f\u2019 \u201dg h\""),
+                        "1:k=a b|1:c d|1:e f|1:g h|");
+    assert_string_equal(SPLIT(u"k=\u201ca b\u201d"), "1:k=a b|");
+    assert_string_equal(SPLIT("k=\x93x y\x94"), "1:k=x y|");
+    assert_string_equal(SPLIT("k=\u201ca b"), "");
+    assert_contains(words.error, "not closed");
+}
+
+TEST(an_apostrophe_a_quoted_curly_quote_and_letters_with_the_same_bytes_are_kept)
+{
+    assert_string_equal(SPLIT("it\u2019s \"\u201cx\u201d\" \u00d3\u00e0\U0001f513"),
+                        "1:it\u2019s|1:\u201cx\u201d|1:\u00d3\u00e0\U0001f513|");
+}
+
 TEST(quotes_keep_spaces_and_are_doubled_to_keep_themselves)
 {
     assert_string_equal(SPLIT("k=\"a  b\"c \"d \"\"e\"\"\" \"\" f\\"),
@@ -118,6 +141,10 @@ int main(void)
         cmocka_unit_test(an_empty_or_tiny_text_is_no_error),
         cmocka_unit_test(each_kind_of_line_end_counts_once),
         cmocka_unit_test(a_comment_runs_from_the_start_of_a_word_to_the_end_of_the_line),
+        cmocka_unit_test(a_semicolon_or_two_slashes_start_a_comment_too),
+        cmocka_unit_test(curly_quotes_quote_in_every_encoding),
+        cmocka_unit_test(
+            an_apostrophe_a_quoted_curly_quote_and_letters_with_the_same_bytes_are_kept),
         cmocka_unit_test(quotes_keep_spaces_and_are_doubled_to_keep_themselves),
         cmocka_unit_test(a_quote_must_close_on_its_line),
         cmocka_unit_test(utf8_loses_its_mark_and_nothing_else),
