@@ -131,8 +131,12 @@ static void add_scenario(struct boot_record *record, const struct config_scenari
     struct boot_scenario *to = &record->scenarios[record->scenario_count];
     struct decision decision;
 
-    if (!policy_decide_here(&decision, facts, from->options))
-        refuse("%s", decision.error);
+    if (!policy_decide_here(&decision, facts, from->options)) {
+        uint32_t line = from->option_lines[decision.error_at];
+        if (line != 0)
+            refuse("airlock.cfg, line %u: %s", line, decision.error);
+        refuse("load options: %s", decision.error);
+    }
     to->defences = decision.defences;
     describe_decision(&to->words, &decision, facts);
     to->trace = from->trace;

@@ -1,11 +1,13 @@
 #include "lab/arguments/arguments.h"
 
 #include "lab/analysis/profile_file.h"
-#include "lab/engine/job.h"
+#include "lab/engine/boot_options.h"
 #include "lab/system/fail.h"
+#include "lib/formats/config.h"
 
 #include <ctype.h>
 #include <getopt.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>

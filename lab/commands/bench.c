@@ -2,7 +2,7 @@
 #include "lab/bench/arm64.h"
 #include "lab/bench/traffic.h"
 #include "lab/commands/commands.h"
-#include "lab/engine/job.h"
+#include "lab/engine/boot_options.h"
 #include "lab/system/fail.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 /* The demo records traces and then replays them, so every modelled verdict comes from a trace. */
 #include "lab/commands/commands.h"
 #include "lab/engine/attacker.h"
+#include "lab/engine/boot_options.h"
 #include "lab/engine/session.h"
 #include "lab/html/page.h"
 #include "lab/html/sweep.h"

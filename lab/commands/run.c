@@ -64,6 +64,8 @@ static void add_configured(struct job *job, const struct arguments *arguments)
                          .cpus = scenario->cpus,
                          .limit_ms = scenario->limit_ms,
                          .control = scenario->control,
+                         .file = path,
+                         .option_lines = scenario->option_lines,
                      });
     }
 }

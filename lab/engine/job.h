@@ -22,7 +22,17 @@ struct request {
     uint64_t cpu, cpus; /* as in airlock.cfg; 0 CPUs means 1 */
     uint64_t limit_ms;
     bool control;
+    bool in_windows; /* trace only what its VMM asks for, as with Linux */
+
+    /* For messages, if it comes from a file; see boot_options_decide. */
+    const char *file;
+    const uint32_t *option_lines;
 };
+
+static inline const char *request_cmdline(const struct request *request)
+{
+    return request->cmdline != NULL ? request->cmdline : "";
+}
 
 struct job {
     bool traced;
@@ -52,15 +62,5 @@ uint64_t job_machine_mib(const struct job *job);
 
 /* The machine has pairs of SMT siblings, unless its count of CPUs is odd. */
 uint64_t job_threads_per_core(const struct job *job);
-
-/*
- * Checks --append as the loader will, and returns its words as the policy
- * will get them.
- */
-char *boot_options_check(const char *append);
-
-/* For a command that picks the defences itself. It also reports the options that are unknown. */
-void boot_options_leave_choice(const char *options, enum architecture architecture,
-                               const char *command);
 
 #endif

@@ -1,4 +1,5 @@
 /* Boots two SMT siblings under each setting, and reads the rows from the trace. */
+#include "lab/engine/boot_options.h"
 #include "lab/engine/session.h"
 #include "lab/idle/idle.h"
 #include "lab/report/report.h"

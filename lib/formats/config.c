@@ -90,6 +90,8 @@ static bool pass_to_policy(struct parser *parser, struct config_scenario *scenar
     if (used + 1 + strlen(word) >= CONFIG_OPTIONS_SIZE)
         return fail(parser, "the boot options take more than %u bytes", CONFIG_OPTIONS_SIZE - 1);
     format(scenario->options + used, CONFIG_OPTIONS_SIZE - used, "%s%s", used > 0 ? " " : "", word);
+    for (; parser->in_file && scenario->options[used] != '\0'; used++)
+        scenario->option_lines[used] = parser->words.line;
     return true;
 }
 

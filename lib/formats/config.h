@@ -27,6 +27,8 @@ struct config_scenario {
     char disk[CONFIG_PATH_SIZE];
     char cmdline[VMM_CMDLINE_SIZE];
     char options[CONFIG_OPTIONS_SIZE]; /* the words that are the policy's */
+    uint32_t
+        option_lines[CONFIG_OPTIONS_SIZE]; /* where each of their bytes stood in the file, or 0 */
     uint64_t ram_mib;
     uint64_t cpu, cpus; /* a copy of the guest runs on each of `cpus` CPUs, from `cpu` on */
     uint64_t limit_ms;

@@ -286,12 +286,17 @@ bool policy_options_parse(struct policy_options *options, struct decision *decis
     /* The profile comes first, since its architecture says which other words there are. */
     for (struct text rest = text_of(text); text_length(word = text_next_word(&rest)) != 0;) {
         struct text value = word;
-        if (is(key_of(&value), "profile") && !parse_profile(options, decision->error, value))
+        if (!is(key_of(&value), "profile"))
+            continue;
+        decision->error_at = (size_t)(word.start - text); /* also if it does not suit this CPU */
+        if (!parse_profile(options, decision->error, value))
             return false;
     }
     for (struct text rest = text_of(text); text_length(word = text_next_word(&rest)) != 0;) {
-        if (!parse_word(options, decision, word))
+        if (!parse_word(options, decision, word)) {
+            decision->error_at = (size_t)(word.start - text);
             return false;
+        }
     }
     return true;
 }

@@ -106,6 +106,7 @@ struct decision {
     const char *smt_warning;           /* or NULL */
     char ignored[POLICY_MESSAGE_SIZE]; /* a line for each unknown option, or "" */
     char error[POLICY_MESSAGE_SIZE];   /* why policy_decide failed */
+    size_t error_at;                   /* and where in the options the word at fault begins */
 };
 
 /*

@@ -249,6 +249,15 @@ with_only() {
     refused 'cannot be combined' run "$HELLO" --config airlock.cfg
 }
 
+@test "a bad boot option is named with its line, whichever scenario inherits it" {
+    printf 'guest="%s" vmscape=off\n; flush=ibpb\nprofile=cortex-a76\n[scenario]\n' "$HELLO" >cfg
+    refused 'cfg: line 3: profile=cortex-a76 is not an x86 CPU' run --config cfg
+    printf 'guest="%s" flush=ibpb\n[scenario]\n[scenario]\nflush=loop mem=4\n' "$HELLO" >cfg
+    refused 'cfg: line 4: flush=loop does not exist on x86' run --config cfg
+    printf 'guest="%s" flush=ibpb\n' "$HELLO" >cfg
+    refused 'airlock: flush=loop does not exist on x86' run --config cfg --append flush=loop
+}
+
 @test "a configuration is read alike however it is saved" {
     local form
     printf '# Two.\nformat=1\nguest="%s"\n[scenario] mem=4\n[scenario] mem=5 flush=0\n' 1 >cfg
@@ -256,7 +265,7 @@ with_only() {
     for form in cfg $(saved_forms cfg); do
         case $form in
         *.spaces | *.nbsp) refused 'line 3: ' run --config "$form" ;;
-        *) refused 'flush=0 is not one of' run --config "$form" ;;
+        *) refused 'line 5: flush=0 is not one of' run --config "$form" ;;
         esac
     done
 }

@@ -35,9 +35,10 @@ start_in_shell() {
     new_machine shell
     put_airlock missing <<<'guest=absent.elf'
     printf '%s\n' 'guest=hello.elf' '' 'mem=plenty' | put_airlock bad
+    printf '%s\n' 'guest=hello.elf' '; flush=none' 'flush=all' | put_airlock flush
     printf '%s\n' '# Grüße' 'guest=hello.elf mem=4 flush=bhb-short' 'cmdline="from the file"' \
         '[scenario]' '[scenario] flush=none' | as_notepad_saves_it | put_airlock good
-    printf '%s\r\n' 'fs0:' 'missing\BOOTX64.EFI' 'bad\BOOTX64.EFI' \
+    printf '%s\r\n' 'fs0:' 'missing\BOOTX64.EFI' 'bad\BOOTX64.EFI' 'flush\BOOTX64.EFI' \
         'good\BOOTX64.EFI flush=bhb-long' 'reset -s' >startup.nsh
     mcopy -i disk.img startup.nsh ::
     power_on disk.img -serial file:serial
@@ -75,6 +76,7 @@ setup() {
 
 @test "a bad line in airlock.cfg is refused by its number and its word" {
     assert_line "$(serial_text)" 'Airlock: airlock\.cfg, line 3: mem=plenty is not a number .*'
+    assert_line "$(serial_text)" 'Airlock: airlock\.cfg, line 3: flush=all is not one of .*'
 }
 
 @test "an airlock.cfg in UTF-16 with CRLF boots" {
