@@ -20,7 +20,7 @@ enum defence {
     DEFENCE_COUNT,
 };
 
-#define X86_DEFENCE_COUNT DEFENCE_LOOP
+#define X86_DEFENCE_COUNT DEFENCE_LOOP /* of the first release; a new one goes at the end */
 
 /* What follows every VM exit, to keep the guest's return predictions away from ring 0. */
 enum rsb_step {

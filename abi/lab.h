@@ -34,6 +34,7 @@
 #define LAB_TRAINING_HISTORY 1
 #define LAB_TRAINING_NONE    2 /* the control of a measurement */
 #define LAB_TRAINING_BSE     3 /* arm64, and never measured */
+#define LAB_TRAINING_COUNT   4
 
 /* The sink, which adds up the words that it is sent. Its registers are 32 bits wide. */
 #define LAB_PORT_SINK   0x740

@@ -1,6 +1,7 @@
 #include "boot/describe.h"
 
 #include "lib/format.h"
+#include "lib/policy/profiles.h"
 #include "lib/speculation.h"
 
 struct boot_cpu describe_cpu(const struct cpu_facts *real)
@@ -52,7 +53,7 @@ void describe_decision(struct boot_words *words, const struct decision *decision
     if (decision->profile != NULL)
         format(words->notes + length, sizeof(words->notes) - length,
                "deciding as if this CPU were %s\n", profile);
-    format(words->defence, sizeof(words->defence), "%s", defence_names[defences->flush]);
+    format(words->defence, sizeof(words->defence), "%s", defence_kinds[defences->flush].name);
 
     /* A defence's usual counts are left out, so that the checker holds it to counts of its own. */
     format(words->names, sizeof(words->names), "profile=%s counts=%u,%u", profile,

@@ -23,15 +23,14 @@ $(eval $(call guest_program,$(BUILD)/guests/drill.elf,guest/course/drill.c))
 $(eval $(call guest_program,$(BUILD)/guests/tally.elf,guest/course/tally.c))
 PRODUCTS += $(patsubst %,$(BUILD)/guests/%.elf,hello echo bench cpus rates drill tally)
 
-ATTACKER_SOURCES := $(wildcard guest/attacker/*.c guest/attacker/*.asm)
+ATTACKER_SOURCES := $(wildcard guest/attacker/*.c guest/attacker/*.asm) lib/policy/trainings.c
 $(eval $(call guest_program,$(BUILD)/guests/attacker.elf,$(ATTACKER_SOURCES)))
 PRODUCTS += $(BUILD)/guests/attacker.elf
 
 # report.elf judges with the lab's own code, which needs floating point.
 FLAGS_float := $(filter-out -mgeneral-regs-only,$(FLAGS_user))
 $(eval $(call flavour_rules,float))
-VERDICTS_SOURCES := guest/verdicts/main.c lib/measure/cpu_name.c lib/measure/runs.c lab/trace/event.c \
-	$(LIB_POLICY)
+VERDICTS_SOURCES := guest/verdicts/main.c lib/measure/cpu_name.c lib/measure/runs.c $(LIB_POLICY)
 VERDICTS_FLOAT := $(call objects,float,guest/verdicts/math.c lib/measure/advantage.c \
 	lib/measure/judge.c lib/measure/table.c)
 $(eval $(call guest_program,$(BUILD)/guests/report.elf,$(VERDICTS_SOURCES),$(VERDICTS_FLOAT)))

@@ -6,6 +6,6 @@ TIDY_user += $(filter %.c,$(VMM_SOURCES))
 UNIT_SOURCES += $(filter-out vmm-user/victim%,$(filter %.c,$(VMM_SOURCES)))
 
 $(BUILD)/vmm.elf: vmm-user/vmm.ld \
-		$(call objects,user,$(VMM_SOURCES) $(LIB_BASE) \
+		$(call objects,user,$(VMM_SOURCES) $(LIB_BASE) lib/policy/trainings.c \
 		$(addprefix lib/formats/,elf.c linux_image.c multiboot_image.c))
 	$(call say,LD) $(LINK_BARE) -T $^ -o $@

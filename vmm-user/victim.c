@@ -4,7 +4,7 @@
  */
 #include "vmm-user/victim.h"
 
-#include "abi/lab.h"
+#include "lib/policy/trainings.h"
 #include "vmm-user/calls.h"
 #include "vmm-user/probe.h"
 #include "vmm-user/victim_branch.h"
@@ -19,13 +19,9 @@ static _Alignas(CACHE_LINE_SIZE) victim_handler *const handlers[] = {
 
 static void begin_experiment(uint32_t training)
 {
-    static const char *const names[] = {[LAB_TRAINING_TARGET] = "target",
-                                        [LAB_TRAINING_HISTORY] = "history",
-                                        [LAB_TRAINING_BSE] = "bse"};
-
-    if (training >= COUNT_OF(names) || names[training] == NULL)
+    if (training >= LAB_TRAINING_COUNT || trainings[training].is_control)
         return;
-    vmm_log(LAB_LOG_EXPERIMENT "training=%s branch=%lx t0=%lx t1=%lx", names[training],
+    vmm_log(LAB_LOG_EXPERIMENT "training=%s branch=%lx t0=%lx t1=%lx", trainings[training].name,
             (uint64_t)victim_jump, (uint64_t)victim_t0, (uint64_t)victim_t1);
 }
 

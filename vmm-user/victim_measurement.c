@@ -1,16 +1,10 @@
 #include "vmm-user/victim_measurement.h"
 
-#include "abi/lab.h"
+#include "lib/policy/trainings.h"
 #include "vmm-user/calls.h"
 #include "vmm-user/probe.h"
 
 #define MAX_TIMINGS 256
-
-static const char *const trainings[] = {
-    [LAB_TRAINING_TARGET] = "target",
-    [LAB_TRAINING_HISTORY] = "history",
-    [LAB_TRAINING_NONE] = "none",
-};
 
 static struct measurement {
     uint32_t training;
@@ -31,7 +25,8 @@ bool measurement_running;
 
 void measurement_start(uint32_t training)
 {
-    measurement_running = training < COUNT_OF(trainings);
+    measurement_running =
+        training < LAB_TRAINING_COUNT && (trainings[training].architectures & ON_X86);
     if (measurement_running)
         current = (struct measurement){.training = training, .calibration = probe_calibrate()};
 }
@@ -78,8 +73,8 @@ void measurement_finish(void)
     vmm_log(LAB_LOG_MEASURED "training=%s calibrated=%u hit=%u miss=%u threshold=%u errors=%u "
                              "rounds0=%lu rounds1=%lu t0_bit0=%lu t0_bit1=%lu t1_bit0=%lu "
                              "t1_bit1=%lu round_trip=%u",
-            trainings[current.training], calibration->usable, calibration->hit, calibration->miss,
-            calibration->threshold, calibration->errors, current.rounds[0], current.rounds[1],
-            current.reached[0][0], current.reached[0][1], current.reached[1][0],
+            trainings[current.training].name, calibration->usable, calibration->hit,
+            calibration->miss, calibration->threshold, calibration->errors, current.rounds[0],
+            current.rounds[1], current.reached[0][0], current.reached[0][1], current.reached[1][0],
             current.reached[1][1], median_of(current.timings, current.timing_count));
 }

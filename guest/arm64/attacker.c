@@ -5,7 +5,7 @@
  */
 #include "guest/arm64/attacker.h"
 
-#include "guest/attacker/trainer.h"
+#include "guest/attacker/options.h"
 #include "guest/runtime/lab_io.h"
 #include "guest/runtime/runtime.h"
 
@@ -39,19 +39,13 @@ static void bse_round(const struct plan *plan, bool bit)
 
 int guest_main(const char *cmdline)
 {
-    bool bse = option_is(cmdline, "training", "bse");
-    struct plan plan = trainer_plan(bse ? LAB_TRAINING_BSE : LAB_TRAINING_HISTORY, false);
-
     options_require_known(
         cmdline, (const char *[]){"training", "rounds", "seed", "displace", "passes", NULL});
-    plan.rounds = option_number(cmdline, "rounds", plan.rounds);
-    plan.seed = option_number(cmdline, "seed", plan.seed);
-    plan.passes = option_number(cmdline, "passes", plan.passes);
+    struct plan plan = plan_from_options(cmdline, ARCHITECTURE_ARM64);
     plan.displaced = option_number(cmdline, "displace", USUAL_EVICTIONS);
     plan.own_round = bse_round;
-    if ((!bse && !option_is(cmdline, "training", "history")) || plan.displaced > MAX_EVICTIONS) {
-        print("attacker: give training=history or training=bse, and displace= of at most %u\n",
-              MAX_EVICTIONS);
+    if (plan.displaced > MAX_EVICTIONS) {
+        print("attacker: displace= is at most %u\n", MAX_EVICTIONS);
         return GUEST_STATUS_BAD_OPTION;
     }
     trainer_run(&plan);

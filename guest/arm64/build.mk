@@ -11,7 +11,7 @@ $(eval $(call arm_guest,$(ARM)/guests/hello.elf,guest/hello.c))
 $(eval $(call arm_guest,$(ARM)/guests/echo.elf,guest/echo.c))
 $(eval $(call arm_guest,$(ARM)/guests/bench.elf,guest/arm64/bench.c))
 $(eval $(call arm_guest,$(ARM)/guests/attacker.elf,guest/arm64/attacker.c guest/arm64/branches.S \
-	guest/attacker/trainer.c))
+	guest/attacker/options.c guest/attacker/trainer.c lib/policy/trainings.c))
 
 ARM_PRODUCTS += $(patsubst %,$(ARM)/guests/%.elf,hello echo bench attacker)
 TIDY_arm += $(wildcard guest/arm64/*.c)

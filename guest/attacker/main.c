@@ -6,7 +6,7 @@
  *          passes=N
  */
 #include "abi/lab.h"
-#include "guest/attacker/trainer.h"
+#include "guest/attacker/options.h"
 #include "guest/runtime/runtime.h"
 #include "lib/string.h"
 #include "lib/x86.h"
@@ -51,31 +51,14 @@ static void attack(void)
     trainer_run(&plan);
 }
 
-static uint32_t chosen_training(const char *cmdline)
-{
-    if (option_is(cmdline, "training", "target"))
-        return LAB_TRAINING_TARGET;
-    if (option_is(cmdline, "training", "history"))
-        return LAB_TRAINING_HISTORY;
-    if (option_is(cmdline, "training", "none"))
-        return LAB_TRAINING_NONE;
-    print("attacker: give training=target or training=history, or training=none as a control\n");
-    guest_exit(GUEST_STATUS_BAD_OPTION);
-}
-
 int guest_main(const char *cmdline)
 {
     static const char *const keys[] = {"training", "measure", "rounds", "seed", "repeat",
                                        "displace", "laps",    "passes", NULL};
 
     options_require_known(cmdline, keys);
-    plan = trainer_plan(chosen_training(cmdline), option_number(cmdline, "measure", 0) != 0);
-    plan.rounds = option_number(cmdline, "rounds", plan.rounds);
-    plan.seed = option_number(cmdline, "seed", plan.seed);
-    plan.repeats = option_number(cmdline, "repeat", plan.repeats);
-    plan.passes = option_number(cmdline, "passes", plan.passes);
+    plan = plan_from_options(cmdline, ARCHITECTURE_X86);
     plan.displaced = option_number(cmdline, "displace", plan.displaced);
-    plan.laps = option_number(cmdline, "laps", plan.laps);
     if (plan.displaced > LAB_MAX_DISPLACED) {
         print("attacker: displace= is at most %u\n", LAB_MAX_DISPLACED);
         return GUEST_STATUS_BAD_OPTION;

@@ -1,12 +1,24 @@
 #include "lab/analysis/analysis.h"
 
 #include "lab/analysis/model.h"
+#include "lab/system/fail.h"
 
 #include <stdlib.h>
 
-void analysis_start(struct analysis *analysis, uint32_t profiles)
+void analysis_start(struct analysis *analysis, const struct cpu_profile *only)
 {
-    *analysis = (struct analysis){.profiles = profiles};
+    *analysis = (struct analysis){.profiles = only != NULL ? only : cpu_profiles,
+                                  .profile_count = only != NULL ? 1 : cpu_profile_count};
+    analysis->models = must_zeros(analysis->profile_count, sizeof(struct model *));
+}
+
+bool analysis_models(const struct analysis *analysis, const struct scenario *scenario, size_t index)
+{
+    const struct cpu_profile *profile = &analysis->profiles[index];
+
+    return profile->facts.architecture == scenario->architecture &&
+           (analysis->profile_count == 1 || scenario->profile == NULL ||
+            scenario->profile == profile);
 }
 
 /* NULL before the first. */
@@ -23,108 +35,101 @@ void analysis_finish(struct analysis *analysis)
     result->check = analysis->checker.check;
     for (size_t i = 0; i < result->experiment_count; i++) {
         struct cell *cells = result->experiments[i].cells;
-        for (size_t profile = 0; profile < CPU_PROFILE_COUNT; profile++)
+        for (size_t profile = 0; profile < analysis->profile_count; profile++)
             cells[profile].advantage = advantage_of(&cells[profile].tally);
     }
 }
 
-static bool begin_scenario(struct analysis *analysis, const struct scenario *scenario)
+static void begin_scenario(struct analysis *analysis, const struct scenario *scenario)
 {
     analysis_finish(analysis);
-
-    struct scenario_result *results =
-        reallocarray(analysis->scenarios, analysis->scenario_count + 1, sizeof *results);
-    if (results == NULL)
-        return false;
-    analysis->scenarios = results;
-
-    struct model *model = model_new(analysis->profiles & profiles_of(scenario->architecture));
-    if (model == NULL)
-        return false;
-    model_free(analysis->model);
-    analysis->model = model;
-
-    results[analysis->scenario_count++] = (struct scenario_result){.scenario = *scenario};
+    analysis->scenarios = must_grow(analysis->scenarios,
+                                    (analysis->scenario_count + 1) * sizeof(*analysis->scenarios));
+    analysis->scenarios[analysis->scenario_count++] =
+        (struct scenario_result){.scenario = *scenario};
     checker_start(&analysis->checker, scenario);
-    return true;
-}
-
-static bool begin_experiment(struct analysis *analysis, struct scenario_result *scenario,
-                             const struct experiment *experiment)
-{
-    struct experiment_result *results =
-        reallocarray(scenario->experiments, scenario->experiment_count + 1, sizeof *results);
-    if (results == NULL)
-        return false;
-    scenario->experiments = results;
-    results[scenario->experiment_count++] = (struct experiment_result){.experiment = *experiment};
-    model_watch(analysis->model, experiment->branch);
-    return true;
-}
-
-/* The prediction was made before the bit was known, and the model never learns it. */
-static void score_round(struct analysis *analysis, struct scenario_result *scenario, uint32_t cpu,
-                        bool bit)
-{
-    struct victim_run run;
-    if (!model_collect(analysis->model, cpu, &run))
-        return;
-
-    struct experiment_result *result = &scenario->experiments[scenario->experiment_count - 1];
-    range_add(&result->path_branches, run.path_branches);
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (!(analysis->profiles & profiles_of(scenario->scenario.architecture) & BIT(i)))
-            continue;
-        struct cell *cell = &result->cells[i];
-        cell->rounds++;
-        cell->tally.rounds[bit]++;
-        cell->tally.t1_predicted[bit] += run.predicted[i] == result->experiment.t1;
-        range_add(&cell->guest_branches, run.guest_branches[i]);
+    for (size_t i = 0; i < analysis->profile_count; i++) {
+        model_free(analysis->models[i]);
+        analysis->models[i] =
+            analysis_models(analysis, scenario, i) ? model_new(&analysis->profiles[i]) : NULL;
     }
 }
 
-bool analysis_add(struct analysis *analysis, const struct event *event)
+static void begin_experiment(const struct analysis *analysis, struct scenario_result *scenario,
+                             const struct experiment *experiment)
+{
+    scenario->experiments = must_grow(scenario->experiments, (scenario->experiment_count + 1) *
+                                                                 sizeof(*scenario->experiments));
+    scenario->experiments[scenario->experiment_count++] = (struct experiment_result){
+        .experiment = *experiment,
+        .cells = must_zeros(analysis->profile_count, sizeof(struct cell))};
+}
+
+/* The prediction was made before the bit was known, and the model never learns it. */
+static void score_round(const struct analysis *analysis, size_t profile, uint32_t cpu, bool bit)
+{
+    const struct scenario_result *scenario = current_scenario(analysis);
+    struct victim_run run;
+
+    if (!model_collect(analysis->models[profile], cpu, &run))
+        return;
+    struct experiment_result *result = &scenario->experiments[scenario->experiment_count - 1];
+    struct cell *cell = &result->cells[profile];
+    cell->rounds++;
+    cell->tally.rounds[bit]++;
+    cell->tally.t1_predicted[bit] += run.predicted == result->experiment.t1;
+    range_add(&cell->guest_branches, run.guest_branches);
+    range_add(&cell->path_branches, run.path_branches);
+}
+
+/* Each model hears only what executed, and where the victim is. */
+static void tell_model(const struct analysis *analysis, size_t profile, const struct event *event)
+{
+    struct model *model = analysis->models[profile];
+
+    if (event->kind == EVENT_BRANCH)
+        model_take_branch(model, event->cpu, &event->branch);
+    else if (event->kind == EVENT_MODE)
+        model_change_mode(model, event->cpu, event->mode);
+    else if (event->kind == EVENT_MSR_WRITE)
+        model_write_msr(model, event->cpu, &event->msr_write);
+    else if (event->kind == EVENT_OPERATION)
+        model_operate(model, event->cpu, event->operation);
+    else if (event->kind == EVENT_EXPERIMENT)
+        model_watch(model, event->experiment.branch);
+    else if (event->kind == EVENT_ROUND)
+        score_round(analysis, profile, event->cpu, event->bit);
+}
+
+void analysis_add(struct analysis *analysis, const struct event *event)
 {
     /* Even a scenario event brings instructions, which ran in the scenario before it. */
     struct scenario_result *scenario = current_scenario(analysis);
     if (scenario != NULL) {
         scenario->instructions += event->instructions;
         checker_add(&analysis->checker, event);
-    } else if (event->kind != EVENT_SCENARIO) {
-        return true;
     }
-
-    switch (event->kind) {
-    case EVENT_SCENARIO:
-        return begin_scenario(analysis, &event->scenario);
-    case EVENT_EXPERIMENT:
-        return begin_experiment(analysis, scenario, &event->experiment);
-    case EVENT_BRANCH:
-        return model_take_branch(analysis->model, event->cpu, &event->branch);
-    case EVENT_MODE:
-        model_change_mode(analysis->model, event->cpu, event->mode);
-        break;
-    case EVENT_MSR_WRITE:
-        model_write_msr(analysis->model, event->cpu, &event->msr_write);
-        break;
-    case EVENT_ROUND:
-        score_round(analysis, scenario, event->cpu, event->bit);
-        break;
-    case EVENT_OPERATION:
-        model_operate(analysis->model, event->cpu, event->operation);
-        break;
-    case EVENT_FIRMWARE_CALL:
-    case EVENT_LAP:
-        break;
+    if (event->kind == EVENT_SCENARIO)
+        begin_scenario(analysis, &event->scenario);
+    else if (event->kind == EVENT_EXPERIMENT && scenario != NULL)
+        begin_experiment(analysis, scenario, &event->experiment);
+    for (size_t i = 0; i < analysis->profile_count; i++) {
+        if (analysis->models[i] != NULL)
+            tell_model(analysis, i, event);
     }
-    return true;
 }
 
 void analysis_free(struct analysis *analysis)
 {
-    for (size_t i = 0; i < analysis->scenario_count; i++)
-        free(analysis->scenarios[i].experiments);
+    for (size_t i = 0; i < analysis->scenario_count; i++) {
+        const struct scenario_result *scenario = &analysis->scenarios[i];
+        for (size_t j = 0; j < scenario->experiment_count; j++)
+            free(scenario->experiments[j].cells);
+        free(scenario->experiments);
+    }
+    for (size_t i = 0; i < analysis->profile_count; i++)
+        model_free(analysis->models[i]);
     free(analysis->scenarios);
-    model_free(analysis->model);
-    analysis_start(analysis, analysis->profiles);
+    free(analysis->models);
+    *analysis = (struct analysis){.scenario_count = 0};
 }

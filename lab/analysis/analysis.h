@@ -3,21 +3,21 @@
 #define LAB_ANALYSIS_ANALYSIS_H
 
 #include "lab/analysis/checker.h"
-#include "lab/analysis/profiles.h"
 #include "lib/measure/advantage.h"
+#include "lib/policy/profiles.h"
 
-/* Modelled: one experiment on one profile. A profile that was not asked for has no rounds. */
+/* Modelled: one experiment on one profile. A profile that was not modelled has no rounds. */
 struct cell {
     uint64_t rounds;
     struct tally tally;
     struct advantage advantage;  /* with its interval and verdict */
     struct range guest_branches; /* left in the history at the victim's branch */
+    struct range path_branches;  /* observed: taken between guest code and the victim's branch */
 };
 
 struct experiment_result {
     struct experiment experiment;
-    struct range path_branches; /* observed: taken between guest code and the victim's branch */
-    struct cell cells[CPU_PROFILE_COUNT]; /* indexed like cpu_profiles */
+    struct cell *cells; /* one for each of the analysis's profiles */
 };
 
 struct scenario_result {
@@ -32,20 +32,21 @@ struct analysis {
     size_t scenario_count; /* a trace with none proves nothing */
     struct scenario_result *scenarios;
 
-    /* The rest is the analysis's own. */
-    uint32_t profiles;
+    const struct cpu_profile *profiles;
+    size_t profile_count;
+    struct model **models; /* for the latest scenario: one for each profile, or NULL */
     struct checker checker;
-    struct model *model;
 };
 
-/* `profiles` is the set to model: ALL_PROFILES, some of its bits, or 0 for the checker alone. */
-void analysis_start(struct analysis *analysis, uint32_t profiles);
+/* Models `only` that profile or, if it is NULL, every row of the table. */
+void analysis_start(struct analysis *analysis, const struct cpu_profile *only);
 
-/*
- * False if memory ran out. Events before the first scenario belong to none and are passed over.
- * `event->cpu` is below TRACE_MAX_CPUS.
- */
-bool analysis_add(struct analysis *analysis, const struct event *event);
+/* Among several profiles, a scenario that was recorded for one is modelled on that one alone. */
+bool analysis_models(const struct analysis *analysis, const struct scenario *scenario,
+                     size_t index);
+
+/* Events before the first scenario are passed over. `event->cpu` is below TRACE_MAX_CPUS. */
+void analysis_add(struct analysis *analysis, const struct event *event);
 
 /* Completes the last scenario's result. Call it after the last event, before reading results. */
 void analysis_finish(struct analysis *analysis);

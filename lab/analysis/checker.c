@@ -42,7 +42,7 @@ static bool owes_flush(const struct checker *checker, const struct checker_cpu *
 static void explain_missing_flush(const struct checker *checker, const struct checker_cpu *cpu,
                                   char cause[CAUSE_SIZE])
 {
-    const char *defence = defence_names[checker->scenario.defence];
+    const char *defence = defence_kinds[checker->scenario.defence].name;
     const struct clear_counts *needed = &checker->needed;
 
     if (!selected_clear(checker))

@@ -6,7 +6,7 @@
 #ifndef LAB_ANALYSIS_HISTORY_H
 #define LAB_ANALYSIS_HISTORY_H
 
-#include "lab/analysis/profiles.h"
+#include "lib/policy/profiles.h"
 
 #define HISTORY_SHIFT 2
 #define HISTORY_WORDS (HISTORY_SHIFT * HISTORY_MAX_DEPTH / 64 + 1)

@@ -1,48 +1,41 @@
 #include "lab/analysis/model.h"
 
 #include "lab/analysis/predictor.h"
+#include "lab/system/fail.h"
+#include "lib/policy/cpu.h"
 #include "lib/speculation.h"
 
 #include <stdlib.h>
 
-#define RECENT_BRANCHES 1024
-_Static_assert(RECENT_BRANCHES >= HISTORY_MAX_DEPTH, "the ring must cover every history");
-
-struct recent_branch {
-    uint8_t mode;
-    uint8_t left_out; /* the set of profiles whose history it did not enter */
-};
-_Static_assert(CPU_PROFILE_COUNT <= 8, "a set of profiles must fit a byte");
-
 struct model_cpu {
     enum mode mode;
-    uint64_t branches;                            /* taken so far */
-    uint64_t path_branches;                       /* of those, since the last guest instruction */
-    struct recent_branch recent[RECENT_BRANCHES]; /* a ring, indexed by a branch's number */
+    uint64_t path_branches;           /* taken since the last guest instruction */
+    uint64_t recorded;                /* branches that have entered the history so far */
+    uint8_t modes[HISTORY_MAX_DEPTH]; /* of the latest ones: a ring, indexed by their number */
     bool victim_ran;
     struct victim_run victim;
-    struct predictor *predictors; /* one for each profile; NULL until the CPU's first branch */
+    struct predictor *predictor; /* NULL until the CPU's first branch */
 };
 
 struct model {
-    uint32_t profiles;
+    const struct cpu_profile *profile;
     bool watching;
     uint64_t victim_address;
     struct model_cpu cpus[TRACE_MAX_CPUS];
 };
 
-struct model *model_new(uint32_t profiles)
+struct model *model_new(const struct cpu_profile *profile)
 {
-    struct model *model = calloc(1, sizeof *model);
-    if (model != NULL)
-        model->profiles = profiles;
+    struct model *model = must_zeros(1, sizeof(*model));
+
+    model->profile = profile;
     return model;
 }
 
 void model_free(struct model *model)
 {
     for (size_t i = 0; model != NULL && i < TRACE_MAX_CPUS; i++)
-        free(model->cpus[i].predictors);
+        free(model->cpus[i].predictor);
     free(model);
 }
 
@@ -63,80 +56,54 @@ void model_change_mode(struct model *model, uint32_t cpu, enum mode mode)
     state->mode = mode;
 }
 
-static void empty_tables(struct model_cpu *state, uint32_t profiles)
-{
-    for (size_t i = 0; state->predictors != NULL && i < CPU_PROFILE_COUNT; i++) {
-        if (profiles & BIT(i))
-            predictor_barrier(&state->predictors[i]);
-    }
-}
-
 void model_write_msr(struct model *model, uint32_t cpu, const struct msr_write *write)
 {
     struct model_cpu *state = &model->cpus[cpu];
-    if (state->mode == MODE_HOST_KERNEL && is_prediction_barrier(write->index, write->value))
-        empty_tables(state, model->profiles);
+
+    if (state->predictor != NULL && state->mode == MODE_HOST_KERNEL &&
+        write->index == MSR_PRED_CMD && write->value != 0 &&
+        cpu_accepts_pred_cmd(&model->profile->facts, write->value))
+        predictor_barrier(state->predictor);
 }
 
 /* A firmware call counts for what the firmware then does, and not for its name. */
 void model_operate(struct model *model, uint32_t cpu, enum operation operation)
 {
     struct model_cpu *state = &model->cpus[cpu];
-    if (state->mode != MODE_FIRMWARE || operation != OPERATION_MMU_OFF)
-        return;
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (predictor_profiles[i].mmu_off_invalidates)
-            empty_tables(state, model->profiles & 1U << i);
-    }
+
+    if (state->predictor != NULL && state->mode == MODE_FIRMWARE &&
+        operation == OPERATION_MMU_OFF && model->profile->predictor.mmu_off_invalidates)
+        predictor_barrier(state->predictor);
 }
 
-static bool start_predictors(struct model_cpu *state, uint32_t profiles)
-{
-    state->predictors = calloc(CPU_PROFILE_COUNT, sizeof *state->predictors);
-    if (state->predictors == NULL)
-        return false;
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (profiles & BIT(i))
-            predictor_init(&state->predictors[i], &predictor_profiles[i]);
-    }
-    return true;
-}
-
-static uint32_t count_guest_branches(const struct model *model, uint32_t cpu, size_t profile)
+static uint32_t count_guest_branches(const struct model *model, uint32_t cpu)
 {
     enum mode modes[HISTORY_MAX_DEPTH];
     uint32_t count = 0;
-    for (uint32_t i = model_history_modes(model, cpu, profile, modes); i > 0; i--)
+    for (uint32_t i = model_history_modes(model, cpu, modes); i > 0; i--)
         count += mode_is_guest(modes[i - 1]);
     return count;
 }
 
-bool model_take_branch(struct model *model, uint32_t cpu, const struct branch *branch)
+void model_take_branch(struct model *model, uint32_t cpu, const struct branch *branch)
 {
     struct model_cpu *state = &model->cpus[cpu];
-    if (state->predictors == NULL && !start_predictors(state, model->profiles))
-        return false;
 
-    bool is_victim = model->watching && branch->from == model->victim_address &&
-                     state->mode == MODE_HOST_USER && branch_is_indirect(branch);
-    struct recent_branch recent = {.mode = (uint8_t)state->mode};
-    if (is_victim) {
+    if (state->predictor == NULL) {
+        state->predictor = must_zeros(1, sizeof(*state->predictor));
+        predictor_init(state->predictor, &model->profile->predictor);
+    }
+    uint64_t predicted = predictor_run(state->predictor, state->mode, branch);
+
+    if (model->watching && branch->from == model->victim_address && state->mode == MODE_HOST_USER &&
+        branch_is_indirect(branch)) {
         state->victim_ran = true;
-        state->victim.path_branches = state->path_branches;
+        state->victim =
+            (struct victim_run){state->path_branches, predicted, count_guest_branches(model, cpu)};
     }
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (!(model->profiles & BIT(i)))
-            continue;
-        uint64_t predicted = predictor_run(&state->predictors[i], state->mode, branch);
-        recent.left_out |= (uint8_t)(state->predictors[i].last_left_out << i);
-        if (is_victim) {
-            state->victim.predicted[i] = predicted;
-            state->victim.guest_branches[i] = count_guest_branches(model, cpu, i);
-        }
-    }
-    state->recent[state->branches++ % RECENT_BRANCHES] = recent;
+    if (!state->predictor->last_left_out)
+        state->modes[state->recorded++ % HISTORY_MAX_DEPTH] = (uint8_t)state->mode;
     state->path_branches++;
-    return true;
 }
 
 bool model_collect(struct model *model, uint32_t cpu, struct victim_run *run)
@@ -149,23 +116,17 @@ bool model_collect(struct model *model, uint32_t cpu, struct victim_run *run)
     return true;
 }
 
-const struct predictor *model_predictor(const struct model *model, uint32_t cpu, size_t profile)
+const struct predictor *model_predictor(const struct model *model, uint32_t cpu)
 {
-    const struct predictor *predictors = model->cpus[cpu].predictors;
-    return predictors != NULL ? &predictors[profile] : NULL;
+    return model->cpus[cpu].predictor;
 }
 
-uint32_t model_history_modes(const struct model *model, uint32_t cpu, size_t profile,
-                             enum mode *modes)
+uint32_t model_history_modes(const struct model *model, uint32_t cpu, enum mode *modes)
 {
     const struct model_cpu *state = &model->cpus[cpu];
-    uint64_t known = MIN(state->branches, RECENT_BRANCHES);
-    uint32_t count = 0;
+    uint32_t count = (uint32_t)MIN(state->recorded, model->profile->predictor.depth);
 
-    for (uint64_t age = 1; age <= known && count < predictor_profiles[profile].depth; age++) {
-        struct recent_branch recent = state->recent[(state->branches - age) % RECENT_BRANCHES];
-        if (!(recent.left_out & BIT(profile)))
-            modes[count++] = recent.mode;
-    }
+    for (uint32_t age = 0; age < count; age++)
+        modes[age] = state->modes[(state->recorded - 1 - age) % HISTORY_MAX_DEPTH];
     return count;
 }

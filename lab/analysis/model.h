@@ -1,5 +1,5 @@
 /*
- * Modelled evidence: runs a predictor for each CPU and profile, and watches the victim's branch.
+ * Modelled evidence: runs one profile's predictor on each CPU, and watches the victim's branch.
  *
  * The model is blind. Nothing below can tell it which defence was chosen or where the BHB sequence
  * lies: a clear works here only if its branches really push the guest's out of the history.
@@ -9,17 +9,16 @@
 
 #include "lab/trace/event.h"
 
-/* One execution of the victim's branch. The arrays are indexed like cpu_profiles. */
+/* One execution of the victim's branch. */
 struct victim_run {
-    uint64_t path_branches;                     /* taken since the last guest instruction */
-    uint64_t predicted[CPU_PROFILE_COUNT];      /* its target, or NO_PREDICTION */
-    uint32_t guest_branches[CPU_PROFILE_COUNT]; /* still in the history */
+    uint64_t path_branches;  /* taken since the last guest instruction */
+    uint64_t predicted;      /* its target, or NO_PREDICTION */
+    uint32_t guest_branches; /* still in the history */
 };
 
 struct model;
 
-/* `profiles` is a set, as in profiles.h. NULL if memory ran out. */
-struct model *model_new(uint32_t profiles);
+struct model *model_new(const struct cpu_profile *profile);
 void model_free(struct model *model);
 
 /* Names the victim: the host-user indirect branch whose first byte is at `address`. */
@@ -28,18 +27,15 @@ void model_watch(struct model *model, uint64_t address);
 void model_change_mode(struct model *model, uint32_t cpu, enum mode mode);
 void model_write_msr(struct model *model, uint32_t cpu, const struct msr_write *write);
 void model_operate(struct model *model, uint32_t cpu, enum operation operation);
-
-/* False if memory ran out. */
-bool model_take_branch(struct model *model, uint32_t cpu, const struct branch *branch);
+void model_take_branch(struct model *model, uint32_t cpu, const struct branch *branch);
 
 /* Hands over the victim's latest run on this CPU, once. False if there is none. */
 bool model_collect(struct model *model, uint32_t cpu, struct victim_run *run);
 
 /* For the visual replay, which only looks. NULL before the CPU's first branch. */
-const struct predictor *model_predictor(const struct model *model, uint32_t cpu, size_t profile);
+const struct predictor *model_predictor(const struct model *model, uint32_t cpu);
 
 /* The mode of each branch that is in the history now, newest first. Returns how many there are. */
-uint32_t model_history_modes(const struct model *model, uint32_t cpu, size_t profile,
-                             enum mode *modes);
+uint32_t model_history_modes(const struct model *model, uint32_t cpu, enum mode *modes);
 
 #endif

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define PROFILE_FORMAT   1
-#define NAME_LENGTH      10 /* the width of the matrix's first column */
+#define OWN_SOURCE       "the profile file"
 #define MAX_ADDRESS_BITS 48
 #define BRANCH_BITS      (8 * FOOTPRINT_BRANCH_BYTES)
 #define TARGET_BITS      8
@@ -99,11 +99,7 @@ static char *value_of(struct description *description, enum key key)
 
 static const struct cpu_profile *built_in(const char *name)
 {
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (strcmp(name, cpu_profiles[i].name) == 0)
-            return &cpu_profiles[i];
-    }
-    return NULL;
+    return profile_named(text_of(name));
 }
 
 static const struct cpu_profile *base_of(struct description *description)
@@ -122,20 +118,18 @@ static const struct cpu_profile *base_of(struct description *description)
 /* A built-in name would pass the file's verdicts off as that CPU's. */
 static const char *name_of(struct description *description)
 {
-    static char own_name[NAME_LENGTH + 1];
     const char *name = value_of(description, KEY_NAME);
 
     if (name == NULL)
         return "custom";
-    if (strlen(name) > NAME_LENGTH ||
+    if (strlen(name) > PROFILE_NAME_LENGTH ||
         name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789.+-_")])
         text_file_fail(&description->file,
-                       "name= takes up to %u letters, digits and .+-_, not \"%.40s\"", NAME_LENGTH,
-                       name);
+                       "name= takes up to %u letters, digits and .+-_, not \"%.40s\"",
+                       PROFILE_NAME_LENGTH, name);
     if (built_in(name) != NULL)
         text_file_fail(&description->file, "the name %s is taken by a built-in profile", name);
-    snprintf(own_name, sizeof(own_name), "%.*s", NAME_LENGTH, name);
-    return own_name;
+    return name;
 }
 
 static void read_tags(const struct text_file *file, char *list, struct predictor_profile *profile)
@@ -172,13 +166,13 @@ static struct footprint_bit footprint_bit_of(const struct text_file *file, char 
     return bit;
 }
 
-static const struct footprint_bit *footprint_of(const struct text_file *file, char *list)
+static const struct footprint_bit *footprint_of(const struct text_file *file, char *list,
+                                                struct footprint_bit bits[FOOTPRINT_BITS])
 {
-    static struct footprint_bit bits[FOOTPRINT_BITS];
     const struct cpu_profile *lender = built_in(list);
 
     if (lender != NULL)
-        return predictor_profiles[lender - cpu_profiles].footprint;
+        return lender->predictor.footprint;
     for (size_t i = 0; i < FOOTPRINT_BITS; i++)
         bits[i] = list != NULL ? footprint_bit_of(file, strsep(&list, ","))
                                : (struct footprint_bit){0, 0};
@@ -187,28 +181,34 @@ static const struct footprint_bit *footprint_of(const struct text_file *file, ch
     return bits;
 }
 
-static void apply(struct description *description, struct predictor_profile *profile)
+static void apply(struct description *description, struct profile_row *row)
 {
     const struct text_file *file = &description->file;
-
-    profile->own_name = name_of(description);
+    struct predictor_profile *predictor = &row->profile.predictor;
     char *value = value_of(description, KEY_DEPTH);
+
     if (value != NULL) {
-        profile->depth = number_in(file, "depth=", value, 1, HISTORY_MAX_DEPTH);
-        profile->history_assumed = false;
+        predictor->depth = number_in(file, "depth=", value, 1, HISTORY_MAX_DEPTH);
+        predictor->sources.depth = OWN_SOURCE;
     }
     value = value_of(description, KEY_ADDRESS_BITS);
-    if (value != NULL)
-        profile->address_bits = number_in(file, "address_bits=", value, 1, MAX_ADDRESS_BITS);
+    if (value != NULL) {
+        predictor->address_bits = number_in(file, "address_bits=", value, 1, MAX_ADDRESS_BITS);
+        predictor->sources.address_bits = OWN_SOURCE;
+    }
     value = value_of(description, KEY_TAGS);
-    if (value != NULL)
-        read_tags(file, value, profile);
+    if (value != NULL) {
+        read_tags(file, value, predictor);
+        predictor->sources.tags = OWN_SOURCE;
+    }
     value = value_of(description, KEY_FOOTPRINT);
-    if (value != NULL)
-        profile->footprint = footprint_of(file, value);
+    if (value != NULL) {
+        predictor->footprint = footprint_of(file, value, row->footprint);
+        predictor->sources.footprint = OWN_SOURCE;
+    }
 }
 
-const struct cpu_profile *profile_file_load(const char *path)
+const struct cpu_profile *profile_file_load(struct profile_row *row, const char *path)
 {
     struct description description = {.values = {{0}}};
 
@@ -226,6 +226,12 @@ const struct cpu_profile *profile_file_load(const char *path)
              description.file.path, PROFILE_FORMAT);
 
     const struct cpu_profile *base = base_of(&description);
-    apply(&description, &predictor_profiles[base - cpu_profiles]);
-    return base;
+    *row = (struct profile_row){.profile = {.name = row->name,
+                                            .base = base,
+                                            .facts = base->facts,
+                                            .published_loops = base->published_loops,
+                                            .predictor = base->predictor}};
+    snprintf(row->name, sizeof(row->name), "%.*s", PROFILE_NAME_LENGTH, name_of(&description));
+    apply(&description, row);
+    return &row->profile;
 }

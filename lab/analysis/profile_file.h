@@ -2,12 +2,18 @@
 #ifndef LAB_ANALYSIS_PROFILE_FILE_H
 #define LAB_ANALYSIS_PROFILE_FILE_H
 
-#include "lab/analysis/profiles.h"
+#include "lib/policy/profiles.h"
 
-/*
- * Puts the file's predictor in the place of its base's, and returns that base: the CPU whose exit
- * path and policy go with it. A bad file ends the program with line and cause.
- */
-const struct cpu_profile *profile_file_load(const char *path);
+#define PROFILE_NAME_LENGTH 10 /* the width of the matrix's first column */
+
+/* A new row beside the table's, with room for what it points to. */
+struct profile_row {
+    struct cpu_profile profile;
+    char name[PROFILE_NAME_LENGTH + 1];
+    struct footprint_bit footprint[FOOTPRINT_BITS];
+};
+
+/* Fills in the row and returns its profile. A bad file ends the program with line and cause. */
+const struct cpu_profile *profile_file_load(struct profile_row *row, const char *path);
 
 #endif

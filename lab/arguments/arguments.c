@@ -37,14 +37,26 @@ static const struct {
     [FLAG_MEM] = {"mem", "MIB", "the guest's memory (default 64)"},
     [FLAG_NATIVE] = {"native", NULL, "check the instrument inside this process, with no boot"},
     [FLAG_PEER] = {"peer", NULL, "also boot Linux in the same emulator, and compare with KVM"},
-    [FLAG_PROFILE] =
-        {"profile", "CPU",
-         "a file, or skylake, icelake, alderlake, zen4, zen5, cortex-a72-r0 or cortex-a76"},
+    [FLAG_PROFILE] = {"profile", "CPU", "a file, or "},
     [FLAG_ROUNDS] = {"rounds", "N", "rounds for each modelled cell (default 64)"},
     [FLAG_TIMEOUT] = {"timeout", "S", "seconds, the boot included (default 600; 0 for no limit)"},
     [FLAG_TRACE] = {"trace", "FILE", "save the trace for `airlock replay`"},
     [FLAG_VMM] = {"vmm", "FILE", "use this VMM instead of Airlock's own"},
 };
+
+/* "a, b or c". The caller frees it. */
+static char *profile_list(void)
+{
+    char *list = NULL;
+
+    for (size_t i = 0; i < cpu_profile_count; i++) {
+        const char *joint = i == 0 ? "" : i + 1 < cpu_profile_count ? ", " : " or ";
+        char *longer = must_format("%s%s%s", i == 0 ? "" : list, joint, cpu_profiles[i].name);
+        free(list);
+        list = longer;
+    }
+    return list;
+}
 
 static bool takes(const struct command *command, int flag)
 {
@@ -53,12 +65,16 @@ static bool takes(const struct command *command, int flag)
 
 void arguments_help(const struct command *command)
 {
+    char *profiles = profile_list();
+
     printf("Usage: airlock %s %s\n%s.\n\n", command->name, command->usage, command->summary);
     for (int flag = 0; flag < FLAG_COUNT; flag++) {
         if (takes(command, flag))
-            printf("  --%-8s %-10s %s\n", flags[flag].name,
-                   flags[flag].value ? flags[flag].value : "", flags[flag].help);
+            printf("  --%-8s %-10s %s%s\n", flags[flag].name,
+                   flags[flag].value ? flags[flag].value : "", flags[flag].help,
+                   flag == FLAG_PROFILE ? profiles : "");
     }
+    free(profiles);
 }
 
 static uint64_t number(const struct arguments *arguments, enum flag flag, uint64_t least,
@@ -76,17 +92,17 @@ static uint64_t number(const struct arguments *arguments, enum flag flag, uint64
     return value;
 }
 
-static const struct cpu_profile *profile_named(const char *name)
+static const struct cpu_profile *find_profile(const char *name)
 {
-    for (size_t i = 0; name != NULL && i < CPU_PROFILE_COUNT; i++) {
-        if (strcasecmp(name, cpu_profiles[i].name) == 0)
-            return &cpu_profiles[i];
-    }
-    if (name != NULL && access(name, F_OK) == 0)
-        return profile_file_load(name);
-    if (name != NULL)
-        fail(STATUS_BAD_CALL, "there is no profile \"%s\": use %s", name, flags[FLAG_PROFILE].help);
-    return NULL;
+    static struct profile_row from_file;
+    const struct cpu_profile *built_in = profile_named(text_of(name));
+
+    if (built_in != NULL)
+        return built_in;
+    if (access(name, F_OK) != 0)
+        fail(STATUS_BAD_CALL, "there is no profile \"%s\": use a file, or %s", name,
+             profile_list());
+    return profile_file_load(&from_file, name);
 }
 
 static void interpret(struct arguments *arguments)
@@ -96,7 +112,7 @@ static void interpret(struct arguments *arguments)
     arguments->cpus = number(arguments, FLAG_CPUS, 1, VMM_MAX_CPUS, 1);
     arguments->engine = given[FLAG_ENGINE] != NULL ? given[FLAG_ENGINE] : "auto";
     arguments->options = boot_options_check(given[FLAG_APPEND] != NULL ? given[FLAG_APPEND] : "");
-    arguments->profile = profile_named(given[FLAG_PROFILE]);
+    arguments->profile = given[FLAG_PROFILE] != NULL ? find_profile(given[FLAG_PROFILE]) : NULL;
     arguments->ram_mib =
         number(arguments, FLAG_MEM, CONFIG_MIN_MIB, CONFIG_MAX_MIB, CONFIG_DEFAULT_MIB);
     arguments->rounds = number(arguments, FLAG_ROUNDS, MIN_ROUNDS, MAX_ROUNDS, DEFAULT_ROUNDS);

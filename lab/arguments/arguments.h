@@ -2,7 +2,7 @@
 #ifndef LAB_ARGUMENTS_ARGUMENTS_H
 #define LAB_ARGUMENTS_ARGUMENTS_H
 
-#include "lib/policy/policy.h"
+#include "lib/policy/profiles.h"
 
 enum flag {
     FLAG_APPEND,

@@ -5,15 +5,17 @@
 #include "lab/bench/laps.h"
 #include "lab/bench/peer.h"
 
+#define ARM64_BENCH_PROFILE "cortex-a72-r0" /* the one on which all three defences exist */
+
 #define FIRST_PATH LAB_LAP_WORDS
 #define LAST_PATH  LAB_LAP_POLLED
 
 struct bench {
     const struct engine *engine; /* it traces, and the figures are observed; or they are measured */
     uint64_t bytes;              /* moved in each throughput lap */
-    bool ran[X86_DEFENCE_COUNT]; /* false for an IBPB that the CPU refused */
-    struct lap laps[X86_DEFENCE_COUNT][LAB_LAP_COUNT]; /* observed */
-    uint64_t ticks[X86_DEFENCE_COUNT][LAB_LAP_COUNT];  /* measured */
+    bool ran[DEFENCE_COUNT];     /* false if it is not compared, or the machine lacks it */
+    struct lap laps[DEFENCE_COUNT][LAB_LAP_COUNT]; /* observed */
+    uint64_t ticks[DEFENCE_COUNT][LAB_LAP_COUNT];  /* measured */
     bool has_peer;
     struct peer_result peer;
 };
@@ -47,7 +49,10 @@ struct cited_cost {
 #define CITED_COST_COUNT 9
 extern const struct cited_cost cited_ibpb_costs[CITED_COST_COUNT];
 
+/* x86 reports round trips and throughput, and arm64 workloads. */
 void bench_print_text(const struct bench *bench);
 void bench_print_json(const struct bench *bench);
+void workloads_print_text(const struct bench *bench);
+void workloads_print_json(const struct bench *bench);
 
 #endif

@@ -4,8 +4,9 @@
 
 static json_t *new_row(const struct bench *bench, size_t defence, size_t lap)
 {
-    return json_pack("{s:s, s:s, s:s}", "path", lap_names[lap], "defence", defence_names[defence],
-                     "evidence", bench->engine->traces ? "observed" : "measured");
+    return json_pack("{s:s, s:s, s:s}", "path", lap_names[lap], "defence",
+                     defence_kinds[defence].name, "evidence",
+                     bench->engine->traces ? "observed" : "measured");
 }
 
 static json_t *trip_json(const struct bench *bench, size_t defence, size_t number)
@@ -82,7 +83,7 @@ void bench_print_json(const struct bench *bench)
     json_t *throughput = json_array();
 
     for (size_t lap = LAB_LAP_PORT; lap <= LAST_PATH; lap++) {
-        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
+        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
             if (bench->ran[defence] && lap < FIRST_PATH)
                 json_array_append_new(trips, trip_json(bench, defence, lap));
             else if (bench->ran[defence])

@@ -1,5 +1,6 @@
 /* Boots the benchmark guest under each defence, and gathers its counts or its times. */
 #include "lab/bench/bench.h"
+#include "lab/engine/platform.h"
 #include "lab/engine/session.h"
 #include "lab/system/fail.h"
 
@@ -15,33 +16,44 @@
 #define TIMED_TRIPS  1001
 #define TIMED_SENDS  11
 
-/* For each defence in turn: the round trips, the throughput, and that with a polling CPU. */
-#define SCENARIOS_PER_DEFENCE 3
-#define BENCH_CPUS            2
+/* One scenario under each defence. */
+static const struct work {
+    enum architecture architecture;
+    const char *cmdline; /* NULL if the guest has only one work, and takes no options */
+    const char *options;
+    unsigned timed_repeats;
+    uint64_t cpus;
+} works[] = {
+    /* Round trips compare with KVM, all mitigations off; throughput with the series, vmscape=off.
+     */
+    {ARCHITECTURE_X86, "work=trips", "mitigations=off", TIMED_TRIPS, 1},
+    {ARCHITECTURE_X86, "work=throughput", "vmscape=off", TIMED_SENDS, 1},
+    {ARCHITECTURE_X86, "work=polled", "vmscape=off", TIMED_SENDS, 2},
+    {ARCHITECTURE_ARM64, NULL, "profile=" ARM64_BENCH_PROFILE, 1, 1},
+};
 
-/* Round trips compare with KVM, all mitigations off; throughput with the series, vmscape=off. */
-static void add_scenarios(struct job *job, size_t defence, const char *options, unsigned words)
+/* The defence that each scenario asks for. */
+static enum defence asked[BOOT_MAX_SCENARIOS];
+
+static void add_scenario(struct job *job, const struct work *work, enum defence defence,
+                         const char *options, unsigned words)
 {
-    struct path guest = built_file("guests/bench.elf");
-    const char *flush = defence_names[defence];
-    char *texts[SCENARIOS_PER_DEFENCE][2] = {
-        {must_format("work=trips repeat=%u", job->traced ? 1 : TIMED_TRIPS),
-         must_format("%s mitigations=off flush=%s", options, flush)},
-        {must_format("work=throughput words=%u repeat=%u", words, job->traced ? 1 : TIMED_SENDS),
-         must_format("%s vmscape=off flush=%s", options, flush)},
-        {must_format("work=polled words=%u repeat=%u", words, job->traced ? 1 : TIMED_SENDS),
-         must_format("%s vmscape=off flush=%s", options, flush)},
-    };
+    struct path guest = platform_file(work->architecture, "guests/bench.elf");
+    char *cmdline = work->cmdline == NULL
+                        ? NULL
+                        : must_format("%s words=%u repeat=%u", work->cmdline, words,
+                                      job->traced ? 1 : work->timed_repeats);
+    char *all = must_format("%s %s flush=%s", options, work->options, defence_kinds[defence].name);
 
-    for (size_t i = 0; i < SCENARIOS_PER_DEFENCE; i++) {
-        job_add(job, &(struct request){.guest = guest.text,
-                                       .cmdline = texts[i][0],
-                                       .options = texts[i][1],
-                                       .ram_mib = BENCH_MIB,
-                                       .control = true});
-        free(texts[i][0]);
-        free(texts[i][1]);
-    }
+    asked[job->scenario_count] = defence;
+    job->cpu_count = MAX(job->cpu_count, work->cpus);
+    job_add(job, &(struct request){.guest = guest.text,
+                                   .cmdline = cmdline,
+                                   .options = all,
+                                   .ram_mib = BENCH_MIB,
+                                   .control = true});
+    free(all);
+    free(cmdline);
 }
 
 static void keep_laps(void *context, size_t scenario, const struct laps *laps)
@@ -50,7 +62,7 @@ static void keep_laps(void *context, size_t scenario, const struct laps *laps)
 
     for (size_t lap = 0; lap < LAB_LAP_COUNT; lap++) {
         if (laps->laps[lap].seen)
-            bench->laps[scenario / SCENARIOS_PER_DEFENCE][lap] = laps->laps[lap];
+            bench->laps[asked[scenario]][lap] = laps->laps[lap];
     }
 }
 
@@ -60,7 +72,9 @@ static void read_times(struct bench *bench, FILE *console)
     char line[LINE_SIZE];
 
     rewind(console);
-    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+        if (!defence_is_compared(defence, bench->engine->architecture))
+            continue;
         for (size_t lap = LAB_LAP_PORT; lap <= LAST_PATH; lap++) {
             char head[LINE_SIZE];
             size_t length = (size_t)snprintf(head, sizeof(head), "lap %zu ticks ", lap);
@@ -79,9 +93,13 @@ void bench_run(struct bench *bench, const char *options, unsigned timeout)
     unsigned words = bench->engine->traces ? TRACED_WORDS : TIMED_WORDS;
 
     job.traced = bench->engine->traces;
-    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
-        add_scenarios(&job, defence, options, words);
-    job.cpu_count = BENCH_CPUS;
+    for (enum defence defence = 0; defence < DEFENCE_COUNT; defence++) {
+        for (const struct work *work = works; work < works + COUNT_OF(works); work++) {
+            if (work->architecture == bench->engine->architecture &&
+                defence_is_compared(defence, work->architecture))
+                add_scenario(&job, work, defence, options, words);
+        }
+    }
     session.engine = bench->engine;
     session.bochs_cpu = bench->has_peer ? PEER_BOCHS_CPU : NULL;
     session.trace = job.traced ? scratch_file() : NULL;
@@ -90,8 +108,8 @@ void bench_run(struct bench *bench, const char *options, unsigned timeout)
     session_require_success(&session);
 
     bench->bytes = words * sizeof(uint32_t);
-    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
-        bench->ran[defence] = session.defences[defence * SCENARIOS_PER_DEFENCE] == defence;
+    for (size_t i = 0; i < job.scenario_count; i++)
+        bench->ran[asked[i]] = session.defences[i] == asked[i];
     if (job.traced)
         laps_of_trace(session.trace, keep_laps, bench);
     else

@@ -14,13 +14,15 @@ static void print_trips(const struct bench *bench)
     printf("Round trips, all other mitigations off (%s, %s):\n",
            observed ? "observed instructions" : "measured TSC cycles", bench->engine->name);
     printf("%-10s %13s %16s %14s\n", "defence", "CPUID, ring 0", "port write, VMM", "defence adds");
-    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
         uint64_t port = bench_cost(bench, defence, LAB_LAP_PORT);
+        if (!defence_is_compared(defence, bench->engine->architecture))
+            continue;
         if (!bench->ran[defence]) {
-            printf("%-10s this CPU refuses it\n", defence_names[defence]);
+            printf("%-10s this CPU refuses it\n", defence_kinds[defence].name);
             continue;
         }
-        printf("%-10s %13lu %16lu %14ld", defence_names[defence],
+        printf("%-10s %13lu %16lu %14ld", defence_kinds[defence].name,
                bench_cost(bench, defence, LAB_LAP_CPUID), port, (int64_t)(port - undefended));
         if (observed && defence != DEFENCE_NONE)
             printf(" (its sequence: %lu)", bench_sequence(bench, defence));
@@ -73,12 +75,12 @@ static void print_throughput(const struct bench *bench)
     printf(" %13s %11s\n", observed ? "instructions" : "TSC cycles", "throughput");
 
     for (size_t path = FIRST_PATH; path <= LAST_PATH; path++) {
-        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
+        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
             const struct lap *lap = &bench->laps[defence][path];
             if (!bench->ran[defence])
                 continue;
             printf("%-14s %-10s", defence == DEFENCE_NONE ? lap_names[path] : "",
-                   defence_names[defence]);
+                   defence_kinds[defence].name);
             if (observed)
                 printf(" %8lu %8lu", bench_per_mib(bench, lap->exits),
                        bench_per_mib(bench, lap->flushes));

@@ -39,7 +39,8 @@ static void add_scenarios(struct job *job, const char *options)
     write_file(disk.text, zeros, sizeof(zeros));
 
     for (size_t i = 0; i < TRAFFIC_DEFENCES; i++) {
-        char *all = must_format("%s vmscape=off flush=%s", options, defence_names[defences[i]]);
+        char *all =
+            must_format("%s vmscape=off flush=%s", options, defence_kinds[defences[i]].name);
         job_add(job, &(struct request){.guest = kernel.text,
                                        .initrd = initramfs.text,
                                        .disk = disk.text,

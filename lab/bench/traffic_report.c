@@ -37,7 +37,7 @@ static void print_row(const struct traffic *traffic, const struct traffic_run *r
     struct row row = row_of(traffic, run, kind);
     bool first = run->defence == DEFENCE_NONE;
 
-    printf("%-7s %-8s", first ? kind->name : "", defence_names[run->defence]);
+    printf("%-7s %-8s", first ? kind->name : "", defence_kinds[run->defence].name);
     if (!run->ran) {
         puts(" this CPU refuses it");
         return;
@@ -70,7 +70,8 @@ void traffic_print_text(const struct traffic *traffic)
         const struct check *check = &run->laps.checker.check;
         if (run->ran)
             printf("The checker passes %s: %lu trips from the guest to ring 3, %lu flushes.\n",
-                   defence_names[run->defence], check->ring3_entries_after_guest, check->flushes);
+                   defence_kinds[run->defence].name, check->ring3_entries_after_guest,
+                   check->flushes);
     }
     print_wrapped(0, "Throughput counts the guest's own instructions as in the undefended boot.");
     print_wrapped(0, "* NOT its cost: an emulator charges one instruction for IBPB. "
@@ -83,7 +84,7 @@ static json_t *row_json(const struct traffic *traffic, const struct traffic_run 
     struct row row = row_of(traffic, run, kind);
 
     return json_pack("{s:s, s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:f}", "path", kind->name, "defence",
-                     defence_names[run->defence], "evidence", "observed", "bytes",
+                     defence_kinds[run->defence].name, "evidence", "observed", "bytes",
                      json_count(row.bytes), "exits_per_mib", json_count(row.exits),
                      "flushes_per_mib", json_count(row.flushes), "instructions_per_mib",
                      json_count(row.instructions), "host_instructions_per_mib",
@@ -94,7 +95,7 @@ static json_t *check_json(const struct traffic_run *run)
 {
     const struct check *check = &run->laps.checker.check;
 
-    return json_pack("{s:s, s:s, s:b, s:o, s:o, s:o}", "defence", defence_names[run->defence],
+    return json_pack("{s:s, s:s, s:b, s:o, s:o, s:o}", "defence", defence_kinds[run->defence].name,
                      "evidence", "observed", "passed", check_outcome(check) == CHECK_PASSED,
                      "ring3_entries_after_guest", json_count(check->ring3_entries_after_guest),
                      "flushes", json_count(check->flushes), "violations",

@@ -1,5 +1,4 @@
 #include "lab/bench/bench.h"
-#include "lab/bench/arm64.h"
 #include "lab/bench/traffic.h"
 #include "lab/commands/commands.h"
 #include "lab/engine/boot_options.h"
@@ -45,25 +44,26 @@ static int bench_linux(const struct arguments *arguments)
 
 static int bench(const struct arguments *arguments)
 {
+    static void (*const printers[ARCHITECTURE_COUNT][2])(const struct bench *bench) = {
+        [ARCHITECTURE_X86] = {bench_print_text, bench_print_json},
+        [ARCHITECTURE_ARM64] = {workloads_print_text, workloads_print_json},
+    };
     static struct bench bench;
-
     enum architecture architecture = engine_architecture(arguments->engine);
 
     boot_options_leave_choice(arguments->options, architecture, "benchmark");
     if (arguments->operand != NULL)
         return bench_linux(arguments);
-    if (architecture == ARCHITECTURE_ARM64)
-        return bench_arm64(arguments);
     bench.has_peer = arguments->given[FLAG_PEER] != NULL;
+    if (bench.has_peer && architecture == ARCHITECTURE_ARM64)
+        fail(STATUS_BAD_CALL, "Linux is benchmarked on x86 only, as the guest or with --peer");
     bench.engine = choose(arguments->engine, bench.has_peer);
     if (bench.has_peer)
         bench.peer = peer_measure(bench.engine, arguments->timeout);
     bench_run(&bench, arguments->options, arguments->timeout);
-
-    if (arguments->given[FLAG_JSON] != NULL)
-        bench_print_json(&bench);
-    else
-        bench_print_text(&bench);
+    if (architecture == ARCHITECTURE_ARM64 && !bench.ran[DEFENCE_FIRMWARE])
+        fail(STATUS_CHECK_FAILED, "this machine's firmware has no workaround call to compare");
+    printers[architecture][arguments->given[FLAG_JSON] != NULL](&bench);
     return STATUS_OK;
 }
 

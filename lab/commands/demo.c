@@ -30,16 +30,17 @@ static size_t vendor_of(const struct cpu_profile *profile)
 static void add_cells(struct job *job, const struct cpu_profile *profile,
                       const struct arguments *arguments)
 {
-    const struct matrix_shape *shape = &matrix_shapes[profile->facts.architecture];
-    char *options = must_format("%s profile=%s", arguments->options, profile->name);
+    char *options = must_format("%s profile=%s", arguments->options, profile_base(profile)->name);
 
     job->traced = true;
     job->architecture = profile->facts.architecture;
-    for (size_t row = 0; row < MATRIX_ROWS; row++) {
-        char *cmdline = attacker_cmdline(profile, shape->trainings[row], arguments->rounds);
-        for (size_t i = 0; i < shape->defence_count; i++) {
-            if (matrix_has_cell(profile, shape->defences[i]))
-                attacker_add(job, cmdline, options, shape->defences[i]);
+    for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
+        if (!training_is_attack_on(training, job->architecture))
+            continue;
+        char *cmdline = attacker_cmdline(profile, training, arguments->rounds);
+        for (enum defence defence = 0; defence < DEFENCE_COUNT; defence++) {
+            if (matrix_has_cell(profile, defence))
+                attacker_add(job, cmdline, options, defence);
         }
         free(cmdline);
     }
@@ -59,10 +60,15 @@ static enum architecture architecture_asked(const struct arguments *arguments)
                                       : engine_architecture(arguments->engine);
 }
 
-static bool is_asked(const struct cpu_profile *profile, const struct arguments *arguments)
+/* What to model for this row of the table: the row, a profile file based on it, or NULL. */
+static const struct cpu_profile *asked_for(size_t row, const struct arguments *arguments)
 {
-    return profile->facts.architecture == architecture_asked(arguments) &&
-           (arguments->profile == NULL || arguments->profile == profile);
+    const struct cpu_profile *profile =
+        arguments->profile != NULL ? arguments->profile : &cpu_profiles[row];
+    bool suits = profile_base(profile) == &cpu_profiles[row] &&
+                 profile->facts.architecture == architecture_asked(arguments);
+
+    return suits ? profile : NULL;
 }
 
 /* `engine` is NULL to choose for each vendor. */
@@ -75,14 +81,15 @@ static void model(struct report *report, const struct engine *engine,
     size_t swept[VENDOR_COUNT] = {0};
     size_t count = 0;
 
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (is_asked(&cpu_profiles[i], arguments))
-            add_cells(&jobs[vendor_of(&cpu_profiles[i])], &cpu_profiles[i], arguments);
+    for (size_t row = 0; row < cpu_profile_count; row++) {
+        const struct cpu_profile *profile = asked_for(row, arguments);
+        if (profile != NULL)
+            add_cells(&jobs[vendor_of(profile)], profile, arguments);
     }
-    for (size_t i = 0; i < CPU_PROFILE_COUNT && arguments->given[FLAG_HTML] != NULL; i++) {
-        size_t vendor = vendor_of(&cpu_profiles[i]);
-        if (is_asked(&cpu_profiles[i], arguments))
-            swept[vendor] += sweep_add(&jobs[vendor], &cpu_profiles[i], arguments);
+    for (size_t row = 0; row < cpu_profile_count && arguments->given[FLAG_HTML] != NULL; row++) {
+        const struct cpu_profile *profile = asked_for(row, arguments);
+        if (profile != NULL)
+            swept[vendor_of(profile)] += sweep_add(&jobs[vendor_of(profile)], profile, arguments);
     }
     for (size_t vendor = 0; vendor < VENDOR_COUNT; vendor++) {
         if (jobs[vendor].scenario_count == 0)
@@ -101,7 +108,7 @@ static void model(struct report *report, const struct engine *engine,
     for (size_t i = 0; i < count; i++) {
         session_require_success(&sessions[i]);
         rewind(traces[i]);
-        report_add_trace(report, traces[i], "the demo's trace", NULL);
+        report_add_trace(report, traces[i], "the demo's trace", arguments->profile);
         sweep_hide(report, swept[sessions[i].job - jobs]);
     }
     if (saved != NULL) {
@@ -111,7 +118,7 @@ static void model(struct report *report, const struct engine *engine,
         output_commit(saved);
     }
     if (page != NULL)
-        page_write_joined(page, traces, count);
+        page_write_joined(page, traces, count, arguments->profile);
 }
 
 /*

@@ -1,4 +1,3 @@
-#include "lab/analysis/profiles.h"
 #include "lab/commands/commands.h"
 #include "lab/report/kernel.h"
 #include "lab/report/text.h"
@@ -7,6 +6,7 @@
 #include "lab/system/this_cpu.h"
 #include "lib/measure/cpu_name.h"
 #include "lib/policy/cpu.h"
+#include "lib/policy/profiles.h"
 #include "lib/speculation.h"
 #include "lib/x86.h"
 
@@ -56,12 +56,35 @@ static void print_identity(const char *whose, const struct cpu_facts *facts, str
 
 static void print_profile(const struct cpu_profile *profile)
 {
-    const char *own_name = predictor_profiles[profile - cpu_profiles].own_name;
-
-    printf("%-*sthe profile %s", LABEL_WIDTH, "CPU:", profile->name);
-    if (own_name != NULL)
-        printf(", which is the base of %s", own_name);
+    printf("%-*sthe profile %s", LABEL_WIDTH, "CPU:", profile_base(profile)->name);
+    if (profile->base != NULL)
+        printf(", which is the base of %s", profile->name);
     putchar('\n');
+}
+
+/* Frees `value`. */
+static void print_sourced(const char *label, char *value, const char *source)
+{
+    char *text = must_format("%s (%s)", value, source != ASSUMED ? source : "assumed");
+
+    print_row(label, text);
+    free(text);
+    free(value);
+}
+
+static void print_predictor(const struct predictor_profile *predictor)
+{
+    static const char *const tags[2][2] = {{"none", "privilege"}, {"guest", "guest, privilege"}};
+
+    puts("\nThe predictor that the model takes it to have:");
+    print_sourced("History depth:", must_format("%u", predictor->depth), predictor->sources.depth);
+    print_sourced("Address bits:", must_format("%u", predictor->address_bits),
+                  predictor->sources.address_bits);
+    print_sourced("Footprint:", must_format("%u bits", FOOTPRINT_BITS),
+                  predictor->sources.footprint);
+    print_sourced(
+        "Tags:", must_format("%s", tags[predictor->tags_guest][predictor->tags_privilege]),
+        predictor->sources.tags);
 }
 
 static const char *yes_or_no(bool yes)
@@ -80,7 +103,7 @@ static void print_x86(const struct cpu_facts *facts, const struct decision *deci
                                  : cpu_has_eibrs(facts)   ? "yes, eIBRS"
                                                           : "no");
     print_row("SMT:", facts->smt_active ? "on" : "off");
-    print_row("Flush before ring 3:", defence_names[decision->defences.flush]);
+    print_row("Flush before ring 3:", defence_kinds[decision->defences.flush].name);
     print_row("RSB step on each exit:", rsb_steps[decision->defences.rsb_step]);
     print_row("Ring 0, Spectre v2:", decision->ring0);
     if (decision->ring0_note != NULL)
@@ -92,7 +115,8 @@ static void print_arm64(const struct arm64_facts *facts, const struct decision *
     print_row("CSV2:", yes_or_no(facts->csv2 != 0));
     print_row("ECBHB:", yes_or_no(facts->ecbhb != 0));
     print_row("CLRBHB:", yes_or_no(facts->clrbhb != 0));
-    printf("%-*s%s", LABEL_WIDTH, "Flush on each exit:", defence_names[decision->defences.flush]);
+    printf("%-*s%s", LABEL_WIDTH,
+           "Flush on each exit:", defence_kinds[decision->defences.flush].name);
     if (decision->defences.flush == DEFENCE_LOOP)
         printf(", of %u turns", decision->defences.loops);
     if (decision->defences.flush == DEFENCE_FIRMWARE)
@@ -124,7 +148,7 @@ static int policy(const struct arguments *arguments)
     const char *options = arguments->options;
 
     if (arguments->profile != NULL)
-        options = must_format("%s profile=%s", options, arguments->profile->name);
+        options = must_format("%s profile=%s", options, profile_base(arguments->profile)->name);
     if (!policy_decide(&decision, &facts, options))
         fail(STATUS_BAD_CALL, "%s", decision.error);
     if (dump != NULL && decision.profile != NULL)
@@ -136,8 +160,10 @@ static int policy(const struct arguments *arguments)
     if (decision.smt_warning != NULL)
         puts(decision.smt_warning);
     putchar('\n');
-    if (decision.profile != NULL)
-        print_profile(decision.profile);
+    const struct cpu_profile *profile =
+        arguments->profile != NULL ? arguments->profile : decision.profile;
+    if (profile != NULL)
+        print_profile(profile);
     else
         print_identity(dump != NULL ? "the dump's" : "this machine's", &facts, name);
     const struct cpu_facts *cpu = decision.profile != NULL ? &decision.profile->facts : &facts;
@@ -149,7 +175,9 @@ static int policy(const struct arguments *arguments)
     if (dump != NULL)
         puts("\nA dump holds no MSRs or settings. SMT is taken to be on, and eIBRS to exist from\n"
              "Ice Lake on. The status and the flush depend on neither.");
-    else if (decision.profile == NULL)
+    else if (profile != NULL)
+        print_predictor(&profile->predictor);
+    else
         print_kernel(&facts, &decision);
     return STATUS_OK;
 }

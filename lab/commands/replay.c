@@ -29,12 +29,12 @@ static void warn_of_depth(const struct report *report)
 {
     for (size_t i = 0; i < report->cell_count; i++) {
         const struct report_cell *cell = &report->cells[i];
-        if (predictor_profiles[cell->profile - cpu_profiles].depth > LAB_HISTORY_BRANCHES &&
-            cell->training == TRAINING_HISTORY && cell->result.guest_branches.max > 0 &&
+        if (cell->profile->predictor.depth > LAB_HISTORY_BRANCHES &&
+            trainings[cell->training].needs_depth && cell->result.guest_branches.max > 0 &&
             cell->result.advantage.verdict == VERDICT_BLOCKED && cell->defence != DEFENCE_IBPB) {
             tell("%s remembers more than the attacker's usual %u branches, so \"blocked\" may be "
                  "the attacker's fault; `airlock demo --profile FILE` runs a longer history",
-                 profile_name(cell->profile), LAB_HISTORY_BRANCHES);
+                 cell->profile->name, LAB_HISTORY_BRANCHES);
             return;
         }
     }

@@ -2,6 +2,7 @@
 
 #include "lab/system/fail.h"
 #include "lib/formats/elf.h"
+#include "lib/policy/profiles.h"
 
 #include <unistd.h>
 

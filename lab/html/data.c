@@ -5,25 +5,28 @@
 #include "lab/report/json.h"
 #include "lab/system/fail.h"
 
+#include <stdlib.h>
+
+struct watch {
+    size_t next_cell;                           /* a profile's cells follow one another */
+    struct recorder *recorders[TRACE_MAX_CPUS]; /* NULL if it has no cell in this scenario */
+};
+
 /* A second run of the analysis, this time with a recorder at the side of each predictor. */
 struct rerun {
     const struct report *report;
     json_t *cells;
     struct pool pool;
     struct analysis analysis;
-    size_t next_cell[CPU_PROFILE_COUNT]; /* a profile's cells follow one another */
-
-    /* NULL for a profile that has no cell in this scenario. */
-    struct recorder *recorders[CPU_PROFILE_COUNT][TRACE_MAX_CPUS];
+    struct watch *watches; /* one for each of the analysis's profiles */
 };
 
 static void end_scenario(struct rerun *rerun)
 {
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        for (size_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++) {
-            recorder_free(rerun->recorders[i][cpu]);
-            rerun->recorders[i][cpu] = NULL;
-        }
+    for (size_t i = 0; i < rerun->analysis.profile_count; i++) {
+        for (size_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++)
+            recorder_free(rerun->watches[i].recorders[cpu]);
+        rerun->watches[i] = (struct watch){.next_cell = 0};
     }
 }
 
@@ -33,22 +36,23 @@ static void begin_scenario(struct rerun *rerun, const struct scenario *scenario)
     rerun->pool.scenario = *scenario;
     for (size_t i = 0; i < rerun->report->cell_count; i++) {
         const struct report_cell *cell = &rerun->report->cells[i];
-        size_t profile = (size_t)(cell->profile - cpu_profiles);
-        struct recorder **recorders = rerun->recorders[profile];
+        size_t profile = (size_t)(cell->profile - rerun->analysis.profiles);
+        struct watch *watch = &rerun->watches[profile];
 
-        if (cell->scenario + 1 != rerun->analysis.scenario_count || recorders[0] != NULL)
+        if (cell->scenario + 1 != rerun->analysis.scenario_count || watch->recorders[0] != NULL)
             continue;
-        rerun->next_cell[profile] = i;
+        watch->next_cell = i;
         for (uint32_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++)
-            recorders[cpu] = recorder_new(&rerun->pool, rerun->analysis.model, profile, cpu);
+            watch->recorders[cpu] =
+                recorder_new(&rerun->pool, rerun->analysis.models[profile], cpu);
     }
 }
 
 /* As the verdict does, the rounds that are shown may come from any CPU. */
-static void begin_experiment(struct rerun *rerun, size_t profile,
+static void begin_experiment(struct rerun *rerun, struct watch *watch,
                              const struct experiment *experiment)
 {
-    json_t *cell = json_array_get(rerun->cells, rerun->next_cell[profile]++);
+    json_t *cell = json_array_get(rerun->cells, watch->next_cell++);
     json_t *rounds = json_pack("[n, n]");
 
     json_put(cell, "shown", rounds);
@@ -56,34 +60,34 @@ static void begin_experiment(struct rerun *rerun, size_t profile,
              json_pack("{s:o, s:o, s:o}", "branch", json_hex(experiment->branch), "t0",
                        json_hex(experiment->t0), "t1", json_hex(experiment->t1)));
     for (size_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++)
-        recorder_begin(rerun->recorders[profile][cpu], experiment, rounds);
+        recorder_begin(watch->recorders[cpu], experiment, rounds);
 }
 
 static void rerun_add(struct rerun *rerun, const struct event *event)
 {
-    if (!analysis_add(&rerun->analysis, event))
-        fail(STATUS_BAD_CALL, "out of memory");
+    analysis_add(&rerun->analysis, event);
     if (event->kind == EVENT_SCENARIO) {
         begin_scenario(rerun, &event->scenario);
         return;
     }
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        struct recorder *recorder = rerun->recorders[i][event->cpu];
+    for (size_t i = 0; i < rerun->analysis.profile_count; i++) {
+        struct recorder *recorder = rerun->watches[i].recorders[event->cpu];
         if (recorder != NULL && event->kind == EVENT_EXPERIMENT)
-            begin_experiment(rerun, i, &event->experiment);
+            begin_experiment(rerun, &rerun->watches[i], &event->experiment);
         else if (recorder != NULL)
             recorder_add(recorder, event);
     }
 }
 
-static void add_rounds(json_t *data, const struct report *report, uint32_t profiles, FILE *trace)
+static void add_rounds(json_t *data, const struct report *report, FILE *trace)
 {
     static struct trace_reader reader;
     struct rerun rerun = {.report = report, .cells = json_object_get(data, "cells")};
     struct event event;
 
     pool_start(&rerun.pool);
-    analysis_start(&rerun.analysis, profiles);
+    analysis_start(&rerun.analysis, report->only);
+    rerun.watches = must_zeros(rerun.analysis.profile_count, sizeof(*rerun.watches));
     rewind(trace);
     trace_read_start(&reader, trace);
     while (trace_read_event(&reader, &event))
@@ -91,19 +95,20 @@ static void add_rounds(json_t *data, const struct report *report, uint32_t profi
     if (reader.status != TRACE_COMPLETE)
         fail(STATUS_BAD_CALL, "cannot read the trace a second time: %s", reader.error);
     end_scenario(&rerun);
+    free(rerun.watches);
     analysis_free(&rerun.analysis);
     pool_finish(&rerun.pool, data);
 }
 
-static json_t *profile_json(size_t index)
+static json_t *profile_json(const struct cpu_profile *profile)
 {
-    const struct predictor_profile *profile = &predictor_profiles[index];
-    const struct cpu_profile *cpu = &cpu_profiles[index];
+    const struct predictor_profile *predictor = &profile->predictor;
 
-    return json_pack("{s:s, s:s, s:s, s:i, s:b, s:b}", "name", profile_name(cpu), "base", cpu->name,
-                     "architecture", architecture_names[cpu->facts.architecture], "depth",
-                     (int)profile->depth, "assumed", profile->history_assumed, "tags_guest",
-                     profile->tags_guest);
+    return json_pack("{s:s, s:s, s:s, s:i, s:b, s:b}", "name", profile->name, "base",
+                     profile_base(profile)->name, "architecture",
+                     architecture_names[profile->facts.architecture], "depth",
+                     (int)predictor->depth, "assumed", predictor->sources.depth == ASSUMED,
+                     "tags_guest", predictor->tags_guest);
 }
 
 json_t *page_data(const struct report *report, FILE *trace)
@@ -111,20 +116,18 @@ json_t *page_data(const struct report *report, FILE *trace)
     json_t *data = report_json(report);
     json_t *profiles = json_array();
     json_t *modes = json_array();
-    uint32_t modelled = 0;
 
     for (size_t i = 0; i < report->cell_count; i++) {
         const struct report_cell *cell = &report->cells[i];
         const struct tally *tally = &cell->result.tally;
-        modelled |= 1U << (cell->profile - cpu_profiles);
         json_put(json_array_get(json_object_get(data, "cells"), i), "t1_predicted",
                  json_pack("[[o, o], [o, o]]", json_count(tally->t1_predicted[0]),
                            json_count(tally->rounds[0]), json_count(tally->t1_predicted[1]),
                            json_count(tally->rounds[1])));
     }
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        if (modelled & BIT(i))
-            json_array_append_new(profiles, profile_json(i));
+    for (size_t i = 0; i < cpu_profile_count; i++) {
+        if (report_profile(report, i) != NULL)
+            json_array_append_new(profiles, profile_json(report_profile(report, i)));
     }
     for (size_t i = 0; i < MODE_COUNT; i++)
         json_array_append_new(modes, json_string(mode_names[i]));
@@ -132,6 +135,6 @@ json_t *page_data(const struct report *report, FILE *trace)
     json_put(data, "modes", modes);
     json_put(data, "history_table_size", json_count(HISTORY_TABLE_WAYS));
     json_put(data, "max_steps", json_count(RECORDER_MAX_STEPS));
-    add_rounds(data, report, modelled, trace);
+    add_rounds(data, report, trace);
     return data;
 }

@@ -54,7 +54,8 @@ void page_write(FILE *page, const struct report *report, FILE *trace)
     output_commit(page);
 }
 
-void page_write_joined(FILE *page, FILE *const *traces, size_t count)
+void page_write_joined(FILE *page, FILE *const *traces, size_t count,
+                       const struct cpu_profile *profile)
 {
     static struct report report = {.options = ""};
     FILE *joined = scratch_file();
@@ -62,7 +63,7 @@ void page_write_joined(FILE *page, FILE *const *traces, size_t count)
     if (!trace_join(joined, traces, count))
         fail(STATUS_BAD_CALL, "cannot write a scratch file: %s", strerror(errno));
     rewind(joined);
-    report_add_trace(&report, joined, "the demo's trace", NULL);
+    report_add_trace(&report, joined, "the demo's trace", profile);
     page_write(page, &report, joined);
     fclose(joined);
 }

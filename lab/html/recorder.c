@@ -20,7 +20,6 @@ struct entry {
 struct recorder {
     struct pool *pool;
     const struct model *model;
-    size_t profile;
     uint32_t cpu;
     enum mode mode;
     size_t entry_count;
@@ -36,11 +35,10 @@ struct recorder {
     json_t *history; /* as the next step will find it */
 };
 
-struct recorder *recorder_new(struct pool *pool, const struct model *model, size_t profile,
-                              uint32_t cpu)
+struct recorder *recorder_new(struct pool *pool, const struct model *model, uint32_t cpu)
 {
     struct recorder *recorder = must_grow(NULL, sizeof(*recorder));
-    *recorder = (struct recorder){.pool = pool, .model = model, .profile = profile, .cpu = cpu};
+    *recorder = (struct recorder){.pool = pool, .model = model, .cpu = cpu};
     return recorder;
 }
 
@@ -76,7 +74,7 @@ static void show_entry(struct recorder *recorder, struct entry *entry, json_int_
 static json_t *history_now(const struct recorder *recorder)
 {
     enum mode modes[HISTORY_MAX_DEPTH];
-    uint32_t count = model_history_modes(recorder->model, recorder->cpu, recorder->profile, modes);
+    uint32_t count = model_history_modes(recorder->model, recorder->cpu, modes);
 
     return pool_history(recorder->pool, modes, count);
 }
@@ -189,8 +187,7 @@ static void end_round(struct recorder *recorder, bool bit)
 
 void recorder_add(struct recorder *recorder, const struct event *event)
 {
-    const struct predictor *predictor =
-        model_predictor(recorder->model, recorder->cpu, recorder->profile);
+    const struct predictor *predictor = model_predictor(recorder->model, recorder->cpu);
 
     if (event->kind == EVENT_MODE)
         recorder->mode = event->mode;

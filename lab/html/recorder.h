@@ -12,9 +12,7 @@
 
 struct recorder;
 
-/* `profile` indexes cpu_profiles. */
-struct recorder *recorder_new(struct pool *pool, const struct model *model, size_t profile,
-                              uint32_t cpu);
+struct recorder *recorder_new(struct pool *pool, const struct model *model, uint32_t cpu);
 void recorder_free(struct recorder *recorder);
 
 /* The experiment's rounds go into `rounds`, an array with a null for each bit. */

@@ -45,15 +45,15 @@ static struct counts counts_for(enum architecture architecture, uint32_t length)
 /* The matrix has run it already. */
 static bool is_usual(const struct cpu_profile *profile, uint32_t length)
 {
-    static const struct counts short_form = {5, 5};
-    static const struct counts long_form = {12, 7};
     struct decision decision;
 
-    if (profile->facts.architecture == ARCHITECTURE_X86)
-        return length == length_of(ARCHITECTURE_X86, short_form) ||
-               length == length_of(ARCHITECTURE_X86, long_form);
-    policy_decide(&decision, &profile->facts, "flush=loop");
-    return length == length_of(ARCHITECTURE_ARM64, (struct counts){decision.defences.loops, 1});
+    for (size_t i = 0; i < DEFENCE_COUNT && profile->facts.architecture == ARCHITECTURE_X86; i++) {
+        struct counts usual = {defence_kinds[i].bhb_outer, defence_kinds[i].bhb_inner};
+        if (usual.outer != 0 && length == length_of(ARCHITECTURE_X86, usual))
+            return true;
+    }
+    return policy_decide(&decision, &profile->facts, "flush=loop") &&
+           length == length_of(ARCHITECTURE_ARM64, (struct counts){decision.defences.loops, 1});
 }
 
 size_t sweep_add(struct job *job, const struct cpu_profile *profile,
@@ -61,8 +61,8 @@ size_t sweep_add(struct job *job, const struct cpu_profile *profile,
 {
     enum architecture architecture = profile->facts.architecture;
     enum defence clear = architecture == ARCHITECTURE_ARM64 ? DEFENCE_LOOP : DEFENCE_BHB_LONG;
-    uint32_t depth = predictor_profiles[profile - cpu_profiles].depth;
-    char *cmdline = attacker_cmdline(profile, TRAINING_HISTORY, arguments->rounds);
+    uint32_t depth = profile->predictor.depth;
+    char *cmdline = attacker_cmdline(profile, LAB_TRAINING_HISTORY, arguments->rounds);
     size_t before = job->scenario_count;
     uint32_t last = 0;
 
@@ -72,7 +72,7 @@ size_t sweep_add(struct job *job, const struct cpu_profile *profile,
         if (length == last || is_usual(profile, length))
             continue;
         char *options = must_format("%s profile=%s bhb_counts=%u,%u", arguments->options,
-                                    profile->name, counts.outer, counts.inner);
+                                    profile_base(profile)->name, counts.outer, counts.inner);
         attacker_add(job, cmdline, options, clear);
         free(options);
         last = length;

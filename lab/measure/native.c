@@ -49,23 +49,21 @@ void victim_send(uint16_t offset, uint32_t value)
 static void run_scenario(uint32_t training, enum defence defence)
 {
     struct plan plan = trainer_plan(training, true);
-    bool is_long = defence == DEFENCE_BHB_LONG;
 
     plan.alias = (void (*)(const uint64_t *))victim_branch;
     plan.markers[0] = (uint64_t)victim_t0;
     plan.markers[1] = (uint64_t)victim_t1;
     defences = (struct defences){
         .flush = defence,
-        .bhb_outer = is_long ? BHB_LONG_OUTER : BHB_SHORT_OUTER,
-        .bhb_inner = is_long ? BHB_LONG_INNER : BHB_SHORT_INNER,
+        .bhb_outer = defence_kinds[defence].bhb_outer,
+        .bhb_inner = defence_kinds[defence].bhb_inner,
     };
-    fprintf(log_file, LAB_LOG_SCENARIO "defence=%s\n", defence_names[defence]);
+    fprintf(log_file, LAB_LOG_SCENARIO "defence=%s\n", defence_kinds[defence].name);
     trainer_run(&plan);
 }
 
 static char *run_scenarios(void)
 {
-    static const enum defence unprivileged[] = {DEFENCE_NONE, DEFENCE_BHB_SHORT, DEFENCE_BHB_LONG};
     char *text = NULL;
     size_t size = 0;
 
@@ -73,9 +71,12 @@ static char *run_scenarios(void)
     if (log_file == NULL)
         fail(STATUS_BAD_CALL, "out of memory");
     run_scenario(LAB_TRAINING_NONE, DEFENCE_NONE);
-    for (size_t i = 0; i < COUNT_OF(unprivileged); i++) {
-        run_scenario(LAB_TRAINING_TARGET, unprivileged[i]);
-        run_scenario(LAB_TRAINING_HISTORY, unprivileged[i]);
+    for (enum defence defence = 0; defence < DEFENCE_COUNT; defence++) {
+        bool unprivileged = defence == DEFENCE_NONE || defence_kinds[defence].bhb_outer != 0;
+        for (uint32_t training = 0; training < LAB_TRAINING_COUNT; training++) {
+            if (unprivileged && is_measured(training, defence))
+                run_scenario(training, defence);
+        }
     }
     if (fclose(log_file) != 0)
         fail(STATUS_BAD_CALL, "out of memory");

@@ -2,6 +2,7 @@
 #include "lab/engine/attacker.h"
 #include "lab/measure/measure.h"
 #include "lab/system/fail.h"
+#include "lib/measure/runs.h"
 
 #include <stdlib.h>
 
@@ -16,10 +17,12 @@ static void add_scenario(struct job *job, const char *training, size_t defence, 
 
 static void add_scenarios(struct job *job, const char *options, const char *extent)
 {
-    add_scenario(job, "none", DEFENCE_NONE, options, extent);
-    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
-        for (size_t training = 0; training < X86_TRAINING_COUNT; training++)
-            add_scenario(job, training_names[training], defence, options, extent);
+    add_scenario(job, trainings[LAB_TRAINING_NONE].name, DEFENCE_NONE, options, extent);
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+        for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
+            if (is_measured(training, defence))
+                add_scenario(job, trainings[training].name, defence, options, extent);
+        }
     }
 }
 

@@ -1,7 +1,6 @@
 /* A demo or a replay as JSON; docs/commands.md lists its keys. Keys are only ever added. */
 #include "lab/report/json.h"
 #include "lab/report/report.h"
-#include "lab/report/sources.h"
 
 static const char *const basis_names[BASIS_COUNT] = {
     [BASIS_AGREES] = "agrees-with-source",
@@ -28,21 +27,21 @@ static json_t *cell_json(const struct report *report, const struct report_cell *
     const struct advantage *advantage = &cell->result.advantage;
     json_t *object = json_object();
 
-    json_put(object, "profile", json_string(profile_name(cell->profile)));
-    json_put(object, "training", json_string(training_names[cell->training]));
-    json_put(object, "defence", json_string(defence_names[cell->defence]));
+    json_put(object, "profile", json_string(cell->profile->name));
+    json_put(object, "training", json_string(trainings[cell->training].name));
+    json_put(object, "defence", json_string(defence_kinds[cell->defence].name));
     json_put(object, "evidence", json_string("modelled"));
     json_put(object, "rounds", json_count(cell->result.rounds));
     json_put(object, "advantage", json_real(advantage->value));
     json_put(object, "interval", json_pack("[f, f]", advantage->low, advantage->high));
     json_put(object, "verdict", json_string(verdict_names[advantage->verdict]));
     json_put(object, "basis", json_string(basis_names[basis_of(cell)]));
-    if (cell->training == TRAINING_BSE)
-        json_put(object, "note", json_string(BSE_NOTE));
+    if (trainings[cell->training].note != NULL)
+        json_put(object, "note", json_string(trainings[cell->training].note));
     json_put(object, "engine", json_string(report->scenarios[cell->scenario].engine));
     json_put(object, "scenario", json_count(cell->scenario + 1));
     json_put(object, "guest_branches_left", range("modelled", cell->result.guest_branches));
-    json_put(object, "path_branches", range("observed", cell->path_branches));
+    json_put(object, "path_branches", range("observed", cell->result.path_branches));
     return object;
 }
 
@@ -56,7 +55,7 @@ static json_t *check_json(const struct report_scenario *scenario, size_t number)
     json_put(object, "evidence", json_string("observed"));
     json_put(object, "engine", json_string(scenario->engine));
     json_put(object, "profile", text_or_null(profile != NULL ? profile->name : NULL));
-    json_put(object, "defence", json_string(defence_names[scenario->scenario.defence]));
+    json_put(object, "defence", json_string(defence_kinds[scenario->scenario.defence].name));
     json_put(object, "counts",
              scenario->scenario.bhb_outer != 0
                  ? json_pack("[i, i]", scenario->scenario.bhb_outer, scenario->scenario.bhb_inner)
@@ -81,12 +80,12 @@ static json_t *choices_json(const struct report *report)
 {
     json_t *choices = json_array();
 
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+    for (size_t i = 0; i < cpu_profile_count; i++) {
         struct decision decision;
-        if (report_decision(report, &cpu_profiles[i], &decision))
+        if (report_decision(report, i, &decision))
             json_array_append_new(choices,
                                   json_pack("{s:s, s:s, s:s, s:s}", "profile", cpu_profiles[i].name,
-                                            "defence", defence_names[decision.defences.flush],
+                                            "defence", defence_kinds[decision.defences.flush].name,
                                             "status", decision.status, "reason", decision.reason));
     }
     return choices;
@@ -126,8 +125,8 @@ static json_t *measured_cell_json(const struct report_measured *measured, size_t
     json_t *object = json_object();
 
     json_put(object, "profile", json_string("this-cpu"));
-    json_put(object, "training", json_string(training_names[training]));
-    json_put(object, "defence", json_string(defence_names[defence]));
+    json_put(object, "training", json_string(trainings[training].name));
+    json_put(object, "defence", json_string(defence_kinds[defence].name));
     json_put(object, "verdict", json_string(verdict_names[cell->verdict]));
     put_run(object, measured, cell);
     json_put(object, "cycles",
@@ -143,8 +142,8 @@ static void put_measured(json_t *root, json_t *cells, const struct report_measur
     const struct findings *findings = &measured->findings;
     json_t *control = findings->control.run.present ? json_object() : json_null();
 
-    for (size_t training = 0; training < X86_TRAINING_COUNT; training++) {
-        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
+    for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
+        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
             if (findings->cells[training][defence].run.present)
                 json_array_append_new(cells, measured_cell_json(measured, training, defence));
         }

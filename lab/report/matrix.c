@@ -1,7 +1,6 @@
 /* The demo's one screen. */
 #include "lab/report/matrix_shape.h"
 #include "lab/report/report.h"
-#include "lab/report/sources.h"
 #include "lab/report/text.h"
 
 #include <string.h>
@@ -25,10 +24,15 @@ static const char *const verdict_words[VERDICT_COUNT] = {
 };
 
 /* One demo is of one architecture. Measured rows alone are x86's. */
+static enum architecture architecture_of_report(const struct report *report)
+{
+    return report->scenario_count > 0 ? report->scenarios[0].scenario.architecture
+                                      : ARCHITECTURE_X86;
+}
+
 static const struct matrix_shape *shape_of(const struct report *report)
 {
-    return &matrix_shapes[report->scenario_count > 0 ? report->scenarios[0].scenario.architecture
-                                                     : ARCHITECTURE_X86];
+    return &matrix_shapes[architecture_of_report(report)];
 }
 
 static const struct report_cell *find_cell(const struct report *report,
@@ -57,27 +61,40 @@ static const char *gap_word(struct gaps *gaps, const struct cpu_profile *profile
     return exists ? "not run" : "-";
 }
 
-static void print_row(const struct report *report, const struct cpu_profile *profile,
-                      size_t training, struct gaps *gaps)
+static void print_row(const struct report *report, const struct report_cell *undefended,
+                      const char *heading, struct gaps *gaps)
 {
-    const struct matrix_shape *shape = shape_of(report);
-    const struct report_cell *undefended = find_cell(report, profile, training, DEFENCE_NONE);
+    const struct cpu_profile *profile = undefended->profile;
+    const struct training *training = &trainings[undefended->training];
 
-    if (undefended == NULL)
-        return;
-    printf(ROW_HEAD, shape->name_width - 1,
-           training == shape->trainings[0] ? profile_name(profile) : "", training_names[training]);
-    for (size_t i = 0; i < shape->defence_count; i++) {
-        const struct report_cell *cell = find_cell(report, profile, training, shape->defences[i]);
+    printf(ROW_HEAD, shape_of(report)->name_width - 1, heading, training->name);
+    for (enum defence defence = 0; defence < DEFENCE_COUNT; defence++) {
+        if (!defence_is_compared(defence, profile->facts.architecture))
+            continue;
+        const struct report_cell *cell = find_cell(report, profile, undefended->training, defence);
         const char *word = cell != NULL ? verdict_words[cell->result.advantage.verdict]
-                                        : gap_word(gaps, profile, shape->defences[i]);
+                                        : gap_word(gaps, profile, defence);
         printf("%s%-*s", word, CELL_WIDTH - (int)strlen(word),
                cell != NULL ? marks[basis_of(cell)] : "");
     }
     struct range_text left = range_text(undefended->result.guest_branches);
-    if (training == TRAINING_HISTORY)
-        printf("%s of %u", left.text, predictor_profiles[profile - cpu_profiles].depth);
+    if (training->needs_depth)
+        printf("%s of %u", left.text, profile->predictor.depth);
     putchar('\n');
+}
+
+static void print_profile(const struct report *report, const struct cpu_profile *profile,
+                          struct gaps *gaps)
+{
+    const char *heading = profile->name;
+
+    for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
+        const struct report_cell *undefended = find_cell(report, profile, training, DEFENCE_NONE);
+        if (undefended != NULL) {
+            print_row(report, undefended, heading, gaps);
+            heading = "";
+        }
+    }
 }
 
 static void print_legend(const struct report *report, struct gaps gaps)
@@ -111,16 +128,16 @@ static void print_choices(const struct report *report)
     int width = shape_of(report)->name_width;
 
     puts("\nWhat Linux would choose:");
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
+    for (size_t i = 0; i < cpu_profile_count; i++) {
         struct decision decision;
         char text[CHOICE_SIZE];
-        if (!report_decision(report, &cpu_profiles[i], &decision))
+        if (!report_decision(report, i, &decision))
             continue;
         if (decision.reason == last.reason && decision.defences.flush == last.defences.flush)
-            snprintf(text, sizeof(text), "%s. As on %s.", defence_names[decision.defences.flush],
-                     last_name);
+            snprintf(text, sizeof(text), "%s. As on %s.",
+                     defence_kinds[decision.defences.flush].name, last_name);
         else
-            snprintf(text, sizeof(text), "%s. %s", defence_names[decision.defences.flush],
+            snprintf(text, sizeof(text), "%s. %s", defence_kinds[decision.defences.flush].name,
                      decision.reason);
         printf("%-*s", width, cpu_profiles[i].name);
         print_wrapped(width, text);
@@ -164,12 +181,14 @@ static void print_modelled(const struct report *report)
     printf("Modelled from the real hypervisor's trace, %lu rounds a cell:\n",
            report->cell_count > 0 ? report->cells[0].result.rounds : 0);
     printf(ROW_HEAD, shape->name_width - 1, "CPU", "training");
-    for (size_t i = 0; i < shape->defence_count; i++)
-        printf("%-*s", CELL_WIDTH, defence_names[shape->defences[i]]);
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+        if (defence_is_compared(defence, architecture_of_report(report)))
+            printf("%-*s", CELL_WIDTH, defence_kinds[defence].name);
+    }
     puts("history left");
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        for (size_t row = 0; row < MATRIX_ROWS; row++)
-            print_row(report, &cpu_profiles[i], shape->trainings[row], &gaps);
+    for (size_t row = 0; row < cpu_profile_count; row++) {
+        if (report_profile(report, row) != NULL)
+            print_profile(report, report_profile(report, row), &gaps);
     }
     print_legend(report, gaps);
 }

@@ -1,15 +1,10 @@
 #include "lab/report/matrix_shape.h"
 
-#include "lab/report/sources.h"
-
 #include <stdio.h>
 
 const struct matrix_shape matrix_shapes[ARCHITECTURE_COUNT] = {
     [ARCHITECTURE_X86] =
         {
-            .trainings = {TRAINING_TARGET, TRAINING_HISTORY},
-            .defences = {DEFENCE_NONE, DEFENCE_BHB_SHORT, DEFENCE_BHB_LONG, DEFENCE_IBPB},
-            .defence_count = 4,
             .name_width = 11,
             .question =
                 "Can a guest steer an indirect branch in its ring-3 VMM? It plants a target, or\n"
@@ -21,9 +16,6 @@ const struct matrix_shape matrix_shapes[ARCHITECTURE_COUNT] = {
         },
     [ARCHITECTURE_ARM64] =
         {
-            .trainings = {TRAINING_HISTORY, TRAINING_BSE},
-            .defences = {DEFENCE_NONE, DEFENCE_LOOP, DEFENCE_FIRMWARE},
-            .defence_count = 3,
             .name_width = 15,
             .question =
                 "Can a guest steer an indirect branch in its VMM at EL0? It replays a branch\n"
@@ -32,8 +24,7 @@ const struct matrix_shape matrix_shapes[ARCHITECTURE_COUNT] = {
             .vmm_level = "EL0",
             .flushes = "defences on entry from the guest",
             .note =
-
-                "The bse rows are " BSE_NOTE ", which concerns a\n"
+                "The bse rows are an illustration of the published outcome, which concerns a\n"
                 "privileged victim. The model's rule is a guess at the cause, and no evidence.\n",
         },
 };
@@ -43,6 +34,7 @@ bool matrix_has_cell(const struct cpu_profile *profile, enum defence defence)
     struct decision decision;
     char option[32];
 
-    snprintf(option, sizeof(option), "flush=%s", defence_names[defence]);
-    return policy_decide(&decision, &profile->facts, option) && decision.defences.flush == defence;
+    snprintf(option, sizeof(option), "flush=%s", defence_kinds[defence].name);
+    return defence_is_compared(defence, profile->facts.architecture) &&
+           policy_decide(&decision, &profile->facts, option) && decision.defences.flush == defence;
 }

@@ -1,16 +1,11 @@
-/* Which cells the demo's matrix has on each architecture, and the words around them. */
+/* The words around the demo's matrix on each architecture. Its rows and columns come from tables.
+ */
 #ifndef LAB_REPORT_MATRIX_SHAPE_H
 #define LAB_REPORT_MATRIX_SHAPE_H
 
 #include "lab/trace/event.h"
 
-#define MATRIX_ROWS        2 /* for each profile */
-#define MATRIX_MAX_COLUMNS 4
-
 struct matrix_shape {
-    enum training trainings[MATRIX_ROWS];
-    enum defence defences[MATRIX_MAX_COLUMNS];
-    size_t defence_count;
     int name_width;
     const char *question;
     const char *vmm_level;
@@ -20,7 +15,7 @@ struct matrix_shape {
 
 extern const struct matrix_shape matrix_shapes[ARCHITECTURE_COUNT];
 
-/* False if the profile's firmware does not offer it. */
+/* False if the defence has no column, or the profile's firmware does not offer it. */
 bool matrix_has_cell(const struct cpu_profile *profile, enum defence defence);
 
 #endif

@@ -10,10 +10,8 @@ static void analyse(struct analysis *analysis, struct trace_reader *reader, FILE
     struct event event;
 
     trace_read_start(reader, file);
-    while (trace_read_event(reader, &event)) {
-        if (!analysis_add(analysis, &event))
-            fail(STATUS_BAD_CALL, "out of memory");
-    }
+    while (trace_read_event(reader, &event))
+        analysis_add(analysis, &event);
     if (reader->status != TRACE_COMPLETE)
         fail(reader->status == TRACE_CUT_OFF ? STATUS_CHECK_FAILED : STATUS_BAD_CALL, "%s: %s",
              name, reader->error);
@@ -22,19 +20,19 @@ static void analyse(struct analysis *analysis, struct trace_reader *reader, FILE
         fail(STATUS_CHECK_FAILED, "%s holds no scenario, so it proves nothing", name);
 }
 
-static void add_cells(struct report *report, const struct scenario_result *from, size_t profile)
+static void add_cells(struct report *report, const struct scenario_result *from,
+                      const struct analysis *analysis, size_t profile)
 {
     for (size_t i = 0; i < from->experiment_count; i++) {
         const struct experiment_result *experiment = &from->experiments[i];
         report->cells = must_grow(report->cells, (report->cell_count + 1) * sizeof(*report->cells));
         report->cells[report->cell_count++] = (struct report_cell){
             .scenario = report->scenario_count - 1,
-            .profile = &cpu_profiles[profile],
+            .profile = &analysis->profiles[profile],
             .training = experiment->experiment.training,
             .defence = from->scenario.defence,
             .own_counts = from->scenario.bhb_outer != 0,
             .result = experiment->cells[profile],
-            .path_branches = experiment->path_branches,
         };
     }
 }
@@ -57,28 +55,29 @@ void report_add_trace(struct report *report, FILE *file, const char *name,
     static struct analysis analysis;
     bool borrow = profile != NULL;
 
-    analysis_start(&analysis, profile != NULL ? 1U << (profile - cpu_profiles) : ALL_PROFILES);
+    report->only = profile;
+    analysis_start(&analysis, profile);
     analyse(&analysis, &reader, file, name);
     bool suits = profile == NULL;
     for (size_t i = 0; profile != NULL && i < analysis.scenario_count; i++) {
         const struct scenario *scenario = &analysis.scenarios[i].scenario;
-        borrow = borrow && scenario->profile != profile;
+        borrow = borrow && scenario->profile != profile_base(profile);
         suits = suits || scenario->architecture == profile->facts.architecture;
     }
     if (!suits)
         fail(STATUS_BAD_CALL, "%s holds no %s code, so it cannot be modelled on %s", name,
-             architecture_names[profile->facts.architecture], profile_name(profile));
+             architecture_names[profile->facts.architecture], profile->name);
 
     for (size_t i = 0; i < analysis.scenario_count; i++) {
         const struct scenario_result *result = &analysis.scenarios[i];
         const struct cpu_profile *own = result->scenario.profile;
         add_scenario(report, result,
                      result->scenario.engine[0] != '\0' ? result->scenario.engine : reader.engine);
-        for (size_t p = 0; p < CPU_PROFILE_COUNT; p++) {
-            bool asked = (profile == NULL || profile == &cpu_profiles[p]) &&
-                         cpu_profiles[p].facts.architecture == result->scenario.architecture;
-            if (asked && (borrow || own == NULL || own == &cpu_profiles[p]))
-                add_cells(report, result, p);
+        if (profile != NULL && !borrow && own != NULL && own != profile_base(profile))
+            continue;
+        for (size_t p = 0; p < analysis.profile_count; p++) {
+            if (analysis_models(&analysis, &result->scenario, p))
+                add_cells(report, result, &analysis, p);
         }
     }
     analysis_free(&analysis);
@@ -109,19 +108,40 @@ int report_verdict(const struct report *report)
         const char *objection = report_objection(&scenario->check);
         if (objection == NULL)
             continue;
-        tell("the checker objects to scenario %zu (%s): %s", i + 1, defence_names[defence],
+        tell("the checker objects to scenario %zu (%s): %s", i + 1, defence_kinds[defence].name,
              objection);
         status = STATUS_CHECK_FAILED;
     }
     return status;
 }
 
-bool report_decision(const struct report *report, const struct cpu_profile *profile,
-                     struct decision *decision)
+const struct cpu_profile *report_profile(const struct report *report, size_t row)
 {
     for (size_t i = 0; i < report->cell_count; i++) {
-        if (report->cells[i].profile == profile)
-            return policy_decide(decision, &profile->facts, report->options);
+        if (profile_base(report->cells[i].profile) == &cpu_profiles[row])
+            return report->cells[i].profile;
     }
-    return false;
+    return NULL;
+}
+
+bool report_decision(const struct report *report, size_t row, struct decision *decision)
+{
+    return report_profile(report, row) != NULL &&
+           policy_decide(decision, &cpu_profiles[row].facts, report->options);
+}
+
+enum basis basis_of(const struct report_cell *cell)
+{
+    const struct published *said = &cell->profile->published[cell->training];
+    enum verdict verdict = cell->result.advantage.verdict;
+    uint64_t defence = cell->own_counts ? 0 : BIT(cell->defence);
+
+    if (said->steered & defence)
+        return verdict == VERDICT_STEERED ? BASIS_AGREES : BASIS_DISAGREES;
+    if (said->blocked & defence)
+        return verdict == VERDICT_BLOCKED ? BASIS_AGREES : BASIS_DISAGREES;
+    return trainings[cell->training].needs_depth &&
+                   cell->profile->predictor.sources.depth == ASSUMED
+               ? BASIS_ASSUMPTION
+               : BASIS_PREDICTION;
 }

@@ -20,12 +20,21 @@ struct report_scenario {
 struct report_cell {
     size_t scenario; /* its index in the report */
     const struct cpu_profile *profile;
-    enum training training;
+    uint32_t training;
     enum defence defence;
     bool own_counts; /* bhb_counts= changed that defence, so no source speaks of it */
     struct cell result;
-    struct range path_branches;
 };
+
+enum basis {
+    BASIS_AGREES,     /* a source gives the same verdict */
+    BASIS_DISAGREES,  /* a source gives another */
+    BASIS_PREDICTION, /* no source: the model's own */
+    BASIS_ASSUMPTION, /* the same, and it rests on a history depth that nobody has published */
+    BASIS_COUNT,
+};
+
+enum basis basis_of(const struct report_cell *cell);
 
 /* Measured, if the findings say so. */
 struct report_measured {
@@ -35,7 +44,8 @@ struct report_measured {
 };
 
 struct report {
-    const char *options; /* under which to ask what Linux would choose */
+    const char *options;            /* under which to ask what Linux would choose */
+    const struct cpu_profile *only; /* the one profile that was asked for, or NULL */
     size_t scenario_count;
     struct report_scenario *scenarios;
     size_t cell_count;
@@ -64,9 +74,11 @@ const char *report_objection(const struct check *check);
 /* Tells each objection on standard error, and returns the exit status. */
 int report_verdict(const struct report *report);
 
-/* What Linux would choose on this CPU. False if the report has no cell for it. */
-bool report_decision(const struct report *report, const struct cpu_profile *profile,
-                     struct decision *decision);
+/* What was modelled for that row of cpu_profiles: the row, a profile file based on it, or NULL. */
+const struct cpu_profile *report_profile(const struct report *report, size_t row);
+
+/* What Linux would choose on that CPU. False if the report has no cell for it. */
+bool report_decision(const struct report *report, size_t row, struct decision *decision);
 
 json_t *report_json(const struct report *report);
 

@@ -1,7 +1,6 @@
 /* A trace's results, scenario by scenario. */
 #include "lab/report/matrix_shape.h"
 #include "lab/report/report.h"
-#include "lab/report/sources.h"
 #include "lab/report/text.h"
 
 static void print_check(const struct report_scenario *scenario)
@@ -33,12 +32,13 @@ static void print_cell(const struct report_cell *cell)
     const struct advantage *advantage = &cell->result.advantage;
     struct range_text left = range_text(cell->result.guest_branches);
 
-    printf("  modelled  %s, %s training: %s\n", profile_name(cell->profile),
-           training_names[cell->training], verdict_names[advantage->verdict]);
+    printf("  modelled  %s, %s training: %s\n", cell->profile->name, trainings[cell->training].name,
+           verdict_names[advantage->verdict]);
     printf("            advantage %.2f (%.2f to %.2f), %lu rounds, %s guest branches left\n",
            advantage->value, advantage->low, advantage->high, cell->result.rounds, left.text);
-    if (cell->training == TRAINING_BSE)
-        puts("            the model's rule for BSE is " BSE_NOTE);
+    if (trainings[cell->training].note != NULL)
+        printf("            the model's rule for this training is %s\n",
+               trainings[cell->training].note);
 }
 
 void report_print_scenarios(const struct report *report)
@@ -50,7 +50,7 @@ void report_print_scenarios(const struct report *report)
         const struct cpu_profile *profile = scenario->scenario.profile;
 
         printf("%sScenario %zu: flush=%s%s%s, traced by %s\n", i > 0 ? "\n" : "", i + 1,
-               defence_names[scenario->scenario.defence], profile != NULL ? " profile=" : "",
+               defence_kinds[scenario->scenario.defence].name, profile != NULL ? " profile=" : "",
                profile != NULL ? profile->name : "", scenario->engine);
         print_check(scenario);
         while (next_cell < report->cell_count && report->cells[next_cell].scenario == i)

@@ -114,6 +114,15 @@ void *must_grow(void *memory, size_t size)
     return grown;
 }
 
+void *must_zeros(size_t count, size_t size)
+{
+    void *memory = calloc(MAX(count, 1), size);
+
+    if (memory == NULL)
+        fail(STATUS_BAD_CALL, "out of memory");
+    return memory;
+}
+
 char *must_format(const char *pattern, ...)
 {
     char *text = NULL;

@@ -28,6 +28,7 @@ void on_any_exit(void (*action)(void));
 
 /* These fail when memory runs out. */
 void *must_grow(void *memory, size_t size);
+void *must_zeros(size_t count, size_t size);
 char *must_format(const char *pattern, ...) PRINTF_LIKE(1);
 
 #endif

@@ -12,12 +12,6 @@ const char *const branch_kind_names[BRANCH_KIND_COUNT] = {
     [BRANCH_RETURN] = "ret", [BRANCH_INDIRECT_JUMP] = "ijump", [BRANCH_INDIRECT_CALL] = "icall",
 };
 
-const char *const training_names[TRAINING_COUNT] = {
-    [TRAINING_TARGET] = "target",
-    [TRAINING_HISTORY] = "history",
-    [TRAINING_BSE] = "bse",
-};
-
 const char *const operation_names[OPERATION_COUNT] = {
     [OPERATION_CR3_WRITE] = "cr3-write", [OPERATION_FPU_SWITCH] = "fpu-switch",
     [OPERATION_RDMSR] = "rdmsr",         [OPERATION_VMREAD] = "vmread",

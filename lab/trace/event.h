@@ -2,7 +2,7 @@
 #ifndef LAB_TRACE_EVENT_H
 #define LAB_TRACE_EVENT_H
 
-#include "lib/policy/policy.h"
+#include "lib/policy/profiles.h"
 
 #define TRACE_MAX_CPUS    64
 #define TRACE_ENGINE_SIZE 32
@@ -26,18 +26,8 @@ enum branch_kind {
     BRANCH_KIND_COUNT,
 };
 
-enum training {
-    TRAINING_TARGET,
-    TRAINING_HISTORY,
-    TRAINING_BSE,
-    TRAINING_COUNT,
-};
-
-#define X86_TRAINING_COUNT TRAINING_BSE
-
 extern const char *const mode_names[MODE_COUNT];
 extern const char *const branch_kind_names[BRANCH_KIND_COUNT];
-extern const char *const training_names[TRAINING_COUNT];
 
 static inline bool mode_is_guest(enum mode mode)
 {
@@ -103,8 +93,8 @@ static inline bool is_in_clear(const struct scenario *scenario, uint64_t address
 
 /* The victim's addresses, for the rounds that follow. */
 struct experiment {
-    enum training training;
-    uint64_t branch; /* first byte of the victim's indirect branch */
+    uint32_t training; /* a LAB_TRAINING_ value */
+    uint64_t branch;   /* first byte of the victim's indirect branch */
     uint64_t t0, t1;
 };
 

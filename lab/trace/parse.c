@@ -162,14 +162,14 @@ bool parse_scenario(struct parser *parser, struct scenario *scenario)
     *scenario = (struct scenario){0};
     size_t defence;
     if (!to_index(parser, value_of(parser, "defence"), "defence",
-                  NAMES(defence_names, DEFENCE_COUNT), &defence))
+                  NAMES(defence_kinds, DEFENCE_COUNT), &defence))
         return false;
     scenario->defence = (enum defence)defence;
 
     struct text profile = value_of(parser, "profile");
     if (text_length(profile) != 0 && !text_is(profile, "none")) {
         size_t row;
-        if (!to_index(parser, profile, "profile", NAMES(cpu_profiles, CPU_PROFILE_COUNT), &row))
+        if (!to_index(parser, profile, "profile", PROFILE_NAMES, &row))
             return false;
         scenario->profile = &cpu_profiles[row];
     }
@@ -190,9 +190,11 @@ bool parse_experiment(struct parser *parser, struct experiment *experiment)
 {
     size_t training;
     if (!to_index(parser, value_of(parser, "training"), "training",
-                  NAMES(training_names, TRAINING_COUNT), &training))
+                  NAMES(trainings, LAB_TRAINING_COUNT), &training))
         return false;
-    experiment->training = (enum training)training;
+    if (trainings[training].is_control)
+        return refuse(parser, "unknown", "training", value_of(parser, "training"));
+    experiment->training = (uint32_t)training;
     return to_address(parser, value_of(parser, "branch"), "branch address", &experiment->branch) &&
            to_address(parser, value_of(parser, "t0"), "t0 address", &experiment->t0) &&
            to_address(parser, value_of(parser, "t1"), "t1 address", &experiment->t1) &&

@@ -11,7 +11,7 @@ void trace_write_start(struct trace_writer *writer, FILE *file, const char *engi
 
 static void write_scenario(FILE *file, const struct scenario *scenario)
 {
-    fprintf(file, "scenario defence=%s", defence_names[scenario->defence]);
+    fprintf(file, "scenario defence=%s", defence_kinds[scenario->defence].name);
     if (scenario->profile != NULL)
         fprintf(file, " profile=%s", scenario->profile->name);
     if (scenario->engine[0] != '\0')
@@ -32,7 +32,7 @@ static void write_scenario(FILE *file, const struct scenario *scenario)
 static void write_experiment(FILE *file, const struct experiment *experiment)
 {
     fprintf(file, "experiment training=%s branch=%" PRIx64 " t0=%" PRIx64 " t1=%" PRIx64 "\n",
-            training_names[experiment->training], experiment->branch, experiment->t0,
+            trainings[experiment->training].name, experiment->branch, experiment->t0,
             experiment->t1);
 }
 

@@ -122,8 +122,8 @@ void judge(struct findings *findings, const struct runs *runs, bool real_cpu)
 {
     *findings = (struct findings){.real_cpu = real_cpu};
     count_run(findings, &runs->control);
-    for (size_t training = 0; training < X86_TRAINING_COUNT; training++) {
-        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
+    for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
+        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
             count_run(findings, &runs->trained[training][defence]);
     }
 
@@ -131,11 +131,11 @@ void judge(struct findings *findings, const struct runs *runs, bool real_cpu)
     if (findings->control.cause == CAUSE_NONE)
         findings->control.cause = control_fault(&findings->control);
 
-    for (size_t training = 0; training < X86_TRAINING_COUNT; training++) {
+    for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
         const struct run *row = runs->trained[training];
         struct finding undefended = examine(&row[DEFENCE_NONE], real_cpu);
 
-        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
+        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
             findings->cells[training][defence] = judge_cell(findings, &row[defence], &undefended);
     }
 }

@@ -50,7 +50,7 @@ struct findings {
     bool real_cpu; /* as far as the caller knows */
     bool measured; /* that, and some run could tell a hit from a miss, as no emulator can */
     struct finding control; /* it has no verdict; its cause is CAUSE_NONE if it is clean */
-    struct finding cells[X86_TRAINING_COUNT][X86_DEFENCE_COUNT];
+    struct finding cells[LAB_TRAINING_COUNT][DEFENCE_COUNT];
 };
 
 void judge(struct findings *findings, const struct runs *runs, bool real_cpu);

@@ -41,13 +41,13 @@ static bool read_run(struct text line, struct run *run)
 static void file_run(struct runs *runs, struct text line, size_t defence)
 {
     size_t training =
-        text_find(text_value(line, "training"), NAMES(training_names, X86_TRAINING_COUNT), text_is);
+        text_find(text_value(line, "training"), NAMES(trainings, LAB_TRAINING_COUNT), text_is);
     struct run *place = NULL;
     struct run run;
 
-    if (training < X86_TRAINING_COUNT && defence < X86_DEFENCE_COUNT)
+    if (is_measured(training, defence))
         place = &runs->trained[training][defence];
-    else if (text_is(text_value(line, "training"), "none") && defence == DEFENCE_NONE)
+    else if (training == LAB_TRAINING_NONE && defence == DEFENCE_NONE)
         place = &runs->control;
     if (place != NULL && !place->present && read_run(line, &run))
         *place = run;
@@ -56,7 +56,7 @@ static void file_run(struct runs *runs, struct text line, size_t defence)
 /* Only a line with its newline is read: the last number of any other may be cut short. */
 void runs_parse(struct runs *runs, const char *log, size_t size)
 {
-    size_t defence = X86_DEFENCE_COUNT;
+    size_t defence = DEFENCE_COUNT;
     const char *start = log;
 
     memset(runs, 0, sizeof(*runs));
@@ -67,10 +67,10 @@ void runs_parse(struct runs *runs, const char *log, size_t size)
 
         start = end + 1;
         if (text_take(&line, LAB_LOG_SCENARIO))
-            defence = text_find(text_value(line, "defence"),
-                                NAMES(defence_names, X86_DEFENCE_COUNT), text_is);
+            defence = text_find(text_value(line, "defence"), NAMES(defence_kinds, DEFENCE_COUNT),
+                                text_is);
         else if (text_take(&line, LAB_LOG_STOP))
-            defence = X86_DEFENCE_COUNT;
+            defence = DEFENCE_COUNT;
         else if (text_take(&line, LAB_LOG_TEXT LAB_LOG_VMM LAB_LOG_MEASURED))
             file_run(runs, line, defence);
     }

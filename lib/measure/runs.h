@@ -2,7 +2,7 @@
 #ifndef LIB_MEASURE_RUNS_H
 #define LIB_MEASURE_RUNS_H
 
-#include "lab/trace/event.h"
+#include "lib/policy/trainings.h"
 
 /* One line of the victim's. Times are in TSC ticks. */
 struct run {
@@ -16,7 +16,7 @@ struct run {
 
 struct runs {
     struct run control;
-    struct run trained[X86_TRAINING_COUNT][X86_DEFENCE_COUNT];
+    struct run trained[LAB_TRAINING_COUNT][DEFENCE_COUNT];
 };
 
 /*
@@ -24,6 +24,13 @@ struct runs {
  * asked for. Of two runs of a kind the first counts. A damaged line is passed over.
  */
 void runs_parse(struct runs *runs, const char *log, size_t size);
+
+/* Only x86 is measured. */
+static inline bool is_measured(size_t training, size_t defence)
+{
+    return training < LAB_TRAINING_COUNT && training_is_attack_on(training, ARCHITECTURE_X86) &&
+           defence < DEFENCE_COUNT && defence_is_compared(defence, ARCHITECTURE_X86);
+}
 
 static inline uint64_t run_rounds(const struct run *run)
 {

@@ -52,7 +52,11 @@ static void pad_to(struct table *table, size_t column)
 
 static void start_cell(struct table *table, size_t defence)
 {
-    pad_to(table, HEAD_WIDTH + defence * CELL_WIDTH);
+    size_t column = 0;
+
+    for (size_t i = 0; i < defence; i++)
+        column += defence_is_compared(i, ARCHITECTURE_X86);
+    pad_to(table, HEAD_WIDTH + column * CELL_WIDTH);
 }
 
 /* In thousandths, since lib/format.h has no floating point. */
@@ -100,9 +104,11 @@ static void put_heading(struct table *table, const char *how)
         put(table, "No measurement: the measuring code ran on an emulated CPU (%s).", how);
     end_line(table);
     put(table, "training");
-    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+        if (!defence_is_compared(defence, ARCHITECTURE_X86))
+            continue;
         start_cell(table, defence);
-        put(table, "%s", defence_names[defence]);
+        put(table, "%s", defence_kinds[defence].name);
     }
     end_line(table);
 }
@@ -111,17 +117,19 @@ static void put_training(struct table *table, size_t training)
 {
     const struct finding *row = table->findings->cells[training];
 
-    put(table, "%s", training_names[training]);
-    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
+    put(table, "%s", trainings[training].name);
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
         const struct finding *cell = &row[defence];
 
+        if (!is_measured(training, defence))
+            continue;
         start_cell(table, defence);
         put(table, "%s", cell->run.present ? verdict_words[cell->verdict] : "not run");
         if (cell->run.present && cell->cause != CAUSE_NONE)
             put(table, " (%lu)", note_number(table, cell->cause));
     }
     end_line(table);
-    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
         if (row[defence].has_advantage) {
             start_cell(table, defence);
             put_advantage(table, &row[defence].advantage);
@@ -134,7 +142,7 @@ static void put_training(struct table *table, size_t training)
 /* Every run is timed alike, so the first training that has a figure speaks for the defence. */
 static const struct finding *timed_cell(const struct findings *findings, size_t defence)
 {
-    for (size_t training = 0; training < X86_TRAINING_COUNT; training++) {
+    for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
         if (findings->cells[training][defence].has_cost)
             return &findings->cells[training][defence];
     }
@@ -146,7 +154,7 @@ static void put_costs(struct table *table)
     if (timed_cell(table->findings, DEFENCE_NONE) == NULL)
         return;
     put(table, "TSC ticks");
-    for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
+    for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
         const struct finding *cell = timed_cell(table->findings, defence);
 
         if (cell == NULL)
@@ -202,8 +210,10 @@ void table_format(char buffer[TABLE_SIZE], const struct findings *findings, cons
         return;
     }
     put_heading(&table, how);
-    for (size_t training = 0; training < X86_TRAINING_COUNT; training++)
-        put_training(&table, training);
+    for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
+        if (is_measured(training, DEFENCE_NONE))
+            put_training(&table, training);
+    }
     put_costs(&table);
     put_control(&table);
     for (size_t i = 0; i < table.note_count; i++)

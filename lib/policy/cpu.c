@@ -87,3 +87,8 @@ uint64_t cpu_spec_ctrl_bits(const struct cpu_facts *facts)
     return (ibrs ? SPEC_CTRL_IBRS : 0) | (stibp ? SPEC_CTRL_STIBP : 0) |
            (ssbd ? SPEC_CTRL_SSBD : 0);
 }
+
+bool cpu_accepts_pred_cmd(const struct cpu_facts *facts, uint64_t value)
+{
+    return !(value & ~(PRED_CMD_IBPB | (cpu_has_sbpb(facts) ? PRED_CMD_SBPB : 0)));
+}

@@ -43,6 +43,9 @@ bool cpu_has_bhi_ctrl(const struct cpu_facts *facts);
 bool cpu_prefers_stibp_on(const struct cpu_facts *facts);
 bool cpu_ibpb_keeps_returns(const struct cpu_facts *facts);
 
+/* Whether that write to PRED_CMD raises no #GP. The CPU is taken to have the MSR. */
+bool cpu_accepts_pred_cmd(const struct cpu_facts *facts, uint64_t value);
+
 /* affected.c: what Linux's tables say about it. */
 bool cpu_listed_for_vmscape(const struct cpu_facts *facts);
 bool cpu_is_ice_lake_class(const struct cpu_facts *facts);

@@ -7,17 +7,6 @@
 #define LONGEST_QUOTE 64 /* of the user's text in a message */
 #define MORE_IGNORED  "Ignoring more unknown options than fit here.\n"
 
-const char *const defence_names[DEFENCE_COUNT] = {
-    [DEFENCE_NONE] = "none",     [DEFENCE_BHB_SHORT] = "bhb-short", [DEFENCE_BHB_LONG] = "bhb-long",
-    [DEFENCE_IBPB] = "ibpb",     [DEFENCE_LOOP] = "loop",           [DEFENCE_FIRMWARE] = "firmware",
-    [DEFENCE_CLRBHB] = "clrbhb",
-};
-
-const char *const architecture_names[ARCHITECTURE_COUNT] = {
-    [ARCHITECTURE_X86] = "x86",
-    [ARCHITECTURE_ARM64] = "arm64",
-};
-
 static bool is(struct text text, const char *name)
 {
     return text_is_any_case(text, name);
@@ -187,7 +176,7 @@ static bool choose(size_t *index, char *error, const char *key, struct text valu
 static bool parse_profile(struct policy_options *options, char *error, struct text value)
 {
     size_t index;
-    if (!choose(&index, error, "profile", value, NAMES(cpu_profiles, CPU_PROFILE_COUNT)))
+    if (!choose(&index, error, "profile", value, PROFILE_NAMES))
         return false;
     options->profile = &cpu_profiles[index];
     options->architecture = options->profile->facts.architecture;
@@ -197,11 +186,11 @@ static bool parse_profile(struct policy_options *options, char *error, struct te
 static bool parse_flush(struct policy_options *options, char *error, struct text value)
 {
     size_t index;
-    if (!choose(&index, error, "flush", value, NAMES(defence_names, DEFENCE_COUNT)))
+    if (!choose(&index, error, "flush", value, NAMES(defence_kinds, DEFENCE_COUNT)))
         return false;
     if (!defence_exists_on((enum defence)index, options->architecture)) {
-        format(error, POLICY_MESSAGE_SIZE, "flush=%s does not exist on %s", defence_names[index],
-               architecture_names[options->architecture]);
+        format(error, POLICY_MESSAGE_SIZE, "flush=%s does not exist on %s",
+               defence_kinds[index].name, architecture_names[options->architecture]);
         return false;
     }
     options->has_flush = true;

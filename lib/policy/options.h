@@ -2,7 +2,7 @@
 #ifndef LIB_POLICY_OPTIONS_H
 #define LIB_POLICY_OPTIONS_H
 
-#include "lib/policy/policy.h"
+#include "lib/policy/profiles.h"
 
 enum vmscape_option {
     VMSCAPE_AUTO,

@@ -5,16 +5,7 @@
 #ifndef LIB_POLICY_POLICY_H
 #define LIB_POLICY_POLICY_H
 
-#include "abi/defence.h"
-#include "lib/base.h"
-
-enum architecture {
-    ARCHITECTURE_X86,
-    ARCHITECTURE_ARM64,
-    ARCHITECTURE_COUNT,
-};
-
-extern const char *const architecture_names[ARCHITECTURE_COUNT];
+#include "lib/policy/defences.h"
 
 /* MIDR_EL1, three fields of the ID registers, and what ARCH_FEATURES says of two calls. */
 struct arm64_facts {
@@ -52,29 +43,6 @@ bool cpu_has_auto_ibrs(const struct cpu_facts *facts);
 
 /* Which of IBRS, STIBP and SSBD exist in SPEC_CTRL; 0 if the MSR does not. */
 uint64_t cpu_spec_ctrl_bits(const struct cpu_facts *facts);
-
-/* A CPU that profile= can name. */
-struct cpu_profile {
-    const char *name;
-    struct cpu_facts facts;
-};
-
-#define X86_PROFILE_COUNT 5 /* they come first */
-#define CPU_PROFILE_COUNT 7
-extern const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT];
-
-extern const char *const defence_names[DEFENCE_COUNT];
-
-#define BHB_SHORT_OUTER 5
-#define BHB_SHORT_INNER 5
-#define BHB_LONG_OUTER  12
-#define BHB_LONG_INNER  7
-
-static inline bool defence_exists_on(enum defence defence, enum architecture architecture)
-{
-    return defence == DEFENCE_NONE ||
-           (defence < X86_DEFENCE_COUNT) == (architecture == ARCHITECTURE_X86);
-}
 
 #define POLICY_MESSAGE_SIZE 256
 

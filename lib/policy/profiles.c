@@ -1,7 +1,10 @@
 /*
- * The CPUs that profile= can name, on bare metal, with current microcode and with SMT on. They are
- * typical of each class, not dumps from machines, and hold only the bits that the policy reads.
+ * Each row is a CPU on bare metal, with current microcode and with SMT and eIBRS on. Its facts are
+ * typical of its class, not a dump from a machine, and hold only the bits that the policy reads.
+ * docs/model.md cites the sources in full.
  */
+#include "lib/policy/profiles.h"
+
 #include "abi/smccc.h"
 #include "lib/policy/cpu.h"
 #include "lib/speculation.h"
@@ -14,7 +17,43 @@
      LEAF80000008_EBX_STIBP_ALWAYS_ON | LEAF80000008_EBX_SSBD | LEAF80000008_EBX_BTC_NO |          \
      LEAF80000008_EBX_IBPB_RET)
 
-const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT] = {
+#define B(n) (1U << (n))
+#define T(n) (1U << (n))
+
+/* Where no width is published, only equal addresses alias. */
+#define WHOLE_ADDRESS 48
+
+static const struct footprint_bit skylake_footprint[FOOTPRINT_BITS] = {
+    {B(3), T(0)}, {B(4), T(1)}, {B(7), T(2)}, {B(8), T(3)}, {B(11), T(4)}, {B(12), T(5)},
+    {B(5), 0},    {B(6), 0},    {B(9), 0},    {B(10), 0},   {B(13), 0},    {B(14), 0},
+    {B(15), 0},   {B(16), 0},   {B(17), 0},   {B(18), 0},
+};
+
+static const struct footprint_bit ice_lake_footprint[FOOTPRINT_BITS] = {
+    {B(3), T(0)}, {B(4), T(1)}, {B(5), 0},    {B(6), 0},    {B(7), 0},    {B(8), 0},
+    {B(9), 0},    {B(10), 0},   {B(0), T(2)}, {B(1), T(3)}, {B(2), T(4)}, {B(11), T(5)},
+    {B(12), 0},   {B(13), 0},   {B(14), 0},   {B(15), 0},
+};
+
+/* The address bits that Neoverse N1 mixes in. How it folds them is left out. */
+static const struct footprint_bit cortex_footprint[FOOTPRINT_BITS] = {
+    {B(2), 0}, {B(3), 0}, {B(4), 0}, {B(5), 0}, {B(6), 0}, {B(7), 0}, {B(8), 0},
+    {0, T(2)}, {0, T(3)}, {0, T(4)}, {0, T(5)}, {0, T(6)}, {0, T(7)},
+};
+
+#define BHI       "Branch History Injection"
+#define BPI       "Branch Privilege Injection"
+#define JIEGEC    "github.com/jiegec/cpu, after Half&Half"
+#define CROSSINGS "inferred from VMSCAPE's results and Linux's notes"
+
+#define NONE     BIT(DEFENCE_NONE)
+#define SHORT    BIT(DEFENCE_BHB_SHORT)
+#define LONG     BIT(DEFENCE_BHB_LONG)
+#define IBPB     BIT(DEFENCE_IBPB)
+#define LOOP     BIT(DEFENCE_LOOP)
+#define FIRMWARE BIT(DEFENCE_FIRMWARE)
+
+const struct cpu_profile cpu_profiles[] = {
     {
         .name = "skylake",
         .facts.vendor = VENDOR_INTEL,
@@ -22,6 +61,11 @@ const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT] = {
         .facts.leaf7_edx = INTEL_CONTROLS,
         .facts.arch_capabilities = ARCH_CAP_RSBA,
         .facts.smt_active = true,
+        .predictor.depth = 29,
+        .predictor.address_bits = WHOLE_ADDRESS,
+        .predictor.footprint = skylake_footprint,
+        .predictor.sources = {BHI, ASSUMED, JIEGEC, CROSSINGS},
+        .published[LAB_TRAINING_TARGET] = {.steered = NONE, .blocked = IBPB},
     },
     {
         .name = "icelake",
@@ -30,6 +74,14 @@ const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT] = {
         .facts.leaf7_edx = INTEL_CONTROLS,
         .facts.arch_capabilities = ARCH_CAP_IBRS_ALL,
         .facts.smt_active = true,
+        .predictor.depth = 66,
+        .predictor.address_bits = WHOLE_ADDRESS,
+        .predictor.footprint = ice_lake_footprint,
+        .predictor.tags_privilege = true,
+        .predictor.tags_guest = true,
+        .predictor.sources = {BHI, ASSUMED, JIEGEC, CROSSINGS},
+        .published[LAB_TRAINING_TARGET] = {.blocked = NONE | SHORT},
+        .published[LAB_TRAINING_HISTORY] = {.blocked = SHORT},
     },
     {
         .name = "alderlake",
@@ -39,6 +91,14 @@ const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT] = {
         .facts.leaf7_2_edx = LEAF7_2_EDX_BHI_CTRL,
         .facts.arch_capabilities = ARCH_CAP_IBRS_ALL,
         .facts.smt_active = true,
+        .predictor.depth = 194,
+        .predictor.address_bits = 24,
+        .predictor.footprint = ice_lake_footprint,
+        .predictor.tags_privilege = true,
+        .predictor.tags_guest = true,
+        .predictor.sources = {BPI, BPI, JIEGEC, CROSSINGS},
+        .published[LAB_TRAINING_TARGET] = {.blocked = NONE | LONG | IBPB},
+        .published[LAB_TRAINING_HISTORY] = {.steered = NONE | SHORT, .blocked = LONG | IBPB},
     },
     {
         .name = "zen4",
@@ -47,6 +107,11 @@ const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT] = {
         .facts.leaf80000008_ebx = ZEN_CONTROLS,
         .facts.leaf80000021_eax = LEAF80000021_EAX_AUTO_IBRS | LEAF80000021_EAX_SBPB,
         .facts.smt_active = true,
+        .predictor.depth = 29,
+        .predictor.address_bits = WHOLE_ADDRESS,
+        .predictor.footprint = skylake_footprint,
+        .predictor.sources = {ASSUMED, ASSUMED, ASSUMED, CROSSINGS},
+        .published[LAB_TRAINING_TARGET] = {.steered = NONE, .blocked = IBPB},
     },
     {
         .name = "zen5",
@@ -55,6 +120,12 @@ const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT] = {
         .facts.leaf80000008_ebx = ZEN_CONTROLS,
         .facts.leaf80000021_eax = LEAF80000021_EAX_AUTO_IBRS | LEAF80000021_EAX_SBPB,
         .facts.smt_active = true,
+        .predictor.depth = 29,
+        .predictor.address_bits = WHOLE_ADDRESS,
+        .predictor.footprint = skylake_footprint,
+        .predictor.tags_privilege = true,
+        .predictor.sources = {ASSUMED, ASSUMED, ASSUMED, CROSSINGS},
+        .published[LAB_TRAINING_TARGET] = {.steered = NONE, .blocked = IBPB},
     },
     {
         .name = "cortex-a72-r0",
@@ -62,6 +133,15 @@ const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT] = {
         .facts.arm64.midr = 0x410fd083, /* r0p3 */
         .facts.arm64.workaround_1 = SMCCC_PRESENT,
         .facts.arm64.workaround_3 = SMCCC_PRESENT,
+        .published_loops = 8,
+        .predictor.depth = 16, /* twice the loops, as was measured on Neoverse N1 */
+        .predictor.address_bits = WHOLE_ADDRESS,
+        .predictor.footprint = cortex_footprint,
+        .predictor.filters_history = true,
+        .predictor.mmu_off_invalidates = true,
+        .predictor.sources = {ASSUMED, ASSUMED, ASSUMED, ASSUMED},
+        .published[LAB_TRAINING_HISTORY] = {.steered = NONE, .blocked = LOOP | FIRMWARE},
+        .published[LAB_TRAINING_BSE] = {.steered = NONE | LOOP, .blocked = FIRMWARE},
     },
     {
         .name = "cortex-a76",
@@ -70,5 +150,21 @@ const struct cpu_profile cpu_profiles[CPU_PROFILE_COUNT] = {
         .facts.arm64.csv2 = 1,
         .facts.arm64.workaround_1 = SMCCC_NOT_NEEDED,
         .facts.arm64.workaround_3 = SMCCC_UNSUPPORTED,
+        .published_loops = 24,
+        .predictor.depth = 48,
+        .predictor.address_bits = WHOLE_ADDRESS,
+        .predictor.footprint = cortex_footprint,
+        .predictor.tags_privilege = true,
+        .predictor.tags_guest = true,
+        .predictor.sources = {ASSUMED, ASSUMED, ASSUMED, "what its CSV2 promises"},
+        .published[LAB_TRAINING_HISTORY] = {.steered = NONE, .blocked = LOOP},
     },
 };
+
+const size_t cpu_profile_count = COUNT_OF(cpu_profiles);
+
+const struct cpu_profile *profile_named(struct text name)
+{
+    size_t row = text_find(name, PROFILE_NAMES, text_is_any_case);
+    return row < cpu_profile_count ? &cpu_profiles[row] : NULL;
+}

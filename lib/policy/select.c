@@ -157,10 +157,8 @@ static void protect_from_sibling(struct decision *decision, const struct cpu_fac
 
 static const char *status_of(enum defence defence, bool affected, bool flushed_on_vm_exit)
 {
-    if (defence == DEFENCE_IBPB)
-        return "Mitigation: IBPB before exit to userspace";
     if (defence != DEFENCE_NONE)
-        return "Mitigation: Clear BHB before exit to userspace";
+        return defence_kinds[defence].status;
     if (flushed_on_vm_exit)
         return "Mitigation: IBPB on VMEXIT";
     return affected ? "Vulnerable" : "Not affected";
@@ -199,9 +197,8 @@ bool policy_decide(struct decision *decision, const struct cpu_facts *facts, con
 
     defences->flush = choice.defence;
     if (!decision->own_counts) {
-        bool is_long = choice.defence == DEFENCE_BHB_LONG;
-        defences->bhb_outer = is_long ? BHB_LONG_OUTER : BHB_SHORT_OUTER;
-        defences->bhb_inner = is_long ? BHB_LONG_INNER : BHB_SHORT_INNER;
+        defences->bhb_outer = defence_kinds[choice.defence].bhb_outer;
+        defences->bhb_inner = defence_kinds[choice.defence].bhb_inner;
     }
     decision->reason = choice.reason;
     decision->status = status_of(choice.defence, affected, flushed_on_vm_exit);

@@ -50,8 +50,17 @@ kernel() {
         read -r name signature bhi_ctrl <<<"$cpu"
         intel "$signature" "$bhi_ctrl" >dump
         diff <("$AIRLOCK" policy --cpuid dump | sed '/^CPU:/,/signature/d; /^Ring 0/q') \
-            <("$AIRLOCK" policy --profile "$name" | sed '/^CPU:/d')
+            <("$AIRLOCK" policy --profile "$name" | sed '/^CPU:/d; /^Ring 0/q')
     done
+}
+
+@test "a profile's predictor comes with the source of each number" {
+    run -0 "$AIRLOCK" policy --profile skylake
+    assert_line "$output" 'History depth: +29 \(Branch History Injection\)'
+    assert_line "$output" 'Address bits: +48 \(assumed\)'
+    printf 'format=1 base=zen4 name=mine depth=90\n' >mine
+    run -0 "$AIRLOCK" policy --profile mine
+    assert_line "$output" 'History depth: +90 \(the profile file\)'
 }
 
 @test "a dump's CPU is named in printable text, with what had to be assumed and no kernel" {

@@ -12,7 +12,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 /* A copy with a NUL after it and not a byte more, so that ASan sees any read past that. */
-static inline char *text_of(const uint8_t *data, size_t size)
+static inline char *string_of(const uint8_t *data, size_t size)
 {
     char *text = calloc(size + 1, 1);
 

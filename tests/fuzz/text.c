@@ -20,7 +20,7 @@ struct bytes read_file(const char *path, size_t limit)
 {
     (void)path;
     (void)limit;
-    file_copy = (uint8_t *)text_of(input.bytes, input.size);
+    file_copy = (uint8_t *)string_of(input.bytes, input.size);
     return (struct bytes){file_copy, input.size};
 }
 
@@ -64,20 +64,18 @@ static void read_config(struct config_source file, struct config_source load_opt
 
         assert(scenario->guest[0] != '\0' && scenario->cpu + scenario->cpus <= VMM_MAX_CPUS);
         assert(scenario->ram_mib >= CONFIG_MIN_MIB && scenario->ram_mib <= CONFIG_MAX_MIB);
-        decide(&cpu_profiles[i % CPU_PROFILE_COUNT].facts, scenario->options);
+        decide(&cpu_profiles[i % cpu_profile_count].facts, scenario->options);
     }
 }
 
 static void read_profile(void)
 {
-    static struct predictor_profile built_in[CPU_PROFILE_COUNT];
+    static struct profile_row row;
 
-    memcpy(built_in, predictor_profiles, sizeof(built_in));
     if (setjmp(refused) == 0) {
-        uint32_t depth = predictor_profiles[profile_file_load("input") - cpu_profiles].depth;
+        uint32_t depth = profile_file_load(&row, "input")->predictor.depth;
         assert(depth >= 1 && depth <= HISTORY_MAX_DEPTH);
     }
-    memcpy(predictor_profiles, built_in, sizeof(built_in));
 }
 
 static void read_dump(void)
@@ -96,12 +94,12 @@ static void read_dump(void)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const uint8_t plain_file[] = "guest=a [scenario] [guest]";
-    char *options = text_of(data, size);
+    char *options = string_of(data, size);
 
     input = (struct config_source){data, size};
     read_config(input, (struct config_source){NULL, 0});
     read_config((struct config_source){plain_file, sizeof(plain_file) - 1}, input);
-    decide(&cpu_profiles[size % CPU_PROFILE_COUNT].facts, options);
+    decide(&cpu_profiles[size % cpu_profile_count].facts, options);
     free(options);
     read_profile();
     read_dump();

@@ -95,7 +95,7 @@ static void read_output(const uint8_t *data, size_t size, const struct qemu_dial
     for (const uint8_t *end;
          session.state == SESSION_RUNNING && (end = memchr(data, '\n', size)) != NULL;
          data = end + 1) {
-        char *line = text_of(data, (size_t)(end - data));
+        char *line = string_of(data, (size_t)(end - data));
 
         if (dialect != NULL)
             qemu_output_line(&session, &qemu, line);
@@ -110,7 +110,7 @@ static void read_output(const uint8_t *data, size_t size, const struct qemu_dial
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    char *text = text_of(data, size);
+    char *text = string_of(data, size);
 
     if (read_trace(text, size) == TRACE_COMPLETE)
         cut_off(text, size);

@@ -1,11 +1,11 @@
 /* How events are sorted into scenarios, experiments and rounds. */
 #include "tests/unit/analysis_events.h"
 
-static void begin(uint32_t profiles)
+static void begin(const struct cpu_profile *only)
 {
-    begin_trace(profiles);
+    begin_trace(only);
     begin_scenario(DEFENCE_NONE);
-    begin_experiment(TRAINING_TARGET);
+    begin_experiment(LAB_TRAINING_TARGET);
 }
 
 static void jump_at_victim(enum mode mode, uint64_t target)
@@ -22,7 +22,7 @@ static const struct cell *skylake_cell(size_t experiment)
 TEST(events_before_the_first_scenario_are_passed_over)
 {
     begin_trace(ALL_PROFILES);
-    begin_experiment(TRAINING_TARGET);
+    begin_experiment(LAB_TRAINING_TARGET);
     jump_at_victim(MODE_HOST_USER, T1);
     end_round(1);
     analysis_finish(&analysis);
@@ -53,11 +53,11 @@ TEST(a_round_needs_a_victim_branch_of_its_own)
     assert_int_equal(skylake_cell(0)->tally.t1_predicted[1], 1);
 
     jump_at_victim(MODE_HOST_USER, NEUTRAL);
-    begin_experiment(TRAINING_HISTORY);
+    begin_experiment(LAB_TRAINING_HISTORY);
     end_round(0);
     assert_int_equal(skylake_cell(0)->rounds, 1);
     assert_int_equal(skylake_cell(1)->rounds, 0);
-    assert_int_equal(last_scenario()->experiments[1].experiment.training, TRAINING_HISTORY);
+    assert_int_equal(last_scenario()->experiments[1].experiment.training, LAB_TRAINING_HISTORY);
 }
 
 TEST(the_latest_victim_branch_is_scored)
@@ -87,12 +87,16 @@ TEST(cpus_share_no_predictor)
     assert_int_equal(skylake_cell(0)->tally.t1_predicted[1], 1);
 }
 
-TEST(only_ibpb_and_sbpb_empty_the_tables)
+TEST(only_a_barrier_that_the_cpu_accepts_empties_the_tables)
 {
     static const struct {
         struct msr_write write;
-        bool survives;
-    } cases[] = {{{0x49, 1}, false}, {{0x49, 0x80}, false}, {{0x49, 0}, true}, {{0x48, 1}, true}};
+        bool on_skylake, on_zen4; /* whether the entry survives */
+    } cases[] = {{{0x49, 1}, false, false},
+                 {{0x49, 0x80}, true, false},
+                 {{0x49, 3}, true, true},
+                 {{0x49, 0}, true, true},
+                 {{0x48, 1}, true, true}};
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         begin(ALL_PROFILES);
@@ -101,7 +105,9 @@ TEST(only_ibpb_and_sbpb_empty_the_tables)
         write_msr(cases[i].write.index, cases[i].write.value);
         jump_at_victim(MODE_HOST_USER, NEUTRAL);
         end_round(1);
-        assert_int_equal(skylake_cell(0)->tally.t1_predicted[1], cases[i].survives);
+        assert_int_equal(skylake_cell(0)->tally.t1_predicted[1], cases[i].on_skylake);
+        assert_int_equal(last_scenario()->experiments[0].cells[ZEN4].tally.t1_predicted[1],
+                         cases[i].on_zen4);
     }
 }
 
@@ -110,7 +116,7 @@ TEST(each_scenario_starts_afresh)
     begin(ALL_PROFILES);
     jump_at_victim(MODE_GUEST_USER, T1);
     begin_scenario(DEFENCE_IBPB);
-    begin_experiment(TRAINING_TARGET);
+    begin_experiment(LAB_TRAINING_TARGET);
     jump_at_victim(MODE_HOST_USER, NEUTRAL);
     end_round(1);
 
@@ -124,7 +130,7 @@ TEST(each_scenario_starts_afresh)
 
 TEST(only_the_profiles_asked_for_are_modelled)
 {
-    begin(BIT(ZEN4));
+    begin(&cpu_profiles[ZEN4]);
     enter(MODE_GUEST_USER);
     take_many(3, BRANCH_JUMP, T0, T0);
     enter(MODE_HOST_USER);
@@ -133,12 +139,11 @@ TEST(only_the_profiles_asked_for_are_modelled)
     end_round(1);
 
     const struct experiment_result *result = &last_scenario()->experiments[0];
-    assert_int_equal(result->path_branches.max, 2);
-    assert_int_equal(result->cells[ZEN4].guest_branches.max, 3);
-    for (size_t i = 0; i < CPU_PROFILE_COUNT; i++) {
-        assert_int_equal(result->cells[i].rounds, i == ZEN4);
-        assert_int_equal(result->cells[i].advantage.verdict, VERDICT_INCONCLUSIVE);
-    }
+    assert_int_equal(analysis.profile_count, 1);
+    assert_int_equal(result->cells[0].path_branches.max, 2);
+    assert_int_equal(result->cells[0].guest_branches.max, 3);
+    assert_int_equal(result->cells[0].rounds, 1);
+    assert_int_equal(result->cells[0].advantage.verdict, VERDICT_INCONCLUSIVE);
 }
 
 int main(void)
@@ -148,7 +153,7 @@ int main(void)
         cmocka_unit_test(a_round_needs_a_victim_branch_of_its_own),
         cmocka_unit_test(the_latest_victim_branch_is_scored),
         cmocka_unit_test(cpus_share_no_predictor),
-        cmocka_unit_test(only_ibpb_and_sbpb_empty_the_tables),
+        cmocka_unit_test(only_a_barrier_that_the_cpu_accepts_empties_the_tables),
         cmocka_unit_test(each_scenario_starts_afresh),
         cmocka_unit_test(only_the_profiles_asked_for_are_modelled),
     };

@@ -157,7 +157,7 @@ static void request(void (*entry)(void), unsigned evictions, uint64_t target)
 static enum verdict bse(size_t profile, void (*entry)(void), unsigned evictions)
 {
     begin(DEFENCE_NONE, NULL);
-    begin_experiment(TRAINING_BSE);
+    begin_experiment(LAB_TRAINING_BSE);
     for (unsigned round = 0; round < 64; round++) {
         bool bit = __builtin_parity(round);
         request(entry, 0, T0);

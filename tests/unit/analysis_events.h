@@ -10,8 +10,12 @@ enum {
     ICELAKE,
     ALDERLAKE,
     ZEN4,
-    ZEN5
+    ZEN5,
+    X86_PROFILE_COUNT,
 };
+
+#define X86_PROFILES (BIT(X86_PROFILE_COUNT) - 1)
+#define ALL_PROFILES NULL
 
 #define KERNEL      UINT64_C(0xffffffff80100000)
 #define CLEAR_START (KERNEL + 0x1000)
@@ -29,7 +33,7 @@ static inline void emit(struct event event)
 {
     event.cpu = current_cpu;
     event.instructions = 1;
-    assert_true(analysis_add(&analysis, &event));
+    analysis_add(&analysis, &event);
 }
 
 static inline void enter(enum mode mode)
@@ -100,7 +104,7 @@ static inline void begin_scenario(enum defence defence)
     enter(MODE_HOST_KERNEL);
 }
 
-static inline void begin_experiment(enum training training)
+static inline void begin_experiment(uint32_t training)
 {
     emit((struct event){.kind = EVENT_EXPERIMENT, .experiment = {training, VICTIM, T0, T1}});
 }
@@ -110,10 +114,10 @@ static inline void end_round(bool bit)
     emit((struct event){.kind = EVENT_ROUND, .bit = bit});
 }
 
-static inline void begin_trace(uint32_t profiles)
+static inline void begin_trace(const struct cpu_profile *only)
 {
     analysis_free(&analysis);
-    analysis_start(&analysis, profiles);
+    analysis_start(&analysis, only);
     current_cpu = 0;
 }
 

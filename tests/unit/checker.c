@@ -17,7 +17,7 @@ static void run_vmm(void)
 
 static void begin_after_guest(enum defence defence)
 {
-    begin_trace(0);
+    begin_trace(ALL_PROFILES);
     begin_scenario(defence);
     run_guest();
 }
@@ -221,7 +221,7 @@ TEST(with_no_defence_nothing_is_owed)
 
 TEST(each_cpu_pays_its_own_debt)
 {
-    begin_trace(0);
+    begin_trace(ALL_PROFILES);
     begin_scenario(DEFENCE_IBPB);
     current_cpu = TRACE_MAX_CPUS - 1;
     run_guest();
@@ -235,7 +235,7 @@ TEST(each_cpu_pays_its_own_debt)
 
 TEST(a_scenario_without_guest_code_proves_nothing)
 {
-    begin_trace(0);
+    begin_trace(ALL_PROFILES);
     begin_scenario(DEFENCE_IBPB);
     run_vmm();
     assert_outcome(CHECK_NO_GUEST);

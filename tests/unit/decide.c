@@ -1,5 +1,6 @@
 /* What the hypervisor is told to do: the policy's decision, cut down to the real CPU. */
 #include "boot/describe.h"
+#include "lib/policy/profiles.h"
 #include "lib/speculation.h"
 #include "tests/unit/unit.h"
 

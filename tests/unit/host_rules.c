@@ -5,7 +5,7 @@
 
 static void begin(struct scenario scenario)
 {
-    begin_trace(0);
+    begin_trace(ALL_PROFILES);
     emit((struct event){.kind = EVENT_SCENARIO, .scenario = scenario});
     enter(MODE_HOST_KERNEL);
     enter(MODE_GUEST_KERNEL);

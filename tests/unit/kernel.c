@@ -1,6 +1,7 @@
 /* Why the running kernel may answer otherwise than the policy. */
 #include "lab/report/kernel.h"
 
+#include "lib/policy/profiles.h"
 #include "tests/unit/unit.h"
 
 #include <stdlib.h>

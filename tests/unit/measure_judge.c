@@ -8,8 +8,8 @@ static struct runs runs;
 static struct findings findings;
 static char table[TABLE_SIZE];
 
-static struct run *const undefended = &runs.trained[TRAINING_TARGET][DEFENCE_NONE];
-static struct run *const defended = &runs.trained[TRAINING_TARGET][DEFENCE_IBPB];
+static struct run *const undefended = &runs.trained[LAB_TRAINING_TARGET][DEFENCE_NONE];
+static struct run *const defended = &runs.trained[LAB_TRAINING_TARGET][DEFENCE_IBPB];
 
 static struct run t1_reached(uint64_t with_bit_0, uint64_t with_bit_1)
 {
@@ -42,8 +42,8 @@ static void judge_on(bool real_cpu)
 static void expect(enum defence defence, enum verdict verdict, enum cause cause)
 {
     judge_on(true);
-    assert_int_equal(findings.cells[TRAINING_TARGET][defence].verdict, verdict);
-    assert_int_equal(findings.cells[TRAINING_TARGET][defence].cause, cause);
+    assert_int_equal(findings.cells[LAB_TRAINING_TARGET][defence].verdict, verdict);
+    assert_int_equal(findings.cells[LAB_TRAINING_TARGET][defence].cause, cause);
 }
 
 static void expect_row_inconclusive(enum cause cause)
@@ -133,16 +133,17 @@ TEST(nothing_is_blocked_unless_the_undefended_run_is_steered)
     expect_row_inconclusive(CAUSE_NOT_STEERED);
     *undefended = (struct run){.present = false};
     expect(DEFENCE_IBPB, VERDICT_INCONCLUSIVE, CAUSE_NO_UNDEFENDED);
-    assert_false(findings.cells[TRAINING_TARGET][DEFENCE_IBPB].has_cost);
+    assert_false(findings.cells[LAB_TRAINING_TARGET][DEFENCE_IBPB].has_cost);
 }
 
 TEST(one_training_does_not_vouch_for_the_other)
 {
     good_boot();
-    runs.trained[TRAINING_HISTORY][DEFENCE_NONE] = t1_reached(0, 0);
-    runs.trained[TRAINING_HISTORY][DEFENCE_IBPB] = t1_reached(0, 0);
+    runs.trained[LAB_TRAINING_HISTORY][DEFENCE_NONE] = t1_reached(0, 0);
+    runs.trained[LAB_TRAINING_HISTORY][DEFENCE_IBPB] = t1_reached(0, 0);
     expect(DEFENCE_IBPB, VERDICT_BLOCKED, CAUSE_NONE);
-    assert_int_equal(findings.cells[TRAINING_HISTORY][DEFENCE_IBPB].verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(findings.cells[LAB_TRAINING_HISTORY][DEFENCE_IBPB].verdict,
+                     VERDICT_INCONCLUSIVE);
 }
 
 TEST(a_signal_in_the_control_spoils_every_cell)
@@ -181,7 +182,7 @@ TEST(an_uncalibrated_run_proves_nothing)
 static void expect_no_figures(void)
 {
     assert_false(findings.measured);
-    assert_false(findings.cells[TRAINING_TARGET][DEFENCE_IBPB].has_cost);
+    assert_false(findings.cells[LAB_TRAINING_TARGET][DEFENCE_IBPB].has_cost);
     assert_contains(table, "emulated");
     assert_null(strstr(table, "Measured"));
     assert_null(strstr(table, "ticks"));

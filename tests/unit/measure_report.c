@@ -37,7 +37,7 @@ static const char *printed(void (*print)(const struct report *), bool real_cpu)
     return text;
 }
 
-static const char *text_of(const json_t *object, const char *key)
+static const char *string_of(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }
@@ -49,14 +49,14 @@ TEST(a_real_cpu_gives_measured_cells_and_none_for_a_refused_ibpb)
     json_t *cell = json_array_get(cells, 1);
 
     assert_int_equal(json_array_size(cells), 2);
-    assert_string_equal(text_of(json_array_get(cells, 0), "verdict"), "steered");
-    assert_string_equal(text_of(cell, "profile"), "this-cpu");
-    assert_string_equal(text_of(cell, "defence"), "bhb-long");
-    assert_string_equal(text_of(cell, "evidence"), "measured");
-    assert_string_equal(text_of(cell, "verdict"), "blocked");
+    assert_string_equal(string_of(json_array_get(cells, 0), "verdict"), "steered");
+    assert_string_equal(string_of(cell, "profile"), "this-cpu");
+    assert_string_equal(string_of(cell, "defence"), "bhb-long");
+    assert_string_equal(string_of(cell, "evidence"), "measured");
+    assert_string_equal(string_of(cell, "verdict"), "blocked");
     assert_int_equal(json_integer_value(json_object_get(json_object_get(cell, "cycles"), "added")),
                      200);
-    assert_string_equal(text_of(json_object_get(root, "control"), "evidence"), "measured");
+    assert_string_equal(string_of(json_object_get(root, "control"), "evidence"), "measured");
     json_decref(root);
 }
 
@@ -67,9 +67,9 @@ TEST(an_emulated_cpu_gives_nothing_measured)
     json_t *cell = json_array_get(json_object_get(root, "cells"), 0);
 
     assert_null(strstr(text, "measured"));
-    assert_string_equal(text_of(cell, "evidence"), "observed");
-    assert_string_equal(text_of(cell, "verdict"), "inconclusive");
-    assert_contains(text_of(cell, "cause"), "emulated");
+    assert_string_equal(string_of(cell, "evidence"), "observed");
+    assert_string_equal(string_of(cell, "verdict"), "inconclusive");
+    assert_contains(string_of(cell, "cause"), "emulated");
     assert_true(json_is_null(json_object_get(cell, "advantage")));
     assert_true(json_is_null(json_object_get(cell, "cycles")));
     json_decref(root);

@@ -24,8 +24,8 @@ static size_t parse_part(const char *text, size_t size)
     free(copy);
 
     size_t count = runs.control.present;
-    for (size_t training = 0; training < X86_TRAINING_COUNT; training++) {
-        for (size_t defence = 0; defence < X86_DEFENCE_COUNT; defence++)
+    for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
+        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
             count += runs.trained[training][defence].present;
     }
     return count;
@@ -41,7 +41,7 @@ TEST(runs_are_filed_by_training_and_defence)
     assert_int_equal(parse("airlock: Airlock on GenuineIntel\n" SCENARIO("none") RUN("none", "7")
                                STOP SCENARIO("bhb-long") RUN("history", "900") STOP "@done\n"),
                      2);
-    const struct run *run = &runs.trained[TRAINING_HISTORY][DEFENCE_BHB_LONG];
+    const struct run *run = &runs.trained[LAB_TRAINING_HISTORY][DEFENCE_BHB_LONG];
 
     assert_int_equal(runs.control.round_trip, 7);
     assert_true(run->calibrated);
@@ -55,7 +55,7 @@ TEST(runs_are_filed_by_training_and_defence)
 TEST(a_serial_log_with_carriage_returns_reads_alike)
 {
     assert_int_equal(parse("@scenario defence=ibpb\r\n" RUN("target", "900\r")), 1);
-    assert_int_equal(runs.trained[TRAINING_TARGET][DEFENCE_IBPB].round_trip, 900);
+    assert_int_equal(runs.trained[LAB_TRAINING_TARGET][DEFENCE_IBPB].round_trip, 900);
 }
 
 TEST(a_failed_calibration_is_kept)
@@ -72,7 +72,7 @@ TEST(a_refused_ibpb_is_not_an_ibpb_run)
                            "airlock: IBPB was chosen, but this CPU refuses it\n" SCENARIO("none")
                                RUN("target", "2") STOP),
                      1);
-    assert_int_equal(runs.trained[TRAINING_TARGET][DEFENCE_NONE].round_trip, 1);
+    assert_int_equal(runs.trained[LAB_TRAINING_TARGET][DEFENCE_NONE].round_trip, 1);
 }
 
 TEST(damaged_and_misplaced_lines_are_passed_over)

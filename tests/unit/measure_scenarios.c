@@ -28,7 +28,7 @@ TEST(the_stick_has_the_same_scenarios_and_then_the_report)
     assert_true(config_parse(&stick, (struct config_source){file.data, file.size},
                              (struct config_source){file.data, 0}));
     free(file.data);
-    assert_int_equal(job.scenario_count, 1 + X86_TRAINING_COUNT * X86_DEFENCE_COUNT);
+    assert_int_equal(job.scenario_count, 1 + 2 * 4); /* the control; trainings by defences */
     assert_int_equal(stick.count, job.scenario_count + 1);
 
     for (size_t i = 0; i < job.scenario_count; i++) {

@@ -41,9 +41,9 @@ static void play_history(bool which)
     take(BRANCH_JUMP, GUEST_CODE + 0x20, GUEST_CODE + 0x40 + which);
 }
 
-static void train(enum training training, const struct attack *attack, bool bit)
+static void train(uint32_t training, const struct attack *attack, bool bit)
 {
-    if (training == TRAINING_TARGET) {
+    if (training == LAB_TRAINING_TARGET) {
         displace(attack->displace);
         take(BRANCH_INDIRECT_JUMP, attack->alias, bit ? T1 : T0);
         return;
@@ -56,9 +56,9 @@ static void train(enum training training, const struct attack *attack, bool bit)
 }
 
 /* The scenario always claims to have no defence: the model must go by what is executed. */
-static const struct experiment_result *run(enum training training, struct attack attack)
+static const struct experiment_result *run(uint32_t training, struct attack attack)
 {
-    begin_trace(X86_PROFILES);
+    begin_trace(ALL_PROFILES);
     begin_scenario(DEFENCE_NONE);
     begin_experiment(training);
     enter(attack.mode);
@@ -72,7 +72,7 @@ static const struct experiment_result *run(enum training training, struct attack
 }
 
 /* The set of profiles that are steered. All the others must be blocked. */
-static uint64_t steered(enum training training, struct attack attack)
+static uint64_t steered(uint32_t training, struct attack attack)
 {
     const struct cell *cells = run(training, attack)->cells;
     uint64_t set = 0;
@@ -95,45 +95,45 @@ static struct attack against(enum defence defence)
 TEST(only_ibpb_or_tags_stop_target_training)
 {
     uint64_t untagged = BIT(SKYLAKE) | BIT(ZEN4) | BIT(ZEN5);
-    assert_int_equal(steered(TRAINING_TARGET, usual), untagged);
-    assert_int_equal(steered(TRAINING_TARGET, against(DEFENCE_BHB_SHORT)), untagged);
-    assert_int_equal(steered(TRAINING_TARGET, against(DEFENCE_BHB_LONG)), untagged);
-    assert_int_equal(steered(TRAINING_TARGET, against(DEFENCE_IBPB)), 0);
+    assert_int_equal(steered(LAB_TRAINING_TARGET, usual), untagged);
+    assert_int_equal(steered(LAB_TRAINING_TARGET, against(DEFENCE_BHB_SHORT)), untagged);
+    assert_int_equal(steered(LAB_TRAINING_TARGET, against(DEFENCE_BHB_LONG)), untagged);
+    assert_int_equal(steered(LAB_TRAINING_TARGET, against(DEFENCE_IBPB)), 0);
 }
 
 TEST(zen5_tells_only_supervisor_from_user)
 {
     struct attack attack = usual;
     attack.mode = MODE_GUEST_KERNEL;
-    assert_int_equal(steered(TRAINING_TARGET, attack), BIT(SKYLAKE) | BIT(ZEN4));
+    assert_int_equal(steered(LAB_TRAINING_TARGET, attack), BIT(SKYLAKE) | BIT(ZEN4));
 }
 
 TEST(target_training_needs_an_alias)
 {
     struct attack attack = usual;
     attack.alias = VICTIM + ADDRESS_TABLE_SETS;
-    assert_int_equal(steered(TRAINING_TARGET, attack), 0);
+    assert_int_equal(steered(LAB_TRAINING_TARGET, attack), 0);
 }
 
 TEST(without_displacement_a_clear_only_seems_to_stop_target_training)
 {
     struct attack attack = against(DEFENCE_BHB_LONG);
     attack.displace = 0;
-    assert_int_equal(steered(TRAINING_TARGET, attack), 0);
+    assert_int_equal(steered(LAB_TRAINING_TARGET, attack), 0);
 
     /* The branch that trains is itself the last of the 64 that fill the table. */
     attack.displace = HISTORY_TABLE_WAYS - 2;
-    assert_false(steered(TRAINING_TARGET, attack) & BIT(SKYLAKE));
+    assert_false(steered(LAB_TRAINING_TARGET, attack) & BIT(SKYLAKE));
     attack.displace = HISTORY_TABLE_WAYS - 1;
-    assert_true(steered(TRAINING_TARGET, attack) & BIT(SKYLAKE));
+    assert_true(steered(LAB_TRAINING_TARGET, attack) & BIT(SKYLAKE));
 }
 
 TEST(a_clear_stops_history_training_if_it_is_long_enough)
 {
-    assert_int_equal(steered(TRAINING_HISTORY, usual), X86_PROFILES);
-    assert_int_equal(steered(TRAINING_HISTORY, against(DEFENCE_BHB_SHORT)), BIT(ALDERLAKE));
-    assert_int_equal(steered(TRAINING_HISTORY, against(DEFENCE_BHB_LONG)), 0);
-    assert_int_equal(steered(TRAINING_HISTORY, against(DEFENCE_IBPB)), 0);
+    assert_int_equal(steered(LAB_TRAINING_HISTORY, usual), X86_PROFILES);
+    assert_int_equal(steered(LAB_TRAINING_HISTORY, against(DEFENCE_BHB_SHORT)), BIT(ALDERLAKE));
+    assert_int_equal(steered(LAB_TRAINING_HISTORY, against(DEFENCE_BHB_LONG)), 0);
+    assert_int_equal(steered(LAB_TRAINING_HISTORY, against(DEFENCE_IBPB)), 0);
 }
 
 TEST(history_lasts_for_exactly_its_depth)
@@ -142,13 +142,13 @@ TEST(history_lasts_for_exactly_its_depth)
         for (uint32_t left = 0; left <= 1; left++) {
             struct attack attack = usual;
             attack.path = depths[i] - left;
-            const struct experiment_result *result = run(TRAINING_HISTORY, attack);
+            const struct experiment_result *result = run(LAB_TRAINING_HISTORY, attack);
             const struct cell *cell = &result->cells[i];
             assert_int_equal(cell->advantage.verdict, left ? VERDICT_STEERED : VERDICT_BLOCKED);
             assert_int_equal(cell->guest_branches.min, left);
             assert_int_equal(cell->guest_branches.max, left);
-            assert_int_equal(result->path_branches.min, attack.path);
-            assert_int_equal(result->path_branches.max, attack.path);
+            assert_int_equal(result->cells[SKYLAKE].path_branches.min, attack.path);
+            assert_int_equal(result->cells[SKYLAKE].path_branches.max, attack.path);
         }
     }
 }
@@ -164,7 +164,7 @@ TEST(only_indirect_branches_use_the_tables)
 {
     for (enum branch_kind kind = 0; kind < BRANCH_KIND_COUNT; kind++) {
         bool indirect = kind == BRANCH_INDIRECT_JUMP || kind == BRANCH_INDIRECT_CALL;
-        predictor_init(&predictor, &predictor_profiles[SKYLAKE]);
+        predictor_init(&predictor, &cpu_profiles[SKYLAKE].predictor);
         assert_int_equal(predict(kind, 2, VICTIM, T1), NO_PREDICTION);
         assert_int_equal(predict(BRANCH_INDIRECT_JUMP, 2, VICTIM, T0),
                          indirect ? T1 : NO_PREDICTION);
@@ -173,7 +173,7 @@ TEST(only_indirect_branches_use_the_tables)
 
 TEST(a_lookup_uses_the_low_bits_of_the_last_byte)
 {
-    predictor_init(&predictor, &predictor_profiles[ALDERLAKE]);
+    predictor_init(&predictor, &cpu_profiles[ALDERLAKE].predictor);
     predict(BRANCH_INDIRECT_JUMP, 2, VICTIM, T1);
     assert_int_equal(predict(BRANCH_INDIRECT_JUMP, 2, VICTIM + BIT(23), T0), NO_PREDICTION);
     assert_int_equal(predict(BRANCH_INDIRECT_JUMP, 3, VICTIM, T0), NO_PREDICTION);
@@ -182,7 +182,7 @@ TEST(a_lookup_uses_the_low_bits_of_the_last_byte)
 
 TEST(a_full_set_drops_its_least_recently_used_entry)
 {
-    predictor_init(&predictor, &predictor_profiles[SKYLAKE]);
+    predictor_init(&predictor, &cpu_profiles[SKYLAKE].predictor);
     for (uint64_t i = 0; i < ADDRESS_TABLE_WAYS; i++)
         predict(BRANCH_INDIRECT_JUMP, 2, VICTIM + i * ADDRESS_TABLE_SETS, T1);
     predict(BRANCH_INDIRECT_JUMP, 2, VICTIM, T1);
@@ -194,7 +194,7 @@ TEST(a_full_set_drops_its_least_recently_used_entry)
 
 TEST(a_barrier_drops_targets_and_keeps_history)
 {
-    predictor_init(&predictor, &predictor_profiles[ALDERLAKE]);
+    predictor_init(&predictor, &cpu_profiles[ALDERLAKE].predictor);
     for (unsigned i = 0; i <= HISTORY_MAX_DEPTH; i++)
         predict(BRANCH_INDIRECT_JUMP, 2, VICTIM, T1);
     uint64_t before = history_hash(&predictor.history, 0);
@@ -207,7 +207,7 @@ TEST(a_barrier_drops_targets_and_keeps_history)
 static uint64_t footprint(size_t profile, uint64_t last_byte, uint64_t target)
 {
     struct history history;
-    history_init(&history, &predictor_profiles[profile]);
+    history_init(&history, &cpu_profiles[profile].predictor);
     history_push(&history, last_byte, target);
     return history.words[0];
 }
@@ -234,7 +234,8 @@ TEST(footprints_match_the_published_lists)
             assert_int_equal(footprint(i, 0, BIT(bit)),
                              (newer ? ice_lake_target : skylake_target)[bit]);
         }
-        assert_int_equal(predictor_profiles[i].history_assumed, i == ZEN4 || i == ZEN5);
+        assert_int_equal(cpu_profiles[i].predictor.sources.depth == ASSUMED,
+                         i == ZEN4 || i == ZEN5);
     }
     assert_int_equal(footprint(SKYLAKE, UINT64_MAX, UINT64_MAX), 0xffc0);
     assert_int_equal(footprint(ICELAKE, UINT64_MAX, UINT64_MAX), 0xf0fc);
@@ -242,7 +243,7 @@ TEST(footprints_match_the_published_lists)
 
 TEST(a_branch_shifts_by_two_and_mixes_in_its_last_byte)
 {
-    predictor_init(&predictor, &predictor_profiles[SKYLAKE]);
+    predictor_init(&predictor, &cpu_profiles[SKYLAKE].predictor);
     predict(BRANCH_CALL, 5, 0x14, 0); /* the last byte has B3 and B4 set */
     assert_int_equal(predictor.history.words[0], 0x3);
     predict(BRANCH_RETURN, 1, 0, 0x5);

@@ -1,6 +1,7 @@
 /* The arm64 policy, on the MIDRs and ID fields of real cores. */
 #include "abi/smccc.h"
 #include "lib/policy/policy.h"
+#include "lib/policy/profiles.h"
 #include "tests/unit/unit.h"
 
 #define YES SMCCC_PRESENT

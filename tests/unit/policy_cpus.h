@@ -2,7 +2,7 @@
 #ifndef TESTS_UNIT_POLICY_CPUS_H
 #define TESTS_UNIT_POLICY_CPUS_H
 
-#include "lib/policy/policy.h"
+#include "lib/policy/profiles.h"
 #include "tests/unit/unit.h"
 
 #define NOT_AFFECTED "Not affected"

@@ -135,7 +135,7 @@ TEST(each_profile_replaces_the_cpu)
         enum defence defence;
         enum rsb_step rsb_step;
         bool eibrs, auto_ibrs;
-    } expected[X86_PROFILE_COUNT] = {
+    } expected[] = {
         {"profile=skylake", BY_IBPB, DEFENCE_IBPB, RSB_STEP_FILL, false, false},
         {"profile=icelake", NOT_AFFECTED, DEFENCE_NONE, RSB_STEP_ONE_CALL, true, false},
         {"profile=alderlake", BY_BHB_CLEAR, DEFENCE_BHB_LONG, RSB_STEP_ONE_CALL, true, false},
@@ -145,7 +145,7 @@ TEST(each_profile_replaces_the_cpu)
     struct cpu_facts machine = amd(0x17);
     machine.leaf1_ecx = BIT(31);
     assert_null(decide(machine, "").profile);
-    for (size_t i = 0; i < X86_PROFILE_COUNT; i++) {
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
         struct decision decision = decide(machine, expected[i].option);
         assert_ptr_equal(decision.profile, &cpu_profiles[i]);
         assert_string_equal(decision.status, expected[i].status);
@@ -161,7 +161,7 @@ TEST(flush_overrides_the_defence)
 {
     for (enum defence defence = 0; defence < X86_DEFENCE_COUNT; defence++) {
         char options[64];
-        snprintf(options, sizeof options, "flush=%s vmscape=off", defence_names[defence]);
+        snprintf(options, sizeof options, "flush=%s vmscape=off", defence_kinds[defence].name);
         struct decision decision = decide(intel(SKYLAKE), options);
         assert_int_equal(decision.defences.flush, defence);
         assert_string_equal(decision.status, statuses[defence]);
@@ -263,8 +263,10 @@ TEST(the_rsb_step_follows_the_kind_of_ibrs)
 
 TEST(ring_0_is_unprotected_only_with_both_of_its_vectors_off)
 {
-    for (size_t i = 0; i < X86_PROFILE_COUNT; i++) {
+    for (size_t i = 0; i < cpu_profile_count; i++) {
         struct cpu_facts cpu = cpu_profiles[i].facts;
+        if (cpu.architecture != ARCHITECTURE_X86)
+            continue;
         struct decision usual = decide(cpu, "");
         const char *const one_off[] = {"mitigations=,no_user_kernel", "mitigations=,no_guest_host"};
         for (size_t j = 0; j < COUNT_OF(one_off); j++) {

@@ -56,7 +56,7 @@ static bool step(uint64_t history)
 
 static void start(void)
 {
-    predictor_init(&predictor, &predictor_profiles[0]);
+    predictor_init(&predictor, &cpu_profiles[0].predictor);
     memset(reference, 0, sizeof(reference));
 }
 

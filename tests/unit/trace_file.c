@@ -43,7 +43,7 @@ static const struct event sample_events[] = {
                   .clear_start = 0xffffffff80001000,
                   .clear_end = 0xffffffff80001100}},
     {EVENT_SCENARIO, 0, 1, .scenario = {.defence = DEFENCE_NONE}},
-    {EVENT_EXPERIMENT, 0, 2, .experiment = {TRAINING_HISTORY, 0x401230, 0x401300, 0x401340}},
+    {EVENT_EXPERIMENT, 0, 2, .experiment = {LAB_TRAINING_HISTORY, 0x401230, 0x401300, 0x401340}},
     {EVENT_MODE, 0, 3, .mode = MODE_HOST_KERNEL},
     {EVENT_MODE, 0, 0, .mode = MODE_HOST_USER},
     {EVENT_MODE, 0, 0, .mode = MODE_GUEST_KERNEL},

@@ -76,7 +76,7 @@ TEST(each_round_is_counted_by_marker_and_bit)
     play_rounds(3, 0, MISS, HIT);
     play_rounds(4, 1, MISS, HIT);
     play_rounds(5, 1, MISS, MISS);
-    struct run run = finish().trained[TRAINING_HISTORY][DEFENCE_NONE];
+    struct run run = finish().trained[LAB_TRAINING_HISTORY][DEFENCE_NONE];
 
     assert_true(run.calibrated);
     assert_int_equal(run.hit, HIT);

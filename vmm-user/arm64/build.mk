@@ -4,6 +4,6 @@ ARM_PRODUCTS += $(ARM)/vmm.elf
 TIDY_arm += $(filter %.c,$(ARM_VMM_OWN))
 
 $(ARM)/vmm.elf: vmm-user/vmm.ld \
-		$(call objects,arm,$(ARM_VMM_OWN) $(wildcard vmm-user/*.c) $(LIB_BASE) \
+		$(call objects,arm,$(ARM_VMM_OWN) $(wildcard vmm-user/*.c) $(LIB_BASE) lib/policy/trainings.c \
 		$(addprefix lib/formats/,arm64_image.c elf.c))
 	$(call say,LD) $(ARM_LINK) -T $^ -o $@
