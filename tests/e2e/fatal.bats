@@ -5,9 +5,9 @@ load common
 load mutant
 load uefi
 
-# Guests 0 and 1 compute, guest 2 wakes a thousand times a second, and CPU 3 has nothing to do.
+# Guests 0 and 1 compute, guest 2 sleeps, and CPU 3 has nothing to do. None comes to the log.
 BUSY="guest=cpus.elf mem=4 cpus=3 cmdline=\"where spin=4000000000 guest=1 where spin=4000000000 \
-guest=2 where nap=1000\""
+guest=2 where await\""
 
 setup_file() {
     copy_source
