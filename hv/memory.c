@@ -51,7 +51,7 @@ static uint64_t *find_entry(uint64_t *table, uint64_t address, uint64_t page_siz
 {
     for (uint64_t span = paging_format.top_span;; span /= TABLE_LENGTH) {
         uint64_t *entry = &table[address / span % TABLE_LENGTH];
-        if (span == page_size)
+        if (span <= page_size)
             return entry;
         if (*entry == 0)
             *entry = to_physical(pages_take(PAGE_SIZE)) | paging_format.table_flags;
