@@ -41,8 +41,11 @@ enum apic_register {
 static volatile uint32_t *registers; /* NULL if UEFI chose x2APIC, which uses MSRs */
 static uint64_t counts_per_tick;     /* times 1 << RATE_SHIFT */
 
-/* Not wrmsr(), since this file lies below the log. A refusal is fatal like any other fault. */
-static void write_msr(uint32_t msr, uint64_t value)
+/*
+ * Not wrmsr(), since this file lies below the log. A refusal is fatal like any other fault. Out of
+ * line, because each WRMSR in the binary takes one of Bochs's few breakpoints.
+ */
+static OUT_OF_LINE void write_msr(uint32_t msr, uint64_t value)
 {
     __asm__ volatile("wrmsr"
                      :

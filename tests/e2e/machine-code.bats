@@ -91,3 +91,11 @@ setup_file() {
     assert_contains "$calls" 'hv-calls.c: ./hv-run.c:'
     tsort <<<"$calls"
 }
+
+# The lab learns a WRMSR's value by stopping at those two bytes, wherever they stand.
+@test "Bochs's 16 breakpoints are enough for every WRMSR" {
+    local places
+    objcopy -O binary -j .text "$HV" "$BATS_TEST_TMPDIR/code"
+    places=$(od -An -v -tx1 -w1000000 "$BATS_TEST_TMPDIR/code" | grep -o '0f 30' | wc -l)
+    ((places > 0 && places <= 16)) || fail "the bytes of WRMSR stand in $places places"
+}
