@@ -15,8 +15,7 @@ setup_file() {
     demo_of_mutant no-flush hv '/^to_ring3:/,/iretq/ { /call +clear_bhb/d }' \
         '/^to_ring3:/,/iretq/ { /call +write_ibpb/d }'
     demo_of_mutant short-loop lib/policy \
-        's/(define BHB_LONG_OUTER) .*/\1 BHB_SHORT_OUTER/' \
-        's/(define BHB_LONG_INNER) .*/\1 BHB_SHORT_INNER/'
+        '/"bhb-long"/ s/(bhb_outer =) [0-9]+, (.bhb_inner =) [0-9]+/\1 5, \2 5/'
 }
 
 history_verdict() {

@@ -1,11 +1,12 @@
 # Find the shortest clear that works
 # shellcheck disable=SC2034,SC2154 # shared with course.sh
 
-FILES=(lib/policy/policy.h)
+FILES=(lib/policy/defences.c)
+LONG_ROW='"bhb-long".*\.bhb_outer = [0-9]+, \.bhb_inner = [0-9]+'
 
 # The real code is the starting point, as long as the counts are where the lesson says.
 start() {
-    line_of "${FILES[0]}" 'define BHB_LONG_OUTER' >/dev/null
+    line_of "${FILES[0]}" "$LONG_ROW" >/dev/null
 }
 
 # inner_for BRANCHES: the least inner count that takes as many, if the outer count is 1.
@@ -15,15 +16,15 @@ inner_for() {
 
 # The answer moves with the compiler, so it is worked out from a run of the short clear.
 solve() {
-    local needed
+    local needed row
     "$PROGRAM" run attacker --cmdline training=history --trace "$draft/short.trace" \
         --append 'profile=alderlake flush=bhb-short' </dev/null &>"$draft/log" ||
         stop "$(<"$draft/log")"
     needed=$("$PROGRAM" replay "$draft/short.trace" --json |
         jq '.checks[0].clear_branches.min + .cells[0].guest_branches_left.max')
-    replace_line lib/policy/policy.h 'define BHB_LONG_OUTER' <<<'#define BHB_LONG_OUTER  1'
-    replace_line lib/policy/policy.h 'define BHB_LONG_INNER' \
-        <<<"#define BHB_LONG_INNER  $(inner_for "$needed")"
+    row=$(grep -E "$LONG_ROW" "${FILES[0]}" |
+        sed -E "s/(bhb_outer =) [0-9]+/\1 1/; s/(bhb_inner =) [0-9]+/\1 $(inner_for "$needed")/")
+    replace_line "${FILES[0]}" "$LONG_ROW" <<<"$row"
 }
 
 grade() {
