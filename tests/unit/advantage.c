@@ -62,15 +62,3 @@ TEST(a_bit_without_rounds_says_nothing)
     assert_verdict(of(0, 0, 0, 64), "inconclusive");
     assert_figures(of(0, 0, 0, 0), 0, -1, 1);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_interval_is_newcombes_at_99_percent),
-        cmocka_unit_test(any_sure_advantage_is_steered),
-        cmocka_unit_test(blocked_needs_enough_rounds_for_each_bit),
-        cmocka_unit_test(a_sure_disadvantage_is_not_blocked),
-        cmocka_unit_test(a_bit_without_rounds_says_nothing),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

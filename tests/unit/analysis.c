@@ -145,17 +145,3 @@ TEST(only_the_profiles_asked_for_are_modelled)
     assert_int_equal(result->cells[0].rounds, 1);
     assert_int_equal(result->cells[0].advantage.verdict, VERDICT_INCONCLUSIVE);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(events_before_the_first_scenario_are_passed_over),
-        cmocka_unit_test(a_round_needs_a_victim_branch_of_its_own),
-        cmocka_unit_test(the_latest_victim_branch_is_scored),
-        cmocka_unit_test(cpus_share_no_predictor),
-        cmocka_unit_test(only_a_barrier_that_the_cpu_accepts_empties_the_tables),
-        cmocka_unit_test(each_scenario_starts_afresh),
-        cmocka_unit_test(only_the_profiles_asked_for_are_modelled),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -183,16 +183,3 @@ TEST(bse_needs_the_eviction_and_a_core_that_filters)
     assert_int_equal(bse(A72, nothing, STATUS_TABLE_WAYS - 1), VERDICT_BLOCKED);
     assert_int_equal(bse(A76, nothing, STATUS_TABLE_WAYS), VERDICT_BLOCKED);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_defence_pays_only_for_itself),
-        cmocka_unit_test(the_loop_must_be_as_long_as_the_core_needs),
-        cmocka_unit_test(a_defence_after_an_indirect_branch_or_return_is_too_late),
-        cmocka_unit_test(every_exit_owes_it_even_if_the_vmm_does_not_run),
-        cmocka_unit_test(bse_passes_any_loop_but_not_the_mmu_toggle),
-        cmocka_unit_test(bse_needs_the_eviction_and_a_core_that_filters),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

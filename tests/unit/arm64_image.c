@@ -56,13 +56,3 @@ TEST(another_machines_program_is_refused)
     assert_contains(arm64_image_read(&image, (const uint8_t *)&file, sizeof(file), RAM, 0),
                     "not a 64-bit Arm program");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_entry_point_becomes_physical_and_the_rest_ends_with_ram),
-        cmocka_unit_test(a_segment_may_fill_ram_up_to_the_initrd),
-        cmocka_unit_test(another_machines_program_is_refused),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -170,19 +170,3 @@ TEST(a_triple_fault_on_another_cpu_neither_fails_the_run_nor_loses_a_log_line)
     assert_int_equal(session.state, SESSION_RUNNING);
     assert_int_equal(session.ram_start, 0x200000);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(trace_lines_give_addresses_and_bytes),
-        cmocka_unit_test(guest_code_is_told_by_its_physical_address_and_the_ring_by_cs),
-        cmocka_unit_test(a_register_dump_serves_the_next_instruction_only),
-        cmocka_unit_test(an_exception_is_not_taken_for_a_branch),
-        cmocka_unit_test(a_log_line_is_put_together_from_between_trace_lines),
-        cmocka_unit_test(a_log_line_that_is_too_long_is_cut),
-        cmocka_unit_test(a_trace_line_that_cannot_be_read_fails_the_run),
-        cmocka_unit_test(a_triple_fault_on_another_cpu_neither_fails_the_run_nor_loses_a_log_line),
-        cmocka_unit_test(the_debuggers_chatter_is_passed_over_and_a_panic_is_kept),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

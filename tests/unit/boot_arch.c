@@ -67,14 +67,3 @@ TEST(five_level_paging_and_missing_features_are_refused_by_name)
     cpu.leaf_1_ecx = CPUID_1_ECX_VMX;
     assert_contains(arch_problem(), "XSAVE");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(feature_control_may_be_unlocked_or_locked_on),
-        cmocka_unit_test(feature_control_locked_off_points_to_the_firmware_settings),
-        cmocka_unit_test(so_does_svm_locked_off),
-        cmocka_unit_test(five_level_paging_and_missing_features_are_refused_by_name),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -148,13 +148,3 @@ TEST(too_little_memory_is_refused_by_its_purpose_and_the_rest_given_back)
     assert_contains(fake.told, "no 129 MiB of memory free in one piece for the guest");
     assert_int_equal(fake.pages_held, 0);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(leaving_is_tried_again_while_the_map_grows),
-        cmocka_unit_test(a_firmware_that_never_lets_go_is_named),
-        cmocka_unit_test(too_little_memory_is_refused_by_its_purpose_and_the_rest_given_back),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

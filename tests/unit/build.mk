@@ -4,10 +4,11 @@
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 UNIT_ARCHIVE := $(BUILD)/tests/unit.a
 TEST_PRODUCTS += $(UNIT_TESTS)
-TIDY_host += $(wildcard tests/unit/*.c)
+UNIT_MAIN := tests/unit/support/main.c
+TIDY_host += $(wildcard tests/unit/*.c) $(UNIT_MAIN)
 
 $(UNIT_ARCHIVE): $(call objects,unit,$(sort $(UNIT_SOURCES)))
 	$(call say,AR) rm -f $@ && $(AR) rcs $@ $^
 
-$(BUILD)/tests/unit/%: $(BUILD)/obj/unit/tests/unit/%.c.o $(UNIT_ARCHIVE)
+$(BUILD)/tests/unit/%: $(BUILD)/obj/unit/tests/unit/%.c.o $(call objects,unit,$(UNIT_MAIN)) $(UNIT_ARCHIVE)
 	$(call say,LD) $(CC) $(SANITISE) $^ -lcmocka -ljansson -lm -o $@

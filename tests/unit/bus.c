@@ -29,7 +29,14 @@ static void reset(void)
     bus_attach(&wide);
 }
 
-TEST(a_device_sees_its_offset_and_only_the_bytes_written)
+static int set_up(void **state)
+{
+    (void)state;
+    reset();
+    return 0;
+}
+
+TEST_AFTER_SET_UP(a_device_sees_its_offset_and_only_the_bytes_written)
 {
     bus_write(0x103, 1, 0x11223344);
     bus_write(0x108, 4, 0x11223344);
@@ -38,7 +45,7 @@ TEST(a_device_sees_its_offset_and_only_the_bytes_written)
     assert_int_equal(bus_read(0x108, 4), 0xaabbcc04);
 }
 
-TEST(wide_accesses_are_split_and_end_with_the_device)
+TEST_AFTER_SET_UP(wide_accesses_are_split_and_end_with_the_device)
 {
     bus_write(0x102, 4, 0x11223344);
     assert_string_equal(writes, "2=44 3=33 ");
@@ -46,14 +53,14 @@ TEST(wide_accesses_are_split_and_end_with_the_device)
     assert_int_equal(bus_read(0x102, 4), 0xffff0302);
 }
 
-TEST(narrow_accesses_use_the_low_bytes)
+TEST_AFTER_SET_UP(narrow_accesses_use_the_low_bytes)
 {
     bus_write(0x104, 2, 0x11223344);
     assert_string_equal(writes, "0=3344 ");
     assert_int_equal(bus_read(0x108, 2), 0xcc04);
 }
 
-TEST(ports_without_a_register_read_as_all_ones)
+TEST_AFTER_SET_UP(ports_without_a_register_read_as_all_ones)
 {
     bus_write(0xff, 4, 1);
     bus_write(0x109, 4, 1);
@@ -63,7 +70,7 @@ TEST(ports_without_a_register_read_as_all_ones)
     assert_int_equal(bus_read(0x109, 4), 0xffffffff);
 }
 
-TEST(nothing_lies_past_the_last_port)
+TEST_AFTER_SET_UP(nothing_lies_past_the_last_port)
 {
     bus_attach(&lowest);
     bus_attach(&highest);
@@ -72,7 +79,7 @@ TEST(nothing_lies_past_the_last_port)
     assert_int_equal(bus_read(0xffff, 4), 0xffffff00);
 }
 
-TEST(bad_claims_are_refused)
+TEST_AFTER_SET_UP(bad_claims_are_refused)
 {
     static const struct device inside = {0x10b, 1, 1, NULL, NULL};
     static const struct device too_high = {0xffff, 2, 1, NULL, NULL};
@@ -83,24 +90,4 @@ TEST(bad_claims_are_refused)
     assert_stops(bus_attach(&too_high), VMM_STOP_REFUSED, "bad width or range");
     assert_stops(bus_attach(&no_width), VMM_STOP_REFUSED, "bad width or range");
     assert_stops(bus_attach(&ragged), VMM_STOP_REFUSED, "bad width or range");
-}
-
-static int set_up(void **state)
-{
-    (void)state;
-    reset();
-    return 0;
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(a_device_sees_its_offset_and_only_the_bytes_written, set_up),
-        cmocka_unit_test_setup(wide_accesses_are_split_and_end_with_the_device, set_up),
-        cmocka_unit_test_setup(narrow_accesses_use_the_low_bytes, set_up),
-        cmocka_unit_test_setup(ports_without_a_register_read_as_all_ones, set_up),
-        cmocka_unit_test_setup(nothing_lies_past_the_last_port, set_up),
-        cmocka_unit_test_setup(bad_claims_are_refused, set_up),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

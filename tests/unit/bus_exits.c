@@ -54,65 +54,6 @@ static uint64_t rax_after(enum vmm_access access, uint16_t port, uint8_t size)
     return fake.record.gpr[X86_RAX];
 }
 
-TEST(in_merges_into_rax)
-{
-    assert_int_equal(rax_after(VMM_ACCESS_READ, 0x80, 1), 0x11223344556677ff);
-    assert_int_equal(rax_after(VMM_ACCESS_READ, LAB_PORT_EXIT, 2), 0x1122334455660000);
-    assert_int_equal(rax_after(VMM_ACCESS_READ, 0x80, 4), 0xffffffff);
-}
-
-TEST(out_reaches_the_console_and_keeps_rax)
-{
-    assert_int_equal(rax_after(VMM_ACCESS_WRITE, LAB_PORT_UART, 1), 0x1122334455667741);
-    assert_string_equal(fake.output, "A");
-}
-
-TEST(the_exit_port_takes_the_low_byte)
-{
-    prepare_port_exit(VMM_ACCESS_WRITE, LAB_PORT_EXIT, 4);
-    assert_stops(vmm_main(&start), VMM_STOP_EXITED, "status 65");
-    assert_int_equal(fake.status, 0x41);
-}
-
-TEST(an_access_outside_ram_is_explained)
-{
-    next_exit =
-        (struct vmm_exit){.kind = VMM_EXIT_MEMORY, .access = VMM_ACCESS_READ, .address = GIB};
-    assert_stops(vmm_main(&start), VMM_STOP_FAULT,
-                 "read from address 0x40000000, outside its 4 MiB of RAM, at RIP 0x100004");
-}
-
-TEST(guest_addresses_cannot_overflow)
-{
-    assert_ptr_equal(guest_memory_at(RAM_SIZE - 1, 1, VMM_ACCESS_READ), &ram[RAM_SIZE - 1]);
-    assert_stops(guest_memory_at(RAM_SIZE - 1, 2, VMM_ACCESS_READ), VMM_STOP_FAULT, "0x400000");
-    assert_stops(guest_memory_at(2, UINT64_MAX, VMM_ACCESS_WRITE), VMM_STOP_FAULT, "write to");
-}
-
-TEST(an_unknown_exit_stops_the_guest)
-{
-    next_exit.kind = 99;
-    assert_stops(vmm_main(&start), VMM_STOP_FAULT, "exit kind 99");
-}
-
-TEST(a_failed_call_stops_the_guest)
-{
-    fake.run = refuse_to_run;
-    assert_stops(vmm_main(&start), VMM_STOP_FAULT, "refused to run the guest (error -2)");
-}
-
-TEST(an_older_hypervisor_is_refused)
-{
-    start.abi_version--;
-    assert_stops(vmm_main(&start), VMM_STOP_REFUSED, "interface version");
-}
-
-TEST(log_lines_are_formatted)
-{
-    vmm_log("t0=%x", 0x401000U);
-    assert_string_equal(fake.log, "t0=401000");
-}
-
 static int set_up(void **state)
 {
     (void)state;
@@ -120,18 +61,61 @@ static int set_up(void **state)
     return 0;
 }
 
-int main(void)
+TEST_AFTER_SET_UP(in_merges_into_rax)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(in_merges_into_rax, set_up),
-        cmocka_unit_test_setup(out_reaches_the_console_and_keeps_rax, set_up),
-        cmocka_unit_test_setup(the_exit_port_takes_the_low_byte, set_up),
-        cmocka_unit_test_setup(an_access_outside_ram_is_explained, set_up),
-        cmocka_unit_test_setup(guest_addresses_cannot_overflow, set_up),
-        cmocka_unit_test_setup(an_unknown_exit_stops_the_guest, set_up),
-        cmocka_unit_test_setup(a_failed_call_stops_the_guest, set_up),
-        cmocka_unit_test_setup(an_older_hypervisor_is_refused, set_up),
-        cmocka_unit_test_setup(log_lines_are_formatted, set_up),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    assert_int_equal(rax_after(VMM_ACCESS_READ, 0x80, 1), 0x11223344556677ff);
+    assert_int_equal(rax_after(VMM_ACCESS_READ, LAB_PORT_EXIT, 2), 0x1122334455660000);
+    assert_int_equal(rax_after(VMM_ACCESS_READ, 0x80, 4), 0xffffffff);
+}
+
+TEST_AFTER_SET_UP(out_reaches_the_console_and_keeps_rax)
+{
+    assert_int_equal(rax_after(VMM_ACCESS_WRITE, LAB_PORT_UART, 1), 0x1122334455667741);
+    assert_string_equal(fake.output, "A");
+}
+
+TEST_AFTER_SET_UP(the_exit_port_takes_the_low_byte)
+{
+    prepare_port_exit(VMM_ACCESS_WRITE, LAB_PORT_EXIT, 4);
+    assert_stops(vmm_main(&start), VMM_STOP_EXITED, "status 65");
+    assert_int_equal(fake.status, 0x41);
+}
+
+TEST_AFTER_SET_UP(an_access_outside_ram_is_explained)
+{
+    next_exit =
+        (struct vmm_exit){.kind = VMM_EXIT_MEMORY, .access = VMM_ACCESS_READ, .address = GIB};
+    assert_stops(vmm_main(&start), VMM_STOP_FAULT,
+                 "read from address 0x40000000, outside its 4 MiB of RAM, at RIP 0x100004");
+}
+
+TEST_AFTER_SET_UP(guest_addresses_cannot_overflow)
+{
+    assert_ptr_equal(guest_memory_at(RAM_SIZE - 1, 1, VMM_ACCESS_READ), &ram[RAM_SIZE - 1]);
+    assert_stops(guest_memory_at(RAM_SIZE - 1, 2, VMM_ACCESS_READ), VMM_STOP_FAULT, "0x400000");
+    assert_stops(guest_memory_at(2, UINT64_MAX, VMM_ACCESS_WRITE), VMM_STOP_FAULT, "write to");
+}
+
+TEST_AFTER_SET_UP(an_unknown_exit_stops_the_guest)
+{
+    next_exit.kind = 99;
+    assert_stops(vmm_main(&start), VMM_STOP_FAULT, "exit kind 99");
+}
+
+TEST_AFTER_SET_UP(a_failed_call_stops_the_guest)
+{
+    fake.run = refuse_to_run;
+    assert_stops(vmm_main(&start), VMM_STOP_FAULT, "refused to run the guest (error -2)");
+}
+
+TEST_AFTER_SET_UP(an_older_hypervisor_is_refused)
+{
+    start.abi_version--;
+    assert_stops(vmm_main(&start), VMM_STOP_REFUSED, "interface version");
+}
+
+TEST_AFTER_SET_UP(log_lines_are_formatted)
+{
+    vmm_log("t0=%x", 0x401000U);
+    assert_string_equal(fake.log, "t0=401000");
 }

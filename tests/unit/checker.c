@@ -240,22 +240,3 @@ TEST(a_scenario_without_guest_code_proves_nothing)
     run_vmm();
     assert_outcome(CHECK_NO_GUEST);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(one_flush_covers_any_number_of_exits),
-        cmocka_unit_test(a_missing_flush_is_caught_and_the_first_is_described),
-        cmocka_unit_test(only_the_selected_flush_counts),
-        cmocka_unit_test(a_clear_one_short_of_any_count_fails),
-        cmocka_unit_test(a_clear_must_be_one_whole_run_in_ring_0),
-        cmocka_unit_test(the_branches_of_each_clear_are_counted),
-        cmocka_unit_test(an_ibpb_is_a_ring_0_write_of_bit_0_or_7),
-        cmocka_unit_test(guest_code_undoes_a_flush),
-        cmocka_unit_test(spare_clears_are_waste_but_spare_ibpbs_are_not),
-        cmocka_unit_test(with_no_defence_nothing_is_owed),
-        cmocka_unit_test(each_cpu_pays_its_own_debt),
-        cmocka_unit_test(a_scenario_without_guest_code_proves_nothing),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

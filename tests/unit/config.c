@@ -236,31 +236,3 @@ TEST(guests_and_cpus_that_cannot_be_are_refused)
     assert_contains(error_of(repeated("guest=a [scenario]", " [guest]", 8), ""),
                     "more than 8 guests");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_guest_alone_gets_the_defaults),
-        cmocka_unit_test(each_key_sets_its_field),
-        cmocka_unit_test(other_words_go_to_the_hypervisor_in_order),
-        cmocka_unit_test(keys_take_any_letter_case_and_values_keep_theirs),
-        cmocka_unit_test(scenarios_inherit_from_the_top_but_not_from_each_other),
-        cmocka_unit_test(load_options_win_in_every_scenario),
-        cmocka_unit_test(load_options_need_no_file_and_may_name_the_program),
-        cmocka_unit_test(a_second_parse_starts_afresh),
-        cmocka_unit_test(a_scenario_without_a_guest_is_named),
-        cmocka_unit_test(memory_is_a_whole_number_within_its_limits),
-        cmocka_unit_test(texts_fit_up_to_their_limits),
-        cmocka_unit_test(boot_options_fit_up_to_their_limit),
-        cmocka_unit_test(scenarios_fit_up_to_their_limit),
-        cmocka_unit_test(errors_name_their_source_and_line),
-        cmocka_unit_test(slips_that_would_change_the_meaning_are_refused),
-        cmocka_unit_test(a_space_after_the_sign_is_refused_unless_the_value_is_meant_to_be_empty),
-        cmocka_unit_test(the_log_is_named_in_any_letter_case),
-        cmocka_unit_test(guests_with_a_disk_fit_up_to_their_limit),
-        cmocka_unit_test(an_error_about_a_long_word_is_cut_to_fit),
-        cmocka_unit_test(a_guest_section_starts_from_its_scenario),
-        cmocka_unit_test(guests_and_cpus_that_cannot_be_are_refused),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

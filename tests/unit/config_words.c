@@ -133,26 +133,3 @@ TEST(a_word_that_is_too_long_is_refused_in_any_encoding)
     assert_string_equal(split(text, WORD_SIZE), "");
     assert_contains(words.error, "too long");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(spaces_tabs_and_line_ends_separate_words),
-        cmocka_unit_test(an_empty_or_tiny_text_is_no_error),
-        cmocka_unit_test(each_kind_of_line_end_counts_once),
-        cmocka_unit_test(a_comment_runs_from_the_start_of_a_word_to_the_end_of_the_line),
-        cmocka_unit_test(a_semicolon_or_two_slashes_start_a_comment_too),
-        cmocka_unit_test(curly_quotes_quote_in_every_encoding),
-        cmocka_unit_test(
-            an_apostrophe_a_quoted_curly_quote_and_letters_with_the_same_bytes_are_kept),
-        cmocka_unit_test(quotes_keep_spaces_and_are_doubled_to_keep_themselves),
-        cmocka_unit_test(a_quote_must_close_on_its_line),
-        cmocka_unit_test(utf8_loses_its_mark_and_nothing_else),
-        cmocka_unit_test(a_no_break_space_separates_words_unless_it_is_quoted),
-        cmocka_unit_test(utf16_is_read_in_either_order_with_or_without_a_mark),
-        cmocka_unit_test(utf16_becomes_utf8),
-        cmocka_unit_test(load_options_may_end_in_a_nul_or_half_a_character),
-        cmocka_unit_test(a_word_that_is_too_long_is_refused_in_any_encoding),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

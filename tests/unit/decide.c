@@ -56,14 +56,3 @@ TEST(the_profile_decides_the_flush_and_the_log_says_so)
     assert_contains(words.verdict, "VMSCAPE: Mitigation: Clear BHB before exit to userspace\n");
     assert_contains(words.verdict, "is enough.\n");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(eibrs_is_set_only_where_it_exists),
-        cmocka_unit_test(auto_ibrs_is_set_only_where_it_exists),
-        cmocka_unit_test(sbpb_is_used_only_where_it_exists),
-        cmocka_unit_test(the_profile_decides_the_flush_and_the_log_says_so),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

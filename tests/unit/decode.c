@@ -287,31 +287,3 @@ TEST(a_lap_mark_gives_its_number_and_counts_itself)
     assert_no_event(CODE("\x0f\x1f\x80\xff\x00\x4c\x41"), THERE);
     assert_no_event(CODE("\x0f\x1f\x80\xff\x01\x4c\x41"), THERE);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(direct_branches_and_returns),
-        cmocka_unit_test(indirect_branches_through_registers_and_memory),
-        cmocka_unit_test(a_conditional_branch_counts_only_when_taken),
-        cmocka_unit_test(a_jump_or_call_to_the_next_instruction_is_taken),
-        cmocka_unit_test(prefixes_hide_no_branch),
-        cmocka_unit_test(far_transfers_and_neighbouring_opcodes_are_no_branches),
-        cmocka_unit_test(a_lone_rex_byte_does_not_borrow_what_lies_after_it),
-        cmocka_unit_test(a_change_of_mode_is_no_branch_and_counts_the_old_mode),
-        cmocka_unit_test(an_interrupt_handler_is_no_branch_target),
-        cmocka_unit_test(a_branch_before_an_nmi_in_ring_0_counts_when_the_handler_ends),
-        cmocka_unit_test(an_entry_that_ran_no_guest_instruction_still_shows),
-        cmocka_unit_test(an_msr_write_takes_the_low_half_of_each_register),
-        cmocka_unit_test(an_msr_write_that_faulted_or_is_the_guests_or_unknown_does_not_count),
-        cmocka_unit_test(a_mark_ends_a_round_and_another_nop_does_not),
-        cmocka_unit_test(cpus_are_followed_apart),
-        cmocka_unit_test(a_scenario_starts_afresh_and_an_experiment_does_not),
-        cmocka_unit_test(expensive_instructions_are_operations),
-        cmocka_unit_test(every_way_to_save_or_load_the_fpu_is_one),
-        cmocka_unit_test(their_neighbours_are_none),
-        cmocka_unit_test(operations_are_the_hosts_alone),
-        cmocka_unit_test(a_lap_mark_gives_its_number_and_counts_itself),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

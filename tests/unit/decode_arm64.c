@@ -80,14 +80,3 @@ TEST(marks_move_to_the_zero_register)
     assert_int_equal(latest(2, EVENT_LAP)->lap, LAB_LAP_RING);
     assert_int_equal(decode(MODE_GUEST_KERNEL, 0xd2e00020, 0, 0x1004), 0); /* the same, to X0 */
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_kind_of_branch_is_told_apart),
-        cmocka_unit_test(only_the_hypervisors_smc_is_a_firmware_call),
-        cmocka_unit_test(only_a_write_that_clears_the_mmu_bit_turns_it_off),
-        cmocka_unit_test(marks_move_to_the_zero_register),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

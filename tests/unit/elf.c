@@ -24,7 +24,14 @@ static const char *read_file(void)
         assert_contains(read_file(), cause);                                                       \
     } while (0)
 
-TEST(reads_32_bit_files)
+static int set_up(void **state)
+{
+    (void)state;
+    reset();
+    return 0;
+}
+
+TEST_AFTER_SET_UP(reads_32_bit_files)
 {
     file.segments[0].p_vaddr = 0xc0100000;
     assert_null(read_file());
@@ -40,7 +47,7 @@ TEST(reads_32_bit_files)
     assert_true(elf.segments[0].executable && !elf.segments[0].writable);
 }
 
-TEST(reads_64_bit_files)
+TEST_AFTER_SET_UP(reads_64_bit_files)
 {
     struct {
         Elf64_Ehdr header;
@@ -66,7 +73,7 @@ TEST(reads_64_bit_files)
     assert_contains(elf_read(&elf, (const uint8_t *)&wide, sizeof(wide)), "cut off");
 }
 
-TEST(keeps_only_segments_that_take_memory)
+TEST_AFTER_SET_UP(keeps_only_segments_that_take_memory)
 {
     file.header.e_phnum = 4;
     file.segments[1] = (Elf32_Phdr){.p_type = PT_NOTE, .p_memsz = 4};
@@ -76,7 +83,7 @@ TEST(keeps_only_segments_that_take_memory)
     assert_int_equal(elf.segment_count, 2);
 }
 
-TEST(names_what_is_wrong)
+TEST_AFTER_SET_UP(names_what_is_wrong)
 {
     assert_refused(file.header.e_ident[1] = 'e', "not an ELF file");
     assert_refused(file.header.e_ident[EI_CLASS] = 3, "32 or 64 bits");
@@ -89,7 +96,7 @@ TEST(names_what_is_wrong)
     assert_refused(file.segments[0].p_memsz = 15, "larger in the file");
 }
 
-TEST(takes_16_segments_and_no_more)
+TEST_AFTER_SET_UP(takes_16_segments_and_no_more)
 {
     for (size_t i = 1; i < COUNT_OF(file.segments); i++)
         file.segments[i] = file.segments[0];
@@ -99,7 +106,7 @@ TEST(takes_16_segments_and_no_more)
     assert_contains(read_file(), "more than 16");
 }
 
-TEST(never_reads_past_a_cut)
+TEST_AFTER_SET_UP(never_reads_past_a_cut)
 {
     for (size_t size = 1; size < sizeof(file); size++) {
         uint8_t *cut = malloc(size);
@@ -107,24 +114,4 @@ TEST(never_reads_past_a_cut)
         assert_non_null(elf_read(&elf, cut, size));
         free(cut);
     }
-}
-
-static int set_up(void **state)
-{
-    (void)state;
-    reset();
-    return 0;
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(reads_32_bit_files, set_up),
-        cmocka_unit_test_setup(reads_64_bit_files, set_up),
-        cmocka_unit_test_setup(keeps_only_segments_that_take_memory, set_up),
-        cmocka_unit_test_setup(names_what_is_wrong, set_up),
-        cmocka_unit_test_setup(takes_16_segments_and_no_more, set_up),
-        cmocka_unit_test_setup(never_reads_past_a_cut, set_up),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

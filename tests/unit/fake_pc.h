@@ -22,7 +22,7 @@ static uint8_t disk[DISK_SIZE];
 #define set_apic(offset, value) mmio_write(0xfee00000U + (offset), 4, value)
 #define end_interrupt()         set_apic(0xb0, 0)
 
-#define PC_TEST(name) cmocka_unit_test_setup(name, power_on)
+#define PC_TEST(name) UNIT_TEST(name, power_on)
 
 static inline int power_on(void **state)
 {

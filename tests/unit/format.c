@@ -26,13 +26,3 @@ TEST(output_is_cut_to_fit)
     assert_int_equal(format(small, 1, "%s", "abc"), 0);
     assert_string_equal(small, "");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(numbers_cover_their_whole_range),
-        cmocka_unit_test(text_is_copied_up_to_its_precision),
-        cmocka_unit_test(output_is_cut_to_fit),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

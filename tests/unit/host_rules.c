@@ -119,16 +119,3 @@ TEST(other_counts_set_the_length_that_a_clear_needs)
     enter(MODE_HOST_USER);
     assert_contains(objection(), "took 17 branches");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_returns_and_indirect_branches_need_ibrs),
-        cmocka_unit_test(ibrs_must_be_written_again_after_ring_3_even_if_it_stayed_set),
-        cmocka_unit_test(stibp_is_no_stand_in_and_nor_is_another_cpus_write),
-        cmocka_unit_test(a_change_of_guest_needs_an_ibpb_on_that_cpu),
-        cmocka_unit_test(a_cpus_first_guest_needs_none_and_nor_does_any_if_none_was_chosen),
-        cmocka_unit_test(other_counts_set_the_length_that_a_clear_needs),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -50,15 +50,3 @@ TEST(other_causes)
     assert_says(ALDERLAKE, "", "Not affected", "", "table of affected CPUs");
     assert_says(SKYLAKE, "", "Mitigation: something new", "", "cannot tell why");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_same_status_agrees),
-        cmocka_unit_test(a_kernel_without_the_file_is_not_called_safe),
-        cmocka_unit_test(options_explain_a_difference),
-        cmocka_unit_test(words_that_the_kernel_does_not_obey_explain_nothing),
-        cmocka_unit_test(other_causes),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

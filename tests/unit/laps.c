@@ -126,16 +126,3 @@ TEST(a_lap_needs_both_of_its_marks_and_a_known_number)
     for (size_t lap = 0; lap < LAB_LAP_COUNT; lap++)
         assert_false(laps.laps[lap].seen);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_marks_themselves_are_not_counted),
-        cmocka_unit_test(a_lap_holds_what_ran_in_it_and_nothing_from_around_it),
-        cmocka_unit_test(the_sequence_runs_from_after_its_call_to_its_return),
-        cmocka_unit_test(indirect_branches_count_in_ring_0_alone),
-        cmocka_unit_test(of_two_laps_with_one_number_the_last_counts),
-        cmocka_unit_test(a_lap_needs_both_of_its_marks_and_a_known_number),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -46,7 +46,7 @@ static int set_up(void **state)
 #define parameter(offset, size) peek(fake.record.gpr[X86_RSI] + (offset), size)
 #define assert_refused(reason)  assert_stops(linux_load(&start), VMM_STOP_REFUSED, reason)
 
-TEST(the_kernel_starts_as_the_32_bit_protocol_says)
+TEST_AFTER_SET_UP(the_kernel_starts_as_the_32_bit_protocol_says)
 {
     linux_load(&start);
     assert_int_equal(fake.guest.rip, 2 * MIB);
@@ -60,7 +60,7 @@ TEST(the_kernel_starts_as_the_32_bit_protocol_says)
     assert_int_equal(fake.guest.gdt.limit, 0x1f);
 }
 
-TEST(the_parameters_hold_the_header_the_memory_map_and_the_files)
+TEST_AFTER_SET_UP(the_parameters_hold_the_header_the_memory_map_and_the_files)
 {
     linux_load(&start);
     assert_int_equal(parameter(0x26b, 2), 0xee);
@@ -76,7 +76,7 @@ TEST(the_parameters_hold_the_header_the_memory_map_and_the_files)
     assert_int_equal(parameter(0x2d0 + 48, 8), RAM_SIZE - MIB);
 }
 
-TEST(linux_itself_is_told_the_tsc_rate_if_there_is_room)
+TEST_AFTER_SET_UP(linux_itself_is_told_the_tsc_rate_if_there_is_room)
 {
     set_field(0x20e, 0x100, 2);
     linux_load(&start);
@@ -87,7 +87,7 @@ TEST(linux_itself_is_told_the_tsc_rate_if_there_is_room)
     assert_string_equal(ram + parameter(0x228, 4), "quiet");
 }
 
-TEST(an_old_header_has_no_later_fields)
+TEST_AFTER_SET_UP(an_old_header_has_no_later_fields)
 {
     set_field(0x206, 0x202, 2);
     set_field(0x1f1, 0, 1);
@@ -101,7 +101,7 @@ TEST(an_old_header_has_no_later_fields)
     assert_refused("command line of at most 255 bytes");
 }
 
-TEST(the_initrd_stays_below_the_kernel_s_limit)
+TEST_AFTER_SET_UP(the_initrd_stays_below_the_kernel_s_limit)
 {
     set_field(0x22c, 3 * MIB + 0x2fff, 4);
     linux_load(&start);
@@ -110,7 +110,7 @@ TEST(the_initrd_stays_below_the_kernel_s_limit)
     assert_refused("initrd only below 3 MiB");
 }
 
-TEST(what_does_not_fit_is_refused)
+TEST_AFTER_SET_UP(what_does_not_fit_is_refused)
 {
     set_field(0x260, 2 * MIB, 4);
     assert_refused("bzImage: it is too large: with its initrd it needs at least 5 MiB");
@@ -122,32 +122,17 @@ TEST(what_does_not_fit_is_refused)
     assert_refused("above 4 GiB");
 }
 
-TEST(a_file_that_is_cut_off_anywhere_is_refused)
+TEST_AFTER_SET_UP(a_file_that_is_cut_off_anywhere_is_refused)
 {
     for (start.image.size = 0x206; start.image.size <= FILE_SIZE - 16; start.image.size++)
         assert_refused("cut off");
     linux_load(&start);
 }
 
-TEST(kernels_that_need_a_bios_are_refused)
+TEST_AFTER_SET_UP(kernels_that_need_a_bios_are_refused)
 {
     set_field(0x211, 0, 1);
     assert_refused("zImage");
     set_field(0x206, 0x201, 2);
     assert_refused("before 2.02");
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(the_kernel_starts_as_the_32_bit_protocol_says, set_up),
-        cmocka_unit_test_setup(the_parameters_hold_the_header_the_memory_map_and_the_files, set_up),
-        cmocka_unit_test_setup(linux_itself_is_told_the_tsc_rate_if_there_is_room, set_up),
-        cmocka_unit_test_setup(an_old_header_has_no_later_fields, set_up),
-        cmocka_unit_test_setup(the_initrd_stays_below_the_kernel_s_limit, set_up),
-        cmocka_unit_test_setup(what_does_not_fit_is_refused, set_up),
-        cmocka_unit_test_setup(a_file_that_is_cut_off_anywhere_is_refused, set_up),
-        cmocka_unit_test_setup(kernels_that_need_a_bios_are_refused, set_up),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -220,27 +220,3 @@ TEST(an_empty_log_gives_no_table)
     judge_on(true);
     assert_string_equal(table, "No measurement: the log holds no run of the victim's.\n");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_defence_that_ends_a_working_attack_is_blocked),
-        cmocka_unit_test(a_marker_that_ignores_the_bit_is_not_steered),
-        cmocka_unit_test(a_weakened_attack_is_still_steered),
-        cmocka_unit_test(control_over_t0_alone_is_not_blocked),
-        cmocka_unit_test(a_probe_that_finds_both_lines_cached_is_blind),
-        cmocka_unit_test(blocked_needs_a_clearly_stronger_undefended_run),
-        cmocka_unit_test(blocked_needs_enough_rounds),
-        cmocka_unit_test(nothing_is_blocked_where_nothing_speculates),
-        cmocka_unit_test(nothing_is_blocked_unless_the_undefended_run_is_steered),
-        cmocka_unit_test(one_training_does_not_vouch_for_the_other),
-        cmocka_unit_test(a_signal_in_the_control_spoils_every_cell),
-        cmocka_unit_test(the_control_must_have_run_and_calibrated),
-        cmocka_unit_test(an_uncalibrated_run_proves_nothing),
-        cmocka_unit_test(an_emulated_cpu_gives_no_figures_however_good_they_look),
-        cmocka_unit_test(a_cpu_that_never_calibrates_is_taken_for_an_emulator),
-        cmocka_unit_test(a_negative_cost_is_shown_as_it_is),
-        cmocka_unit_test(an_empty_log_gives_no_table),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -83,13 +83,3 @@ TEST(a_report_with_no_trace_prints_nothing_modelled_or_observed)
     assert_null(strstr(text, "Modelled"));
     assert_null(strstr(text, "Observed"));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_real_cpu_gives_measured_cells_and_none_for_a_refused_ibpb),
-        cmocka_unit_test(an_emulated_cpu_gives_nothing_measured),
-        cmocka_unit_test(a_report_with_no_trace_prints_nothing_modelled_or_observed),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

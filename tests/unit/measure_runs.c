@@ -106,16 +106,3 @@ TEST(a_log_cut_anywhere_gives_no_partial_run)
         assert_int_equal(parse_part(text, size), 0);
     assert_int_equal(parse(text), 1);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(runs_are_filed_by_training_and_defence),
-        cmocka_unit_test(a_serial_log_with_carriage_returns_reads_alike),
-        cmocka_unit_test(a_failed_calibration_is_kept),
-        cmocka_unit_test(a_refused_ibpb_is_not_an_ibpb_run),
-        cmocka_unit_test(damaged_and_misplaced_lines_are_passed_over),
-        cmocka_unit_test(a_log_cut_anywhere_gives_no_partial_run),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -43,11 +43,3 @@ TEST(the_stick_has_the_same_scenarios_and_then_the_report)
     assert_string_equal(stick.scenarios[job.scenario_count].guest, "report.elf");
     assert_string_equal(stick.scenarios[job.scenario_count].initrd, "@log");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_stick_has_the_same_scenarios_and_then_the_report),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

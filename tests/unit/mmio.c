@@ -63,7 +63,7 @@ static void emulate(const char *code, size_t size, enum vmm_access access, uint6
         assert_int_equal(written, value);                                                          \
     } while (0)
 
-TEST(a_range_belongs_to_one_device)
+TEST_AFTER_SET_UP(a_range_belongs_to_one_device)
 {
     static const struct mmio_device overlapping = {.base = DEVICE - 1, .size = 2};
     static const struct mmio_device in_ram = {.base = RAM_SIZE - 1, .size = 2};
@@ -75,7 +75,7 @@ TEST(a_range_belongs_to_one_device)
     assert_stops(mmio_attach(&in_ram), VMM_STOP_REFUSED, "no room");
 }
 
-TEST(loads_fill_the_right_part_of_the_right_register)
+TEST_AFTER_SET_UP(loads_fill_the_right_part_of_the_right_register)
 {
     assert_loads("\x8b\x07", 4, X86_RAX, 0xf4f3f2f1);
     assert_loads("\x4c\x8b\x4f\x08", 8, 9, READS);
@@ -90,7 +90,7 @@ TEST(loads_fill_the_right_part_of_the_right_register)
     assert_loads("\x48\x66\x8b\x07", 2, X86_RAX, 0x887766554433f2f1);
 }
 
-TEST(stores_take_registers_and_immediates)
+TEST_AFTER_SET_UP(stores_take_registers_and_immediates)
 {
     assert_stores("\x89\x37", 4, 0x44332206);
     assert_stores("\x88\x27", 1, 0x22);
@@ -103,7 +103,7 @@ TEST(stores_take_registers_and_immediates)
     assert_int_equal(fake.record.gpr[X86_RBX], 0xf4f3f2f1);
 }
 
-TEST(older_modes_have_their_own_sizes)
+TEST_AFTER_SET_UP(older_modes_have_their_own_sizes)
 {
     fake.guest.efer = 0;
     fake.guest.segment[X86_CS].attributes = 0xc09b;
@@ -113,7 +113,7 @@ TEST(older_modes_have_their_own_sizes)
     assert_stores("\x66\x89\x0c", 4, 0x44332201);
 }
 
-TEST(an_instruction_may_cross_into_another_page)
+TEST_AFTER_SET_UP(an_instruction_may_cross_into_another_page)
 {
     fake.guest.cr0 |= CR0_PG;
     fake.guest.cr3 = 0x1000;
@@ -130,7 +130,7 @@ TEST(an_instruction_may_cross_into_another_page)
     assert_stores("\xc6\x07\x11", 1, 0x22);
 }
 
-TEST(an_unclaimed_address_reads_as_all_ones)
+TEST_AFTER_SET_UP(an_unclaimed_address_reads_as_all_ones)
 {
     emulate("\x0f\xb7\x07", 3, VMM_ACCESS_READ, GIB);
     assert_int_equal(fake.record.gpr[X86_RAX], 0xffff);
@@ -138,25 +138,11 @@ TEST(an_unclaimed_address_reads_as_all_ones)
     assert_int_equal(fake.skipped, 2);
 }
 
-TEST(anything_else_stops_the_guest_with_the_reason)
+TEST_AFTER_SET_UP(anything_else_stops_the_guest_with_the_reason)
 {
     assert_stops(emulate("\x0f\x10\x07", 3, VMM_ACCESS_READ, DEVICE), VMM_STOP_FAULT,
                  "cannot emulate (opcode 0xf10 at RIP 0x8000)");
     assert_stops(emulate("\x8b\x27", 2, VMM_ACCESS_READ, DEVICE), VMM_STOP_FAULT, "opcode 0x8b");
     assert_stops(emulate("\x8b\x07", 2, VMM_ACCESS_WRITE, DEVICE), VMM_STOP_FAULT, "opcode 0x8b");
     assert_stops(emulate("", 0, VMM_ACCESS_FETCH, DEVICE), VMM_STOP_FAULT, "fetch an instruction");
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(a_range_belongs_to_one_device, set_up),
-        cmocka_unit_test_setup(loads_fill_the_right_part_of_the_right_register, set_up),
-        cmocka_unit_test_setup(stores_take_registers_and_immediates, set_up),
-        cmocka_unit_test_setup(older_modes_have_their_own_sizes, set_up),
-        cmocka_unit_test_setup(an_instruction_may_cross_into_another_page, set_up),
-        cmocka_unit_test_setup(an_unclaimed_address_reads_as_all_ones, set_up),
-        cmocka_unit_test_setup(anything_else_stops_the_guest_with_the_reason, set_up),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

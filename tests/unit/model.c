@@ -249,22 +249,3 @@ TEST(a_branch_shifts_by_two_and_mixes_in_its_last_byte)
     predict(BRANCH_RETURN, 1, 0, 0x5);
     assert_int_equal(predictor.history.words[0], 0x3 << 2 ^ 0x5);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(only_ibpb_or_tags_stop_target_training),
-        cmocka_unit_test(zen5_tells_only_supervisor_from_user),
-        cmocka_unit_test(target_training_needs_an_alias),
-        cmocka_unit_test(without_displacement_a_clear_only_seems_to_stop_target_training),
-        cmocka_unit_test(a_clear_stops_history_training_if_it_is_long_enough),
-        cmocka_unit_test(history_lasts_for_exactly_its_depth),
-        cmocka_unit_test(only_indirect_branches_use_the_tables),
-        cmocka_unit_test(a_lookup_uses_the_low_bits_of_the_last_byte),
-        cmocka_unit_test(a_full_set_drops_its_least_recently_used_entry),
-        cmocka_unit_test(a_barrier_drops_targets_and_keeps_history),
-        cmocka_unit_test(footprints_match_the_published_lists),
-        cmocka_unit_test(a_branch_shifts_by_two_and_mixes_in_its_last_byte),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

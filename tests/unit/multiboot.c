@@ -24,7 +24,14 @@ static const char *text_at(uint64_t address)
     return (const char *)ram + address;
 }
 
-TEST(starts_the_image_in_flat_protected_mode)
+static int set_up(void **state)
+{
+    (void)state;
+    reset();
+    return 0;
+}
+
+TEST_AFTER_SET_UP(starts_the_image_in_flat_protected_mode)
 {
     multiboot_load(&start);
     assert_string_equal(text_at(0x100000), "the guest's code");
@@ -44,7 +51,7 @@ TEST(starts_the_image_in_flat_protected_mode)
     assert_int_equal(peek(fake.guest.gdt.base + 0x10, 8), 0x00cf93000000ffff);
 }
 
-TEST(describes_the_machine)
+TEST_AFTER_SET_UP(describes_the_machine)
 {
     static const uint64_t map[][3] = {{0, 0x9fc00, 1}, {0x9fc00, 0x60400, 2}, {MIB, 3 * MIB, 1}};
 
@@ -65,7 +72,7 @@ TEST(describes_the_machine)
     }
 }
 
-TEST(the_initrd_is_a_module)
+TEST_AFTER_SET_UP(the_initrd_is_a_module)
 {
     start.initrd = (struct vmm_file){(uintptr_t) "disk", 4, "initrd.img"};
     multiboot_load(&start);
@@ -76,7 +83,7 @@ TEST(the_initrd_is_a_module)
     assert_string_equal(text_at(0x102000), "disk");
 }
 
-TEST(the_longest_command_line_arrives_whole)
+TEST_AFTER_SET_UP(the_longest_command_line_arrives_whole)
 {
     memset(start.image.name, 'n', VMM_NAME_SIZE - 1);
     memset(start.cmdline, 'c', VMM_CMDLINE_SIZE - 1);
@@ -85,27 +92,8 @@ TEST(the_longest_command_line_arrives_whole)
     assert_contains(text_at(info(16)), "nn cc");
 }
 
-TEST(a_bad_image_is_refused_by_name)
+TEST_AFTER_SET_UP(a_bad_image_is_refused_by_name)
 {
     file.magic = 0;
     assert_stops(multiboot_load(&start), VMM_STOP_REFUSED, "guest.elf: it has no Multiboot");
-}
-
-static int set_up(void **state)
-{
-    (void)state;
-    reset();
-    return 0;
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(starts_the_image_in_flat_protected_mode, set_up),
-        cmocka_unit_test_setup(describes_the_machine, set_up),
-        cmocka_unit_test_setup(the_initrd_is_a_module, set_up),
-        cmocka_unit_test_setup(the_longest_command_line_arrives_whole, set_up),
-        cmocka_unit_test_setup(a_bad_image_is_refused_by_name, set_up),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -40,7 +40,14 @@ static const char *read_file(void)
     } while (0)
 #define assert_fields_refused(change, cause) assert_refused((use_address_fields(), change), cause)
 
-TEST(a_higher_half_kernel_starts_at_its_physical_address)
+static int set_up(void **state)
+{
+    (void)state;
+    reset();
+    return 0;
+}
+
+TEST_AFTER_SET_UP(a_higher_half_kernel_starts_at_its_physical_address)
 {
     file.segments[0].p_vaddr = 0xc0100000;
     file.header.e_entry = 0xc0100008;
@@ -53,7 +60,7 @@ TEST(a_higher_half_kernel_starts_at_its_physical_address)
     assert_int_equal(image.entry, 0x100002);
 }
 
-TEST(address_fields_overrule_the_elf_headers)
+TEST_AFTER_SET_UP(address_fields_overrule_the_elf_headers)
 {
     use_address_fields();
     assert_null(read_file());
@@ -69,7 +76,7 @@ TEST(address_fields_overrule_the_elf_headers)
     assert_int_equal(image.initrd_address, 0x185000);
 }
 
-TEST(the_header_is_aligned_and_within_8_kib)
+TEST_AFTER_SET_UP(the_header_is_aligned_and_within_8_kib)
 {
     static uint8_t big[9 * KIB];
     static const struct {
@@ -85,7 +92,7 @@ TEST(the_header_is_aligned_and_within_8_kib)
     }
 }
 
-TEST(the_boot_area_and_initrd_avoid_the_image)
+TEST_AFTER_SET_UP(the_boot_area_and_initrd_avoid_the_image)
 {
     initrd_size = RAM_SIZE - 0x102000;
     assert_null(read_file());
@@ -99,7 +106,7 @@ TEST(the_boot_area_and_initrd_avoid_the_image)
     assert_int_equal(image.initrd_address, MIB + MULTIBOOT_BOOT_AREA_SIZE);
 }
 
-TEST(names_what_is_wrong)
+TEST_AFTER_SET_UP(names_what_is_wrong)
 {
     assert_contains(multiboot_read(&image, NULL, 0, RAM_SIZE, 0), "empty");
     assert_refused(file.magic = 0, "no Multiboot 1 header");
@@ -122,7 +129,7 @@ TEST(names_what_is_wrong)
     assert_fields_refused(file.bss_end = UINT32_MAX, "does not fit");
 }
 
-TEST(a_64_bit_elf_file_is_refused)
+TEST_AFTER_SET_UP(a_64_bit_elf_file_is_refused)
 {
     const Elf64_Ehdr header = {.e_ident = {0x7f, 'E', 'L', 'F', ELFCLASS64, ELFDATA2LSB},
                                .e_type = ET_EXEC,
@@ -135,7 +142,7 @@ TEST(a_64_bit_elf_file_is_refused)
     assert_contains(read_file(), "64-bit");
 }
 
-TEST(never_reads_past_a_cut)
+TEST_AFTER_SET_UP(never_reads_past_a_cut)
 {
     use_address_fields();
     file.load_end = (uint32_t)(file.header_address + sizeof(file) - HEADER_AT);
@@ -145,25 +152,4 @@ TEST(never_reads_past_a_cut)
         assert_int_equal(!multiboot_read(&image, cut, size, RAM_SIZE, 0), size == sizeof(file));
         free(cut);
     }
-}
-
-static int set_up(void **state)
-{
-    (void)state;
-    reset();
-    return 0;
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(a_higher_half_kernel_starts_at_its_physical_address, set_up),
-        cmocka_unit_test_setup(address_fields_overrule_the_elf_headers, set_up),
-        cmocka_unit_test_setup(the_header_is_aligned_and_within_8_kib, set_up),
-        cmocka_unit_test_setup(the_boot_area_and_initrd_avoid_the_image, set_up),
-        cmocka_unit_test_setup(names_what_is_wrong, set_up),
-        cmocka_unit_test_setup(a_64_bit_elf_file_is_refused, set_up),
-        cmocka_unit_test_setup(never_reads_past_a_cut, set_up),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

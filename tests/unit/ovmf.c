@@ -102,16 +102,3 @@ TEST(an_empty_folder_or_a_cut_off_image_does_not_fall_back_on_the_system)
     add("OVMF.fd", OVMF_SMALL_SIZE - 1);
     assert_contains(ovmf_problem(OVMF_LARGE_SIZE), "AIRLOCK_OVMF names neither");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_whole_image_is_found_under_each_name),
-        cmocka_unit_test(a_pair_is_joined_with_the_variables_first),
-        cmocka_unit_test(parts_of_different_builds_are_not_joined),
-        cmocka_unit_test(a_large_image_is_passed_over_or_explained_where_it_cannot_load),
-        cmocka_unit_test(the_override_may_be_a_file_of_any_name),
-        cmocka_unit_test(an_empty_folder_or_a_cut_off_image_does_not_fall_back_on_the_system),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

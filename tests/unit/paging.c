@@ -51,13 +51,20 @@ static void enter_user_mode(void)
     fake.guest.segment[X86_SS].attributes = 3 << SEGMENT_DPL_SHIFT;
 }
 
-TEST(without_paging_addresses_are_physical)
+static int set_up(void **state)
+{
+    (void)state;
+    reset();
+    return 0;
+}
+
+TEST_AFTER_SET_UP(without_paging_addresses_are_physical)
 {
     fake.guest.cr0 = CR0_PE;
     assert_maps(0xfedcba98, WRITE, 0xfedcba98);
 }
 
-TEST(walks_32_bit_tables)
+TEST_AFTER_SET_UP(walks_32_bit_tables)
 {
     fake.guest.efer = fake.guest.cr4 = 0;
     poke(0x1ffc, 0x5000 | OPEN | PTE_LARGE, 4); /* means nothing without CR4.PSE */
@@ -76,7 +83,7 @@ TEST(walks_32_bit_tables)
     assert_faults(0xffe00123, READ, 0x9);
 }
 
-TEST(walks_pae_tables)
+TEST_AFTER_SET_UP(walks_pae_tables)
 {
     fake.guest.efer = 0;
     fake.guest.cr3 = 0x5020;
@@ -91,7 +98,7 @@ TEST(walks_pae_tables)
     assert_faults((uint32_t)LINEAR, READ, 0xd);
 }
 
-TEST(walks_four_levels_to_pages_of_each_size)
+TEST_AFTER_SET_UP(walks_four_levels_to_pages_of_each_size)
 {
     flip(PTE, BIT(55) | BIT(7)); /* a bit for software, and the memory type */
     assert_maps(LINEAR, READ, 0x9567);
@@ -103,7 +110,7 @@ TEST(walks_four_levels_to_pages_of_each_size)
     assert_faults(LINEAR, READ, 0x9);
 }
 
-TEST(reserved_bits_fault)
+TEST_AFTER_SET_UP(reserved_bits_fault)
 {
     static const uint64_t cases[][2] = {
         {PML4E, PTE_LARGE}, {PDPTE, PTE_LARGE}, {PDE, PTE_LARGE},
@@ -116,7 +123,7 @@ TEST(reserved_bits_fault)
     }
 }
 
-TEST(every_level_can_deny_an_access)
+TEST_AFTER_SET_UP(every_level_can_deny_an_access)
 {
     static const uint64_t entries[] = {PML4E, PDPTE, PDE, PTE};
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
@@ -134,7 +141,7 @@ TEST(every_level_can_deny_an_access)
     }
 }
 
-TEST(the_kernel_obeys_wp_smep_and_smap)
+TEST_AFTER_SET_UP(the_kernel_obeys_wp_smep_and_smap)
 {
     flip(PTE, PTE_WRITABLE);
     assert_maps(LINEAR, WRITE, 0x9567);
@@ -150,7 +157,7 @@ TEST(the_kernel_obeys_wp_smep_and_smap)
     assert_faults(LINEAR, FETCH, 0x11);
 }
 
-TEST(only_a_completed_write_dirties_the_page)
+TEST_AFTER_SET_UP(only_a_completed_write_dirties_the_page)
 {
     assert_maps(LINEAR, READ, 0x9567);
     assert_int_equal(peek(PML4E, 8), 0x2027);
@@ -164,31 +171,8 @@ TEST(only_a_completed_write_dirties_the_page)
     assert_int_equal(peek(PTE, 8), 0x9067);
 }
 
-TEST(a_table_outside_ram_stops_the_guest)
+TEST_AFTER_SET_UP(a_table_outside_ram_stops_the_guest)
 {
     poke(PDE, RAM_SIZE | OPEN, 8);
     assert_stops(paging_translate(&fake.guest, LINEAR, READ), VMM_STOP_FAULT, "0x400020");
-}
-
-static int set_up(void **state)
-{
-    (void)state;
-    reset();
-    return 0;
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(without_paging_addresses_are_physical, set_up),
-        cmocka_unit_test_setup(walks_32_bit_tables, set_up),
-        cmocka_unit_test_setup(walks_pae_tables, set_up),
-        cmocka_unit_test_setup(walks_four_levels_to_pages_of_each_size, set_up),
-        cmocka_unit_test_setup(reserved_bits_fault, set_up),
-        cmocka_unit_test_setup(every_level_can_deny_an_access, set_up),
-        cmocka_unit_test_setup(the_kernel_obeys_wp_smep_and_smap, set_up),
-        cmocka_unit_test_setup(only_a_completed_write_dirties_the_page, set_up),
-        cmocka_unit_test_setup(a_table_outside_ram_stops_the_guest, set_up),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

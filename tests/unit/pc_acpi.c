@@ -34,7 +34,7 @@ static uint64_t find_table(const char *signature)
 #define fadt(offset, size) peek(find_table("FACP") + (offset), size)
 #define fadt_port(offset)  ((uint16_t)fadt(offset, 4))
 
-TEST(the_madt_leads_to_both_apics)
+PC_TEST(the_madt_leads_to_both_apics)
 {
     uint64_t madt = find_table("APIC");
 
@@ -46,7 +46,7 @@ TEST(the_madt_leads_to_both_apics)
     assert_int_equal(fadt(36, 4) % 64, 0);
 }
 
-TEST(the_sleep_type_in_the_dsdt_powers_off)
+PC_TEST(the_sleep_type_in_the_dsdt_powers_off)
 {
     uint64_t dsdt = checked(fadt(40, 4), "DSDT");
 
@@ -59,13 +59,13 @@ TEST(the_sleep_type_in_the_dsdt_powers_off)
     assert_int_equal(fake.status, 0);
 }
 
-TEST(events_can_be_enabled_and_none_happens)
+PC_TEST(events_can_be_enabled_and_none_happens)
 {
     bus_write(fadt_port(56), 4, 0x0120ffff);
     assert_int_equal(bus_read(fadt_port(56), 4), 0x01200000);
 }
 
-TEST(the_timer_has_its_rate)
+PC_TEST(the_timer_has_its_rate)
 {
     uint32_t before = bus_read(fadt_port(76), 4);
 
@@ -73,20 +73,8 @@ TEST(the_timer_has_its_rate)
     assert_int_equal(bus_read(fadt_port(76), 4) - before, 35795450);
 }
 
-TEST(a_reset_is_no_success)
+PC_TEST(a_reset_is_no_success)
 {
     out8(fadt_port(120), 0xaa);
     assert_stops(out8(fadt_port(120), (uint32_t)fadt(128, 1)), VMM_STOP_FAULT, "reset");
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(the_madt_leads_to_both_apics),
-        PC_TEST(the_sleep_type_in_the_dsdt_powers_off),
-        PC_TEST(events_can_be_enabled_and_none_happens),
-        PC_TEST(the_timer_has_its_rate),
-        PC_TEST(a_reset_is_no_success),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

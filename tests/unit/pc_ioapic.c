@@ -1,7 +1,7 @@
 /* Against Intel's 82093AA data sheet. */
 #include "tests/unit/fake_pc.h"
 
-TEST(it_has_24_masked_entries)
+PC_TEST(it_has_24_masked_entries)
 {
     assert_int_equal(ioapic(1), 0x170011);
     assert_int_equal(ioapic(0x3e), 0x10000);
@@ -15,7 +15,7 @@ TEST(it_has_24_masked_entries)
     assert_int_equal(ioapic(0x11), 0xff000000);
 }
 
-TEST(an_edge_is_sent_once_and_lost_while_masked)
+PC_TEST(an_edge_is_sent_once_and_lost_while_masked)
 {
     pulse(5);
     route(5, 0x45);
@@ -27,7 +27,7 @@ TEST(an_edge_is_sent_once_and_lost_while_masked)
     assert_int_equal(take_interrupt(), 0);
 }
 
-TEST(a_level_is_sent_again_after_each_end_of_interrupt)
+PC_TEST(a_level_is_sent_again_after_each_end_of_interrupt)
 {
     irq_set(5, true);
     route(5, 0x8045);
@@ -41,21 +41,10 @@ TEST(a_level_is_sent_again_after_each_end_of_interrupt)
     assert_int_equal(take_interrupt(), 0);
 }
 
-TEST(another_processor_is_not_this_one)
+PC_TEST(another_processor_is_not_this_one)
 {
     route(5, 0x45);
     set_ioapic(0x1b, 0x01000000);
     pulse(5);
     assert_int_equal(take_interrupt(), 0);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(it_has_24_masked_entries),
-        PC_TEST(an_edge_is_sent_once_and_lost_while_masked),
-        PC_TEST(a_level_is_sent_again_after_each_end_of_interrupt),
-        PC_TEST(another_processor_is_not_this_one),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

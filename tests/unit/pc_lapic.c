@@ -3,7 +3,7 @@
 
 #define send_self(vector) set_apic(0x300, 0x40000 | (vector))
 
-TEST(registers_keep_only_their_own_bits)
+PC_TEST(registers_keep_only_their_own_bits)
 {
     assert_true(fake.has_apic);
     set_apic(0x30, 0);
@@ -17,7 +17,7 @@ TEST(registers_keep_only_their_own_bits)
     assert_int_equal(apic(0x200) | apic(0xff0), 0);
 }
 
-TEST(the_highest_class_goes_first_and_blocks_its_own)
+PC_TEST(the_highest_class_goes_first_and_blocks_its_own)
 {
     send_self(0x41);
     send_self(0x52);
@@ -35,7 +35,7 @@ TEST(the_highest_class_goes_first_and_blocks_its_own)
     assert_int_equal(take_interrupt(), 0x51);
 }
 
-TEST(the_task_priority_holds_interrupts_back)
+PC_TEST(the_task_priority_holds_interrupts_back)
 {
     set_apic(0x80, 0x40);
     send_self(0x4f);
@@ -44,7 +44,7 @@ TEST(the_task_priority_holds_interrupts_back)
     assert_int_equal(take_interrupt(), 0x4f);
 }
 
-TEST(an_interrupt_that_the_guest_cannot_take_is_kept)
+PC_TEST(an_interrupt_that_the_guest_cannot_take_is_kept)
 {
     fake.guest.rflags = 0;
     send_self(0x40);
@@ -64,7 +64,7 @@ static bool reaches(uint32_t destination, uint32_t command)
     return taken;
 }
 
-TEST(a_command_reaches_only_its_destination)
+PC_TEST(a_command_reaches_only_its_destination)
 {
     set_apic(0xd0, 0x12000000);
     assert_true(reaches(0, 0) && reaches(0xff, 0) && reaches(1, 0x80000) && reaches(0x22, 0x800));
@@ -74,7 +74,7 @@ TEST(a_command_reaches_only_its_destination)
     assert_false(reaches(0x22, 0x800));
 }
 
-TEST(an_illegal_vector_is_an_error)
+PC_TEST(an_illegal_vector_is_an_error)
 {
     set_apic(0x370, 0xfe);
     send_self(0x05);
@@ -84,7 +84,7 @@ TEST(an_illegal_vector_is_an_error)
     assert_int_equal(apic(0x280), 0x40);
 }
 
-TEST(disabling_masks_every_entry)
+PC_TEST(disabling_masks_every_entry)
 {
     set_apic(0xf0, 0xff);
     set_apic(0x320, 0x40);
@@ -94,7 +94,7 @@ TEST(disabling_masks_every_entry)
     assert_int_equal(take_interrupt(), 0);
 }
 
-TEST(a_one_shot_counts_down_and_wakes_a_halt_once)
+PC_TEST(a_one_shot_counts_down_and_wakes_a_halt_once)
 {
     set_apic(0x3e0, 0x03);
     set_apic(0x320, 0xec);
@@ -109,7 +109,7 @@ TEST(a_one_shot_counts_down_and_wakes_a_halt_once)
     assert_stops(halt_guest(), VMM_STOP_HALTED, "halted");
 }
 
-TEST(a_periodic_timer_reloads_until_its_count_is_zero)
+PC_TEST(a_periodic_timer_reloads_until_its_count_is_zero)
 {
     set_apic(0x3e0, 0x0b);
     set_apic(0x320, 0x200ec);
@@ -126,7 +126,7 @@ TEST(a_periodic_timer_reloads_until_its_count_is_zero)
     assert_false(timers_pending());
 }
 
-TEST(a_masked_timer_counts_in_silence_and_a_new_divider_keeps_the_count)
+PC_TEST(a_masked_timer_counts_in_silence_and_a_new_divider_keeps_the_count)
 {
     set_apic(0x380, 100000);
     fake_pass(MILLISECONDS);
@@ -138,21 +138,4 @@ TEST(a_masked_timer_counts_in_silence_and_a_new_divider_keeps_the_count)
     set_apic(0x320, 0xec);
     fake_pass(MILLISECONDS);
     assert_int_equal(take_interrupt(), 0);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(registers_keep_only_their_own_bits),
-        PC_TEST(the_highest_class_goes_first_and_blocks_its_own),
-        PC_TEST(the_task_priority_holds_interrupts_back),
-        PC_TEST(an_interrupt_that_the_guest_cannot_take_is_kept),
-        PC_TEST(a_command_reaches_only_its_destination),
-        PC_TEST(an_illegal_vector_is_an_error),
-        PC_TEST(disabling_masks_every_entry),
-        PC_TEST(a_one_shot_counts_down_and_wakes_a_halt_once),
-        PC_TEST(a_periodic_timer_reloads_until_its_count_is_zero),
-        PC_TEST(a_masked_timer_counts_in_silence_and_a_new_divider_keeps_the_count),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

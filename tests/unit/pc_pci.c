@@ -1,7 +1,7 @@
 /* Against the PCI Local Bus Specification 3.0, and Virtio 1.1's "Virtio Over PCI Bus". */
 #include "tests/unit/fake_virtio_driver.h"
 
-TEST(only_what_is_plugged_in_answers)
+PC_TEST(only_what_is_plugged_in_answers)
 {
     assert_int_equal(pci_read(0, 0x0a, 2), 0x0600);
     assert_int_equal(pci_read(NET, 0, 4), 0x10411af4);
@@ -13,7 +13,7 @@ TEST(only_what_is_plugged_in_answers)
     assert_int_equal(bus_read(0xcfc, 4), UINT32_MAX);
 }
 
-TEST(a_bar_can_be_sized_moved_and_switched_off)
+PC_TEST(a_bar_can_be_sized_moved_and_switched_off)
 {
     uint64_t before = region(NET, COMMON);
 
@@ -31,7 +31,7 @@ TEST(a_bar_can_be_sized_moved_and_switched_off)
     assert_int_equal(common(NET, 0x12, 2), 0xffff);
 }
 
-TEST(the_line_stays_up_until_the_isr_is_read)
+PC_TEST(the_line_stays_up_until_the_isr_is_read)
 {
     route(pci_read(BLOCK, 0x3c, 1), 0x8050);
     start_device(BLOCK);
@@ -47,7 +47,7 @@ TEST(the_line_stays_up_until_the_isr_is_read)
     assert_int_equal(take_interrupt(), 0);
 }
 
-TEST(features_that_were_not_offered_are_refused)
+PC_TEST(features_that_were_not_offered_are_refused)
 {
     set_common(BLOCK, 0, 4, 1);
     assert_int_equal(common(BLOCK, 4, 4), 1);
@@ -61,7 +61,7 @@ TEST(features_that_were_not_offered_are_refused)
     assert_int_equal(status_of(BLOCK), 0x0b);
 }
 
-TEST(an_enabled_queue_is_fixed_until_a_reset)
+PC_TEST(an_enabled_queue_is_fixed_until_a_reset)
 {
     start_device(BLOCK);
     set_common(BLOCK, 0x18, 2, 256);
@@ -75,7 +75,7 @@ TEST(an_enabled_queue_is_fixed_until_a_reset)
     assert_int_equal(common(BLOCK, 0x18, 2), 0);
 }
 
-TEST(configuration_space_has_a_window_on_the_bar)
+PC_TEST(configuration_space_has_a_window_on_the_bar)
 {
     uint32_t window = capability(BLOCK, 5);
     uint32_t offset = pci_read(BLOCK, capability(BLOCK, COMMON) + 8, 4);
@@ -85,17 +85,4 @@ TEST(configuration_space_has_a_window_on_the_bar)
     assert_int_equal(pci_read(BLOCK, window + 16, 2), 256);
     pci_write(BLOCK, window + 16, 2, 16);
     assert_int_equal(common(BLOCK, 0x18, 2), 16);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(only_what_is_plugged_in_answers),
-        PC_TEST(a_bar_can_be_sized_moved_and_switched_off),
-        PC_TEST(the_line_stays_up_until_the_isr_is_read),
-        PC_TEST(features_that_were_not_offered_are_refused),
-        PC_TEST(an_enabled_queue_is_fixed_until_a_reset),
-        PC_TEST(configuration_space_has_a_window_on_the_bar),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -13,7 +13,7 @@ static void initialise(uint8_t icw4)
     out8(0xa1, icw4);
 }
 
-TEST(it_is_silent_until_it_is_initialised)
+PC_TEST(it_is_silent_until_it_is_initialised)
 {
     pulse(3);
     assert_int_equal(take_interrupt(), 0);
@@ -22,7 +22,7 @@ TEST(it_is_silent_until_it_is_initialised)
     assert_int_equal(take_interrupt(), 0);
 }
 
-TEST(a_masked_request_waits)
+PC_TEST(a_masked_request_waits)
 {
     initialise(1);
     out8(0x21, 0x08);
@@ -36,7 +36,7 @@ TEST(a_masked_request_waits)
     assert_int_equal(in8(0x20), 0x08);
 }
 
-TEST(only_a_higher_priority_nests)
+PC_TEST(only_a_higher_priority_nests)
 {
     initialise(1);
     pulse(5);
@@ -51,7 +51,7 @@ TEST(only_a_higher_priority_nests)
     assert_int_equal(take_interrupt(), 0x35);
 }
 
-TEST(the_slave_needs_both_ends_of_interrupt)
+PC_TEST(the_slave_needs_both_ends_of_interrupt)
 {
     initialise(1);
     pulse(12);
@@ -63,7 +63,7 @@ TEST(the_slave_needs_both_ends_of_interrupt)
     assert_int_equal(take_interrupt(), 0x3d);
 }
 
-TEST(a_level_repeats_and_an_edge_does_not)
+PC_TEST(a_level_repeats_and_an_edge_does_not)
 {
     initialise(3);
     irq_set(5, true);
@@ -76,7 +76,7 @@ TEST(a_level_repeats_and_an_edge_does_not)
     assert_int_equal(take_interrupt(), 0);
 }
 
-TEST(priorities_rotate)
+PC_TEST(priorities_rotate)
 {
     initialise(1);
     out8(0x20, 0xc4);
@@ -88,7 +88,7 @@ TEST(priorities_rotate)
     assert_int_equal(take_interrupt(), 0x33);
 }
 
-TEST(the_special_mask_lets_lower_priorities_in)
+PC_TEST(the_special_mask_lets_lower_priorities_in)
 {
     initialise(1);
     pulse(3);
@@ -100,7 +100,7 @@ TEST(the_special_mask_lets_lower_priorities_in)
     assert_int_equal(take_interrupt(), 0x35);
 }
 
-TEST(a_poll_acknowledges)
+PC_TEST(a_poll_acknowledges)
 {
     initialise(1);
     pulse(6);
@@ -109,7 +109,7 @@ TEST(a_poll_acknowledges)
     assert_int_equal(take_interrupt(), 0);
 }
 
-TEST(it_reaches_the_processor_only_through_lint0)
+PC_TEST(it_reaches_the_processor_only_through_lint0)
 {
     initialise(1);
     set_apic(0x350, 0x10700);
@@ -117,20 +117,4 @@ TEST(it_reaches_the_processor_only_through_lint0)
     assert_int_equal(take_interrupt(), 0);
     set_apic(0x350, 0x700);
     assert_int_equal(take_interrupt(), 0x33);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(it_is_silent_until_it_is_initialised),
-        PC_TEST(a_masked_request_waits),
-        PC_TEST(only_a_higher_priority_nests),
-        PC_TEST(the_slave_needs_both_ends_of_interrupt),
-        PC_TEST(a_level_repeats_and_an_edge_does_not),
-        PC_TEST(priorities_rotate),
-        PC_TEST(the_special_mask_lets_lower_priorities_in),
-        PC_TEST(a_poll_acknowledges),
-        PC_TEST(it_reaches_the_processor_only_through_lint0),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -23,7 +23,7 @@ static uint32_t count_of(uint16_t port)
 
 #define output() (in8(0x61) >> 5 & 1)
 
-TEST(the_rate_generator_ticks_on_pin_2)
+PC_TEST(the_rate_generator_ticks_on_pin_2)
 {
     route(2, 0x30);
     program(0x34, 4773);
@@ -38,7 +38,7 @@ TEST(the_rate_generator_ticks_on_pin_2)
     assert_false(timers_pending());
 }
 
-TEST(a_strobe_interrupts_once_and_zero_means_65536)
+PC_TEST(a_strobe_interrupts_once_and_zero_means_65536)
 {
     route(2, 0x30);
     program(0x38, 0);
@@ -49,7 +49,7 @@ TEST(a_strobe_interrupts_once_and_zero_means_65536)
     assert_false(timers_pending());
 }
 
-TEST(the_gate_pauses_mode_0_and_the_output_rises_at_zero)
+PC_TEST(the_gate_pauses_mode_0_and_the_output_rises_at_zero)
 {
     program(0xb0, 1000);
     pass_counts(50);
@@ -66,7 +66,7 @@ TEST(the_gate_pauses_mode_0_and_the_output_rises_at_zero)
     assert_int_equal(count_of(0x42), 0xffff);
 }
 
-TEST(the_gate_triggers_a_one_shot)
+PC_TEST(the_gate_triggers_a_one_shot)
 {
     program(0xb2, 100);
     assert_int_equal(output(), 1);
@@ -78,7 +78,7 @@ TEST(the_gate_triggers_a_one_shot)
     assert_int_equal(output(), 1);
 }
 
-TEST(a_square_wave_counts_by_two)
+PC_TEST(a_square_wave_counts_by_two)
 {
     out8(0x61, 1);
     program(0xb6, 100);
@@ -89,7 +89,7 @@ TEST(a_square_wave_counts_by_two)
     assert_int_equal(output(), 0);
 }
 
-TEST(a_latch_holds_until_it_is_read)
+PC_TEST(a_latch_holds_until_it_is_read)
 {
     program(0x34, 1000);
     pass_counts(100);
@@ -100,7 +100,7 @@ TEST(a_latch_holds_until_it_is_read)
     assert_int_equal(count_of(0x40), 800);
 }
 
-TEST(read_back_gives_the_status_first)
+PC_TEST(read_back_gives_the_status_first)
 {
     out8(0x43, 0x34);
     out8(0x43, 0xe2);
@@ -112,7 +112,7 @@ TEST(read_back_gives_the_status_first)
     assert_int_equal(count_of(0x40), 1000);
 }
 
-TEST(single_bytes_and_decimal_counts)
+PC_TEST(single_bytes_and_decimal_counts)
 {
     out8(0x43, 0x60);
     out8(0x41, 2);
@@ -121,19 +121,4 @@ TEST(single_bytes_and_decimal_counts)
     program(0x71, 0x1000);
     pass_counts(1);
     assert_int_equal(count_of(0x41), 0x0999);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(the_rate_generator_ticks_on_pin_2),
-        PC_TEST(a_strobe_interrupts_once_and_zero_means_65536),
-        PC_TEST(the_gate_pauses_mode_0_and_the_output_rises_at_zero),
-        PC_TEST(the_gate_triggers_a_one_shot),
-        PC_TEST(a_square_wave_counts_by_two),
-        PC_TEST(a_latch_holds_until_it_is_read),
-        PC_TEST(read_back_gives_the_status_first),
-        PC_TEST(single_bytes_and_decimal_counts),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -36,7 +36,7 @@ static uint64_t second_after(uint8_t mode, uint64_t time)
     return now();
 }
 
-TEST(it_starts_valid_in_2000_and_runs)
+PC_TEST(it_starts_valid_in_2000_and_runs)
 {
     assert_int_equal(get(13), 0x80);
     fake_pass(3661 * TICKS_PER_SECOND);
@@ -44,7 +44,7 @@ TEST(it_starts_valid_in_2000_and_runs)
     assert_false(timers_pending());
 }
 
-TEST(the_calendar_carries)
+PC_TEST(the_calendar_carries)
 {
     assert_int_equal(second_after(2, 0x1999123107235959), 0x2000010101000000);
     assert_int_equal(second_after(2, 0x2024022804235959), 0x2024022905000000);
@@ -52,14 +52,14 @@ TEST(the_calendar_carries)
     assert_int_equal(second_after(6, 0x1417041e01173b3b), 0x1417050102000000);
 }
 
-TEST(twelve_hours_turn_at_twelve)
+PC_TEST(twelve_hours_turn_at_twelve)
 {
     assert_int_equal(second_after(0, 0x2000010101115959), 0x2000010101920000);
     assert_int_equal(second_after(0, 0x2000010101925959), 0x2000010101810000);
     assert_int_equal(second_after(0, 0x2000010101915959), 0x2000010202120000);
 }
 
-TEST(an_update_is_announced_244_microseconds_ahead)
+PC_TEST(an_update_is_announced_244_microseconds_ahead)
 {
     fake_pass(TICKS_PER_SECOND - 250 * MICROSECONDS);
     assert_int_equal(get(10), 0x26);
@@ -67,7 +67,7 @@ TEST(an_update_is_announced_244_microseconds_ahead)
     assert_int_equal(get(10), 0xa6);
 }
 
-TEST(the_first_update_is_half_a_second_after_a_reset)
+PC_TEST(the_first_update_is_half_a_second_after_a_reset)
 {
     set(10, 0x76);
     fake_pass(5 * TICKS_PER_SECOND);
@@ -78,7 +78,7 @@ TEST(the_first_update_is_half_a_second_after_a_reset)
     assert_int_equal(get(0), 1);
 }
 
-TEST(the_periodic_interrupt_waits_for_register_c)
+PC_TEST(the_periodic_interrupt_waits_for_register_c)
 {
     route(8, 0x38);
     set(10, 0x2f);
@@ -94,7 +94,7 @@ TEST(the_periodic_interrupt_waits_for_register_c)
     assert_int_equal(take_interrupt(), 0x38);
 }
 
-TEST(an_alarm_wakes_a_halt)
+PC_TEST(an_alarm_wakes_a_halt)
 {
     route(8, 0x38);
     set(1, 0x05);
@@ -106,24 +106,9 @@ TEST(an_alarm_wakes_a_halt)
     assert_int_equal(get(12) & 0xa0, 0xa0);
 }
 
-TEST(memory_is_kept_and_nonsense_is_survived)
+PC_TEST(memory_is_kept_and_nonsense_is_survived)
 {
     set(0xff, 0x5a);
     assert_int_equal(get(0x7f), 0x5a);
     assert_int_equal(second_after(2, 0xffff00ffffffffff), 0xffff010101000000);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(it_starts_valid_in_2000_and_runs),
-        PC_TEST(the_calendar_carries),
-        PC_TEST(twelve_hours_turn_at_twelve),
-        PC_TEST(an_update_is_announced_244_microseconds_ahead),
-        PC_TEST(the_first_update_is_half_a_second_after_a_reset),
-        PC_TEST(the_periodic_interrupt_waits_for_register_c),
-        PC_TEST(an_alarm_wakes_a_halt),
-        PC_TEST(memory_is_kept_and_nonsense_is_survived),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

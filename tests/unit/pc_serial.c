@@ -1,7 +1,7 @@
 /* The UART's interrupt line and flow control. uart.c tests its registers. */
 #include "tests/unit/fake_pc.h"
 
-TEST(each_byte_sent_makes_an_edge)
+PC_TEST(each_byte_sent_makes_an_edge)
 {
     route(4, 0x34);
     out8(0x3f9, 0x02);
@@ -13,7 +13,7 @@ TEST(each_byte_sent_makes_an_edge)
     assert_string_equal(fake.output, "x");
 }
 
-TEST(out2_connects_the_line)
+PC_TEST(out2_connects_the_line)
 {
     route(4, 0x34);
     out8(0x3fc, 0x03);
@@ -23,7 +23,7 @@ TEST(out2_connects_the_line)
     assert_int_equal(take_interrupt(), 0x34);
 }
 
-TEST(input_interrupts_within_10_milliseconds)
+PC_TEST(input_interrupts_within_10_milliseconds)
 {
     route(4, 0x34);
     out8(0x3f9, 0x01);
@@ -40,7 +40,7 @@ TEST(input_interrupts_within_10_milliseconds)
     assert_false(timers_pending());
 }
 
-TEST(input_is_held_back_without_rts)
+PC_TEST(input_is_held_back_without_rts)
 {
     fake.input = "ab";
     assert_int_equal(in8(0x3fd), 0x61);
@@ -50,15 +50,4 @@ TEST(input_is_held_back_without_rts)
     out8(0x3fc, 0x03);
     assert_int_equal(in8(0x3f8), 'a');
     assert_int_equal(in8(0x3f8), 'b');
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(each_byte_sent_makes_an_edge),
-        PC_TEST(out2_connects_the_line),
-        PC_TEST(input_interrupts_within_10_milliseconds),
-        PC_TEST(input_is_held_back_without_rts),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

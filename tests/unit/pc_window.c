@@ -2,7 +2,7 @@
 #include "tests/unit/fake_virtio_driver.h"
 #include "vmm-user/x86/pc/window.h"
 
-TEST(it_switches_the_trace_and_counts_only_its_own_traffic)
+PC_TEST(it_switches_the_trace_and_counts_only_its_own_traffic)
 {
     start_device(BLOCK);
     out8(WINDOW_PORT, WINDOW_MUTED);
@@ -21,7 +21,7 @@ TEST(it_switches_the_trace_and_counts_only_its_own_traffic)
     assert_string_equal(fake.output, "c");
 }
 
-TEST(timers_wait_until_the_guest_halts_or_the_window_closes)
+PC_TEST(timers_wait_until_the_guest_halts_or_the_window_closes)
 {
     set_apic(0x320, 0x200ec);
     set_apic(0x380, 50000);
@@ -36,13 +36,4 @@ TEST(timers_wait_until_the_guest_halts_or_the_window_closes)
     out8(WINDOW_PORT, 0);
     fake_pass(1);
     assert_int_equal(take_interrupt(), 0xec);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(it_switches_the_trace_and_counts_only_its_own_traffic),
-        PC_TEST(timers_wait_until_the_guest_halts_or_the_window_closes),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

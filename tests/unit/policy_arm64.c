@@ -146,19 +146,3 @@ TEST(the_other_architectures_words_are_reported)
     assert_contains(decision.ignored, "spectre_bse");
     assert_false(policy_decide(&decision, &cpu_profiles[0].facts, "flush=loop"));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_core_by_default),
-        cmocka_unit_test(spectre_bse_changes_only_a72_r0),
-        cmocka_unit_test(options_turn_the_defence_off),
-        cmocka_unit_test(firmware_without_the_calls_is_named_as_the_cause),
-        cmocka_unit_test(csv2_3_comes_before_ecbhb_before_clrbhb_before_the_loop),
-        cmocka_unit_test(an_unknown_core_is_presumed_affected),
-        cmocka_unit_test(flush_overrides_but_the_status_stays_true),
-        cmocka_unit_test(a_profile_cannot_supply_a_firmware_call),
-        cmocka_unit_test(the_other_architectures_words_are_reported),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -154,19 +154,3 @@ TEST(bad_values_are_reported)
         assert_contains(decision.error, refused[i]);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(auto_takes_eibrs_and_else_legacy_ibrs_where_returns_can_be_steered),
-        cmocka_unit_test(a_named_mode_wins_over_the_cpu_and_over_mitigations_off),
-        cmocka_unit_test(a_mode_that_the_cpu_lacks_becomes_auto_and_says_so),
-        cmocka_unit_test(legacy_ibrs_does_not_silence_the_smt_warning_but_stibp_does),
-        cmocka_unit_test(guests_are_kept_apart_unless_that_is_turned_off),
-        cmocka_unit_test(ibrs_is_dropped_in_deep_states_and_elsewhere_on_request),
-        cmocka_unit_test(only_states_that_the_cpu_lists_and_its_timer_survives_are_used),
-        cmocka_unit_test(hlt_is_the_fallback),
-        cmocka_unit_test(bad_values_are_reported),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

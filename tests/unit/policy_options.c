@@ -110,17 +110,3 @@ TEST(a_bad_profile_or_flush_is_an_error)
     memset(options + strlen(options), 'x', 900);
     assert_refused(intel(0x5e), options, "zen5");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(case_and_white_space_do_not_matter),
-        cmocka_unit_test(the_later_word_wins),
-        cmocka_unit_test(only_the_guest_host_vector_matters_to_vmscape),
-        cmocka_unit_test(an_explicit_vmscape_beats_mitigations_off),
-        cmocka_unit_test(an_unknown_word_is_named_and_changes_nothing),
-        cmocka_unit_test(too_many_unknown_words_end_in_one_note),
-        cmocka_unit_test(a_bad_profile_or_flush_is_an_error),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

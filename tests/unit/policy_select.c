@@ -331,25 +331,3 @@ TEST(this_machines_facts_agree_with_the_compilers)
     assert_int_equal(cpu.arch_capabilities, 42);
     assert_true(cpu.smt_active);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_row_holds_on_an_affected_cpu),
-        cmocka_unit_test(only_force_acts_on_an_unlisted_or_virtual_cpu),
-        cmocka_unit_test(exactly_the_listed_intel_models_are_affected),
-        cmocka_unit_test(exactly_the_zen_families_are_affected),
-        cmocka_unit_test(each_profile_replaces_the_cpu),
-        cmocka_unit_test(flush_overrides_the_defence),
-        cmocka_unit_test(ibpb_on_vm_exit_needs_the_flaw_and_ibpb),
-        cmocka_unit_test(ibpb_on_vm_exit_does_not_depend_on_vmscape),
-        cmocka_unit_test(sbpb_is_used_only_where_srso_is_no_concern),
-        cmocka_unit_test(a_fill_follows_an_ibpb_that_keeps_returns),
-        cmocka_unit_test(the_rsb_step_follows_the_kind_of_ibrs),
-        cmocka_unit_test(ring_0_is_unprotected_only_with_both_of_its_vectors_off),
-        cmocka_unit_test(smt_draws_a_warning_unless_the_sibling_is_kept_out),
-        cmocka_unit_test(spec_ctrl_is_enumerated_by_either_vendors_bits),
-        cmocka_unit_test(this_machines_facts_agree_with_the_compilers),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

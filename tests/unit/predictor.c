@@ -95,13 +95,3 @@ TEST(a_cycle_hits_if_it_fits_and_never_if_it_is_one_longer)
             assert_int_equal(step(count % length), count >= length && length == HISTORY_TABLE_WAYS);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_streams_predict_as_the_reference_does),
-        cmocka_unit_test(and_so_they_do_across_barriers),
-        cmocka_unit_test(a_cycle_hits_if_it_fits_and_never_if_it_is_one_longer),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -70,15 +70,3 @@ TEST(no_samples_calibrate_nothing)
 {
     assert_false(calibration_of(hits, misses, 0).usable);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_median_ignores_order_and_outliers),
-        cmocka_unit_test(the_threshold_lies_midway_despite_an_interrupt),
-        cmocka_unit_test(a_miss_must_be_clearly_slower),
-        cmocka_unit_test(more_than_one_wrong_sample_in_twenty_is_too_noisy),
-        cmocka_unit_test(no_samples_calibrate_nothing),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -264,21 +264,3 @@ TEST(a_trace_line_that_cannot_be_read_fails_the_run)
     feed("Trace 0: 0x7f0000001000 [0000000000000000/0000000000000100/0x40c2b0]");
     assert_unreadable();
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_mode_comes_from_the_blocks_flags),
-        cmocka_unit_test(trace_lines_give_the_cpu_addresses_and_length),
-        cmocka_unit_test(a_blocks_bytes_are_remembered_among_many_until_it_is_translated_again),
-        cmocka_unit_test(a_block_that_was_stopped_did_not_run),
-        cmocka_unit_test(an_interrupt_handler_is_no_branch_target),
-        cmocka_unit_test(an_msr_write_takes_the_registers_dumped_with_it),
-        cmocka_unit_test(log_bytes_are_gathered_and_spoil_no_trace_line),
-        cmocka_unit_test(no_log_byte_follows_another_port_a_guests_write_or_a_stopped_one),
-        cmocka_unit_test(only_what_runs_between_on_and_off_is_decoded),
-        cmocka_unit_test(qemus_own_message_is_kept_for_the_user),
-        cmocka_unit_test(a_trace_line_that_cannot_be_read_fails_the_run),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

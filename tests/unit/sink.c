@@ -106,17 +106,3 @@ TEST(a_ring_that_reaches_outside_ram_stops_the_guest)
                  "read from address 0xffffffff, outside");
     assert_sum();
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(words_from_both_ports_make_one_sum_in_order),
-        cmocka_unit_test(the_sum_cannot_be_written_and_nothing_else_read),
-        cmocka_unit_test(batches_wrap_around_the_ring_and_may_fill_it_or_be_empty),
-        cmocka_unit_test(an_absurd_head_yields_one_ring_of_words),
-        cmocka_unit_test(the_head_wraps_around_32_bits),
-        cmocka_unit_test(a_ring_may_be_unaligned_or_end_with_ram),
-        cmocka_unit_test(a_ring_that_reaches_outside_ram_stops_the_guest),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

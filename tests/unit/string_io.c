@@ -103,7 +103,14 @@ static void execute(const char *code, enum vmm_access access, uint8_t size)
 #define ins(code, size)  execute(code, VMM_ACCESS_READ, size)
 #define outs(code, size) execute(code, VMM_ACCESS_WRITE, size)
 
-TEST(without_rep_one_element_moves)
+static int set_up(void **state)
+{
+    (void)state;
+    reset();
+    return 0;
+}
+
+TEST_AFTER_SET_UP(without_rep_one_element_moves)
 {
     RDI = 0x20000;
     ins("\x6d", 4);
@@ -113,7 +120,7 @@ TEST(without_rep_one_element_moves)
     assert_int_equal(RCX, 0);
 }
 
-TEST(repne_repeats_too_and_df_goes_down)
+TEST_AFTER_SET_UP(repne_repeats_too_and_df_goes_down)
 {
     poke(0x20000, 0x44332211, 4);
     RSI = 0x20002;
@@ -126,7 +133,7 @@ TEST(repne_repeats_too_and_df_goes_down)
     assert_int_equal(RCX, 0);
 }
 
-TEST(a_count_of_zero_touches_nothing)
+TEST_AFTER_SET_UP(a_count_of_zero_touches_nothing)
 {
     SEGMENT(ES).attributes = 0;
     RCX = 0x10000;
@@ -136,7 +143,7 @@ TEST(a_count_of_zero_touches_nothing)
     assert_int_equal(RCX, 0x10000);
 }
 
-TEST(real_mode_wraps_at_64_kib_and_keeps_the_upper_halves)
+TEST_AFTER_SET_UP(real_mode_wraps_at_64_kib_and_keeps_the_upper_halves)
 {
     enter_real_mode();
     SEGMENT(CS).base = 0x10000;
@@ -154,7 +161,7 @@ TEST(real_mode_wraps_at_64_kib_and_keeps_the_upper_halves)
     assert_raised(VECTOR_GP, 0);
 }
 
-TEST(virtual_8086_mode_is_user_mode)
+TEST_AFTER_SET_UP(virtual_8086_mode_is_user_mode)
 {
     set_segments(UINT16_MAX, 0xf3, 0xf3);
     fake.guest.rflags = RFLAGS_VM;
@@ -169,7 +176,7 @@ TEST(virtual_8086_mode_is_user_mode)
     assert_int_equal(fake.cr2, 0x9000);
 }
 
-TEST(overrides_apply_to_outs_but_not_to_ins)
+TEST_AFTER_SET_UP(overrides_apply_to_outs_but_not_to_ins)
 {
     static const char *const codes[] = {"\x26\x6e", "\x2e\x6e", "\x36\x6e",
                                         "\x3e\x6e", "\x64\x6e", "\x65\x6e"};
@@ -184,7 +191,7 @@ TEST(overrides_apply_to_outs_but_not_to_ins)
     assert_int_equal(ram[0], 1);
 }
 
-TEST(linear_addresses_wrap_at_4_gib_in_compatibility_mode)
+TEST_AFTER_SET_UP(linear_addresses_wrap_at_4_gib_in_compatibility_mode)
 {
     enter_64_bit_mode();
     set_segments(UINT32_MAX, 0xc093, 0xc09b);
@@ -196,7 +203,7 @@ TEST(linear_addresses_wrap_at_4_gib_in_compatibility_mode)
     assert_int_equal(RDI, 0);
 }
 
-TEST(segment_limits_and_types_are_checked)
+TEST_AFTER_SET_UP(segment_limits_and_types_are_checked)
 {
     static const struct {
         uint64_t offset;
@@ -218,7 +225,7 @@ TEST(segment_limits_and_types_are_checked)
     }
 }
 
-TEST(in_64_bit_mode_only_fs_and_gs_have_bases)
+TEST_AFTER_SET_UP(in_64_bit_mode_only_fs_and_gs_have_bases)
 {
     enter_64_bit_mode();
     SEGMENT(DS).base = SEGMENT(GS).base = 0x1000;
@@ -230,7 +237,7 @@ TEST(in_64_bit_mode_only_fs_and_gs_have_bases)
     assert_int_equal(written, 0xaabb);
 }
 
-TEST(a_32_bit_address_size_clears_the_upper_halves)
+TEST_AFTER_SET_UP(a_32_bit_address_size_clears_the_upper_halves)
 {
     enter_64_bit_mode();
     RDI = HIGH_BITS | 0x20000;
@@ -241,7 +248,7 @@ TEST(a_32_bit_address_size_clears_the_upper_halves)
     assert_int_equal(RCX, 0);
 }
 
-TEST(every_byte_must_be_canonical)
+TEST_AFTER_SET_UP(every_byte_must_be_canonical)
 {
     enter_64_bit_mode();
     RDI = BIT(47) - 1;
@@ -252,7 +259,7 @@ TEST(every_byte_must_be_canonical)
     assert_raised(VECTOR_PF, 0x2);
 }
 
-TEST(a_page_fault_keeps_progress_and_consumes_no_input)
+TEST_AFTER_SET_UP(a_page_fault_keeps_progress_and_consumes_no_input)
 {
     enter_64_bit_mode();
     map(0x21000, 0);
@@ -273,7 +280,7 @@ TEST(a_page_fault_keeps_progress_and_consumes_no_input)
     assert_int_equal(peek(0x50000, 8), 0x0c0b0a090807);
 }
 
-TEST(user_mode_can_ask_for_alignment_checks)
+TEST_AFTER_SET_UP(user_mode_can_ask_for_alignment_checks)
 {
     set_segments(UINT32_MAX, 0xc0f3, 0xc0fb);
     fake.guest.cr0 |= CR0_AM;
@@ -285,7 +292,7 @@ TEST(user_mode_can_ask_for_alignment_checks)
     assert_retired(2);
 }
 
-TEST(an_instruction_may_cross_or_end_a_page)
+TEST_AFTER_SET_UP(an_instruction_may_cross_or_end_a_page)
 {
     enter_64_bit_mode();
     fake.guest.rip = CODE + PAGE_SIZE - 1;
@@ -299,7 +306,7 @@ TEST(an_instruction_may_cross_or_end_a_page)
     assert_retired(2);
 }
 
-TEST(an_instruction_has_at_most_15_bytes)
+TEST_AFTER_SET_UP(an_instruction_has_at_most_15_bytes)
 {
     outs(">>>>>>>>>>>>>>\x6e", 1); /* '>' is the DS prefix */
     assert_retired(15);
@@ -307,7 +314,7 @@ TEST(an_instruction_has_at_most_15_bytes)
     assert_raised(VECTOR_GP, 0);
 }
 
-TEST(a_long_string_takes_several_exits)
+TEST_AFTER_SET_UP(a_long_string_takes_several_exits)
 {
     RDI = 0x20000;
     RCX = STRING_IO_BATCH + 1;
@@ -319,42 +326,11 @@ TEST(a_long_string_takes_several_exits)
     assert_int_equal(bytes_read, STRING_IO_BATCH + 1);
 }
 
-TEST(what_cannot_be_emulated_stops_the_guest)
+TEST_AFTER_SET_UP(what_cannot_be_emulated_stops_the_guest)
 {
     RDI = RAM_SIZE - 1;
     assert_stops(ins("\x6d", 4), VMM_STOP_FAULT, "write to address 0x400000");
     assert_int_equal(bytes_read, 0);
     assert_stops(ins("\x6e", 1), VMM_STOP_FAULT, "not the INS or OUTS");
     assert_stops(ins("\x48\x6c", 1), VMM_STOP_FAULT, "not the INS or OUTS");
-}
-
-static int set_up(void **state)
-{
-    (void)state;
-    reset();
-    return 0;
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(without_rep_one_element_moves, set_up),
-        cmocka_unit_test_setup(repne_repeats_too_and_df_goes_down, set_up),
-        cmocka_unit_test_setup(a_count_of_zero_touches_nothing, set_up),
-        cmocka_unit_test_setup(real_mode_wraps_at_64_kib_and_keeps_the_upper_halves, set_up),
-        cmocka_unit_test_setup(virtual_8086_mode_is_user_mode, set_up),
-        cmocka_unit_test_setup(overrides_apply_to_outs_but_not_to_ins, set_up),
-        cmocka_unit_test_setup(linear_addresses_wrap_at_4_gib_in_compatibility_mode, set_up),
-        cmocka_unit_test_setup(segment_limits_and_types_are_checked, set_up),
-        cmocka_unit_test_setup(in_64_bit_mode_only_fs_and_gs_have_bases, set_up),
-        cmocka_unit_test_setup(a_32_bit_address_size_clears_the_upper_halves, set_up),
-        cmocka_unit_test_setup(every_byte_must_be_canonical, set_up),
-        cmocka_unit_test_setup(a_page_fault_keeps_progress_and_consumes_no_input, set_up),
-        cmocka_unit_test_setup(user_mode_can_ask_for_alignment_checks, set_up),
-        cmocka_unit_test_setup(an_instruction_may_cross_or_end_a_page, set_up),
-        cmocka_unit_test_setup(an_instruction_has_at_most_15_bytes, set_up),
-        cmocka_unit_test_setup(a_long_string_takes_several_exits, set_up),
-        cmocka_unit_test_setup(what_cannot_be_emulated_stops_the_guest, set_up),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -120,18 +120,3 @@ TEST(outside_64_bit_code_the_operand_has_32_bits)
     vmcb.segment[X86_CS].attributes = VMCB_CS_LONG;
     assert_allowed(X86_RBX, BIT(63) | CR4_PGE, CR4_PGE);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(any_register_may_hold_the_value),
-        cmocka_unit_test(rsp_comes_from_the_vmcb_and_not_from_its_unused_slot),
-        cmocka_unit_test(the_write_keeps_the_mode_and_ends_where_the_cpu_says),
-        cmocka_unit_test(a_hidden_feature_or_a_reserved_bit_faults),
-        cmocka_unit_test(pae_can_be_cleared_only_outside_long_mode),
-        cmocka_unit_test(pcids_start_only_in_long_mode_and_with_pcid_0),
-        cmocka_unit_test(pcids_go_on_and_end_under_any_pcid),
-        cmocka_unit_test(outside_64_bit_code_the_operand_has_32_bits),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -189,24 +189,3 @@ TEST(a_debug_trap_or_alignment_fault_is_handed_back_after_the_hosts_interrupts)
         assert_int_equal(vmcb.rip, RIP);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(without_next_rip_save_an_instruction_has_its_usual_length),
-        cmocka_unit_test(with_next_rip_save_the_cpu_says_where_it_ends),
-        cmocka_unit_test(a_skip_takes_the_vmms_length_whatever_the_cpu_saved),
-        cmocka_unit_test(retiring_ends_the_interrupt_shadow_and_raises_nothing),
-        cmocka_unit_test(a_single_step_traps_after_the_instruction),
-        cmocka_unit_test(rax_travels_in_the_vmcb_and_a_tlb_flush_happens_once),
-        cmocka_unit_test(a_port_access_is_retired_at_the_address_that_the_exit_gives),
-        cmocka_unit_test(a_string_access_is_left_to_the_vmm_with_its_single_step),
-        cmocka_unit_test(a_nested_page_fault_names_its_address_and_access),
-        cmocka_unit_test(an_msr_write_is_told_from_a_read),
-        cmocka_unit_test(an_event_that_a_host_interrupt_cut_short_is_delivered_again),
-        cmocka_unit_test(instructions_that_the_guest_lacks_fault_where_they_are),
-        cmocka_unit_test(a_debug_trap_or_alignment_fault_is_handed_back_after_the_hosts_interrupts),
-        cmocka_unit_test(an_exit_that_nothing_can_serve_ends_with_its_cause),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

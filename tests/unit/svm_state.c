@@ -105,16 +105,3 @@ TEST(the_pat_and_the_tsc_offset_reach_the_cpu)
     assert_int_equal(vmcb_at(SAVE_AREA + 0x268, 8), guest.pat);
     assert_int_equal(vmcb_at(0x50, 8), guest.tsc_offset);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_state_comes_back_as_it_was_set),
-        cmocka_unit_test(registers_lie_where_the_cpu_reads_them),
-        cmocka_unit_test(segments_lie_there_too_with_their_attributes_packed),
-        cmocka_unit_test(the_privilege_level_is_the_dpl_of_ss_in_both_directions),
-        cmocka_unit_test(only_a_page_fault_sets_cr2),
-        cmocka_unit_test(the_pat_and_the_tsc_offset_reach_the_cpu),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

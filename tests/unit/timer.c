@@ -31,7 +31,7 @@ static int set_up(void **state)
     return 0;
 }
 
-TEST(each_goes_off_at_its_own_time)
+TEST_AFTER_SET_UP(each_goes_off_at_its_own_time)
 {
     timer_set(&second, 200);
     timer_set(&first, 100);
@@ -42,7 +42,7 @@ TEST(each_goes_off_at_its_own_time)
     assert_int_equal(fake.deadline, VMM_TIMER_NEVER);
 }
 
-TEST(a_timer_can_be_moved_and_cancelled)
+TEST_AFTER_SET_UP(a_timer_can_be_moved_and_cancelled)
 {
     timer_set(&first, 100);
     timer_set(&second, 200);
@@ -54,7 +54,7 @@ TEST(a_timer_can_be_moved_and_cancelled)
     assert_int_equal(second_at, 0);
 }
 
-TEST(held_timers_go_off_afterwards)
+TEST_AFTER_SET_UP(held_timers_go_off_afterwards)
 {
     timer_set(&first, 100);
     timers_hold(true);
@@ -64,7 +64,7 @@ TEST(held_timers_go_off_afterwards)
     assert_int_equal(first_at, 500);
 }
 
-TEST(a_period_keeps_its_phase_and_leaves_the_guest_time)
+TEST_AFTER_SET_UP(a_period_keeps_its_phase_and_leaves_the_guest_time)
 {
     fake.now = 2500000;
     timer_set_periodic(&first, 7, 1, 1000);
@@ -73,7 +73,7 @@ TEST(a_period_keeps_its_phase_and_leaves_the_guest_time)
     assert_in_range(fake.deadline - fake.now, 50000, 50010);
 }
 
-TEST(conversions_last_for_years_and_are_never_early)
+TEST_AFTER_SET_UP(conversions_last_for_years_and_are_never_early)
 {
     const uint64_t year = UINT64_C(365) * 86400;
 
@@ -83,7 +83,7 @@ TEST(conversions_last_for_years_and_are_never_early)
     assert_int_equal(periods_to_ticks(3 * year + 1, 3), year * 5000000000 + 1666666667);
 }
 
-TEST(a_halt_sleeps_past_timers_that_do_not_wake)
+TEST_AFTER_SET_UP(a_halt_sleeps_past_timers_that_do_not_wake)
 {
     halt_add_waker(after_second);
     timer_set(&first, 100);
@@ -93,24 +93,10 @@ TEST(a_halt_sleeps_past_timers_that_do_not_wake)
     assert_int_equal(fake.now, 200);
 }
 
-TEST(a_halt_that_nothing_can_end_stops_at_once)
+TEST_AFTER_SET_UP(a_halt_that_nothing_can_end_stops_at_once)
 {
     halt_add_waker(after_second);
     timer_set(&first, 100);
     assert_stops(halt_guest(), VMM_STOP_HALTED, "no device can wake it");
     assert_int_equal(fake.now, 0);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(each_goes_off_at_its_own_time, set_up),
-        cmocka_unit_test_setup(a_timer_can_be_moved_and_cancelled, set_up),
-        cmocka_unit_test_setup(held_timers_go_off_afterwards, set_up),
-        cmocka_unit_test_setup(a_period_keeps_its_phase_and_leaves_the_guest_time, set_up),
-        cmocka_unit_test_setup(conversions_last_for_years_and_are_never_early, set_up),
-        cmocka_unit_test_setup(a_halt_sleeps_past_timers_that_do_not_wake, set_up),
-        cmocka_unit_test_setup(a_halt_that_nothing_can_end_stops_at_once, set_up),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -266,19 +266,3 @@ TEST(system_errors_are_reported)
     assert_false(trace_write_end(&writer));
     fclose(file);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_writer_makes_the_stored_form),
-        cmocka_unit_test(the_reader_loses_nothing),
-        cmocka_unit_test(a_trace_may_be_larger_than_the_buffer),
-        cmocka_unit_test(an_editors_changes_and_unknown_keys_are_tolerated),
-        cmocka_unit_test(a_trace_cut_anywhere_is_reported_as_cut_off),
-        cmocka_unit_test(a_bad_beginning_or_end_is_refused),
-        cmocka_unit_test(a_bad_event_is_refused_with_its_line_and_cause),
-        cmocka_unit_test(a_line_has_a_limit),
-        cmocka_unit_test(system_errors_are_reported),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

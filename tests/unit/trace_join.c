@@ -62,14 +62,3 @@ TEST(a_failed_write_is_reported)
 {
     assert_false(join(VMX_TRACE, SVM_TRACE, 2, 8));
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(two_traces_get_one_head_and_one_end),
-        cmocka_unit_test(one_trace_stays_as_it_is_and_none_is_no_trace),
-        cmocka_unit_test(a_part_that_is_cut_off_or_no_trace_leaves_the_whole_without_an_end),
-        cmocka_unit_test(a_failed_write_is_reported),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

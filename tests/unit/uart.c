@@ -27,7 +27,14 @@ static void reset(void)
     put(MCR, uart_device.read(MCR) & 0x08);
 }
 
-TEST(powers_on_idle)
+static int set_up(void **state)
+{
+    (void)state;
+    reset();
+    return 0;
+}
+
+TEST_AFTER_SET_UP(powers_on_idle)
 {
     assert_reads(IIR, 0x01);
     assert_reads(MCR, 0x08);
@@ -37,7 +44,7 @@ TEST(powers_on_idle)
     assert_reads(DATA, 12);
 }
 
-TEST(the_divisor_hides_data_and_ier)
+TEST_AFTER_SET_UP(the_divisor_hides_data_and_ier)
 {
     put(LCR, 0x83);
     put(DATA, 0x34);
@@ -50,7 +57,7 @@ TEST(the_divisor_hides_data_and_ier)
     assert_string_equal(fake.output, "x");
 }
 
-TEST(registers_keep_only_their_own_bits)
+TEST_AFTER_SET_UP(registers_keep_only_their_own_bits)
 {
     for (unsigned reg = IER; reg <= SCRATCH; reg++)
         put((uint16_t)reg, reg == LCR ? 0x7f : 0xff);
@@ -65,7 +72,7 @@ TEST(registers_keep_only_their_own_bits)
     assert_reads(MSR, 0x20);
 }
 
-TEST(input_survives_a_driver_starting_up)
+TEST_AFTER_SET_UP(input_survives_a_driver_starting_up)
 {
     fake.input = "a\xff";
     assert_reads(LSR, 0x61);
@@ -81,7 +88,7 @@ TEST(input_survives_a_driver_starting_up)
     assert_string_equal(fake.output, "");
 }
 
-TEST(without_fifos_an_overrun_keeps_the_new_byte)
+TEST_AFTER_SET_UP(without_fifos_an_overrun_keeps_the_new_byte)
 {
     put(MCR, 0x10);
     put(DATA, 'a');
@@ -93,7 +100,7 @@ TEST(without_fifos_an_overrun_keeps_the_new_byte)
     assert_reads(LSR, 0x60);
 }
 
-TEST(a_full_fifo_keeps_the_old_bytes)
+TEST_AFTER_SET_UP(a_full_fifo_keeps_the_old_bytes)
 {
     put(MCR, 0x10);
     put(FCR, 0x01);
@@ -107,7 +114,7 @@ TEST(a_full_fifo_keeps_the_old_bytes)
     assert_reads(LSR, 0x60);
 }
 
-TEST(iir_names_the_most_urgent_cause)
+TEST_AFTER_SET_UP(iir_names_the_most_urgent_cause)
 {
     put(MCR, 0x10);
     put(IER, 0x07);
@@ -128,25 +135,4 @@ TEST(iir_names_the_most_urgent_cause)
         put(DATA, 'c');
         assert_reads(IIR, count < 4 ? 0xcc : 0xc4);
     }
-}
-
-static int set_up(void **state)
-{
-    (void)state;
-    reset();
-    return 0;
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(powers_on_idle, set_up),
-        cmocka_unit_test_setup(the_divisor_hides_data_and_ier, set_up),
-        cmocka_unit_test_setup(registers_keep_only_their_own_bits, set_up),
-        cmocka_unit_test_setup(input_survives_a_driver_starting_up, set_up),
-        cmocka_unit_test_setup(without_fifos_an_overrun_keeps_the_new_byte, set_up),
-        cmocka_unit_test_setup(a_full_fifo_keeps_the_old_bytes, set_up),
-        cmocka_unit_test_setup(iir_names_the_most_urgent_cause, set_up),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -136,16 +136,3 @@ TEST(a_round_trip_needs_a_whole_timing_and_takes_any_number_of_laps)
         assert_int_equal(finish().control.round_trip > 0, laps[i] > LAPS_PER_TIMING);
     }
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_round_is_counted_by_marker_and_bit),
-        cmocka_unit_test(the_probe_comes_before_the_bit),
-        cmocka_unit_test(a_priming_request_is_never_a_round),
-        cmocka_unit_test(a_request_counts_once),
-        cmocka_unit_test(nothing_is_timed_or_logged_outside_a_measurement),
-        cmocka_unit_test(a_round_trip_needs_a_whole_timing_and_takes_any_number_of_laps),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -1,7 +1,7 @@
 /* Against Virtio 1.1, "Block Device". */
 #include "tests/unit/fake_virtio_driver.h"
 
-TEST(sectors_are_read_and_written)
+PC_TEST(sectors_are_read_and_written)
 {
     start_device(BLOCK);
     assert_int_equal(mmio_read(region(BLOCK, CONFIG), 8), 11);
@@ -14,7 +14,7 @@ TEST(sectors_are_read_and_written)
     assert_memory_equal(&disk[8 * 512 - 1], "\x03\x09", 2);
 }
 
-TEST(the_last_sector_is_whole_though_the_file_is_not)
+PC_TEST(the_last_sector_is_whole_though_the_file_is_not)
 {
     start_device(BLOCK);
     assert_int_equal(block_request(0, 10, 512), 0);
@@ -26,7 +26,7 @@ TEST(the_last_sector_is_whole_though_the_file_is_not)
     assert_int_equal(peek(BUFFER + 511, 2), 0x00ee);
 }
 
-TEST(a_request_may_be_cut_anywhere)
+PC_TEST(a_request_may_be_cut_anywhere)
 {
     start_device(BLOCK);
     poke(0x2000, 4 << 8, 8);
@@ -37,7 +37,7 @@ TEST(a_request_may_be_cut_anywhere)
     assert_int_equal(used_length(BLOCK, 0, 0), 513);
 }
 
-TEST(a_bad_request_gets_a_status_and_the_device_goes_on)
+PC_TEST(a_bad_request_gets_a_status_and_the_device_goes_on)
 {
     start_device(BLOCK);
     assert_int_equal(block_request(0, 10, 1024), 1);
@@ -51,7 +51,7 @@ TEST(a_bad_request_gets_a_status_and_the_device_goes_on)
     assert_string_equal(ram + BUFFER, "airlock");
 }
 
-TEST(the_indices_wrap_and_interrupts_can_be_declined)
+PC_TEST(the_indices_wrap_and_interrupts_can_be_declined)
 {
     start_device(BLOCK);
     poke(AVAILABLE(BLOCK, 0), 1, 2);
@@ -59,16 +59,4 @@ TEST(the_indices_wrap_and_interrupts_can_be_declined)
         assert_int_equal(block_request(4, 0, 0), 0);
     assert_int_equal(used_count(BLOCK, 0), 4);
     assert_int_equal(mmio_read(region(BLOCK, ISR), 1), 0);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(sectors_are_read_and_written),
-        PC_TEST(the_last_sector_is_whole_though_the_file_is_not),
-        PC_TEST(a_request_may_be_cut_anywhere),
-        PC_TEST(a_bad_request_gets_a_status_and_the_device_goes_on),
-        PC_TEST(the_indices_wrap_and_interrupts_can_be_declined),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -38,21 +38,21 @@ static void start_both(void)
         assert_failed_alone(NET, reason);                                                          \
     } while (0)
 
-TEST(a_loop)
+PC_TEST(a_loop)
 {
     assert_fails_both("loops", {0, 16, NEXT, 0});
     assert_fails_both("loops", {0, 16, NEXT, 1}, {16, 1, NEXT | WRITE, 2},
                       {32, 0, NEXT | WRITE, 1});
 }
 
-TEST(an_address_outside_the_guest)
+PC_TEST(an_address_outside_the_guest)
 {
     assert_fails_both("outside the guest's RAM", {0, 16, NEXT, 1}, {RAM_SIZE + 1, 1, WRITE, 0});
     assert_fails_both("outside the guest's RAM", {UINT64_MAX - 7, 16, 0, 0});
     assert_fails_both("outside the guest's RAM", {0xfee00000, 16, 0, 0});
 }
 
-TEST(an_absurd_length)
+PC_TEST(an_absurd_length)
 {
     assert_fails_both("length", {0, 16, NEXT, 1}, {16, UINT32_MAX, WRITE, 0});
     assert_fails_both("length", {RAM_SIZE - 15, 16, 0, 0});
@@ -66,14 +66,14 @@ TEST(an_absurd_length)
     assert_failed_alone(BLOCK, "or its status");
 }
 
-TEST(a_chain_against_the_rules)
+PC_TEST(a_chain_against_the_rules)
 {
     assert_fails_both("outside the queue", {0, 16, NEXT, QUEUE_SIZE});
     assert_fails_both("indirect", {0, 16, 4, 0});
     assert_fails_both("follows", {16, 1, NEXT | WRITE, 1}, {0, 16, 0, 0});
 }
 
-TEST(a_ring_against_the_rules)
+PC_TEST(a_ring_against_the_rules)
 {
     start_both();
     poke(AVAILABLE(BLOCK, 0) + 2, QUEUE_SIZE + 1, 2);
@@ -84,7 +84,7 @@ TEST(a_ring_against_the_rules)
     assert_failed_alone(NET, "outside the queue");
 }
 
-TEST(a_queue_that_cannot_be_enabled)
+PC_TEST(a_queue_that_cannot_be_enabled)
 {
     static const uint64_t settings[][3] = {
         {0x18, 2, 0},
@@ -118,7 +118,7 @@ static uint64_t next_random(void)
 
 /* Mostly plausible numbers, so that chains get far. The sanitiser watches RAM's and the disk's
  * ends. */
-TEST(random_chains_and_registers_stay_inside_the_guest)
+PC_TEST(random_chains_and_registers_stay_inside_the_guest)
 {
     unsigned served = 0;
     unsigned failed = 0;
@@ -144,18 +144,4 @@ TEST(random_chains_and_registers_stay_inside_the_guest)
         failed += (status_of(slot) & NEEDS_RESET) != 0;
     }
     assert_true(served > 1000 && failed > 1000);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(a_loop),
-        PC_TEST(an_address_outside_the_guest),
-        PC_TEST(an_absurd_length),
-        PC_TEST(a_chain_against_the_rules),
-        PC_TEST(a_ring_against_the_rules),
-        PC_TEST(a_queue_that_cannot_be_enabled),
-        PC_TEST(random_chains_and_registers_stay_inside_the_guest),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -41,13 +41,13 @@ static void start_with_inbox(void)
         assert_memory_equal(ram + INBOX, "\0\0\0\0\0\0\0\0\0\0\x01\0" frame, 11 + sizeof(frame));  \
     } while (0)
 
-TEST(it_has_an_address_and_an_mtu)
+PC_TEST(it_has_an_address_and_an_mtu)
 {
     assert_int_equal(mmio_read(region(NET, CONFIG), 4), 0x000a0002);
     assert_int_equal(mmio_read(region(NET, CONFIG) + 10, 2), 1500);
 }
 
-TEST(arp_is_answered_for_the_far_end_alone)
+PC_TEST(arp_is_answered_for_the_far_end_alone)
 {
     start_with_inbox();
     send(ARP_REQUEST GUEST_IP);
@@ -57,14 +57,14 @@ TEST(arp_is_answered_for_the_far_end_alone)
     assert_int_equal(used_count(NET, 1), 2);
 }
 
-TEST(a_ping_is_answered)
+PC_TEST(a_ping_is_answered)
 {
     start_with_inbox();
     send(PING "padding");
     assert_received(INWARD ICMP_IP FAR_IP GUEST_IP "\x00\x00\x87\xfc\x00\x01\x00\x02x");
 }
 
-TEST(port_7_echoes_and_port_9_only_counts)
+PC_TEST(port_7_echoes_and_port_9_only_counts)
 {
     uint64_t before = far_end_udp_bytes();
 
@@ -77,7 +77,7 @@ TEST(port_7_echoes_and_port_9_only_counts)
     assert_int_equal(far_end_udp_bytes() - before, 4);
 }
 
-TEST(an_answer_with_no_buffer_and_a_giant_frame_are_dropped)
+PC_TEST(an_answer_with_no_buffer_and_a_giant_frame_are_dropped)
 {
     start_device(NET);
     send(PING);
@@ -98,7 +98,7 @@ static uint32_t answer_size(const char *frame, uint32_t size, size_t flipped)
     return answer;
 }
 
-TEST(a_short_or_damaged_frame_gets_no_answer)
+PC_TEST(a_short_or_damaged_frame_gets_no_answer)
 {
     for (uint32_t size = 1; size < 42; size++) {
         assert_int_equal(answer_size(ARP_REQUEST FAR_IP, size, SIZE_MAX), 0);
@@ -108,17 +108,4 @@ TEST(a_short_or_damaged_frame_gets_no_answer)
     assert_int_equal(answer_size(UDP_TO("\x07"), 44, 39), 0);
     for (size_t flipped = 12; flipped < 34; flipped++)
         assert_int_equal(answer_size(UDP_TO("\x07"), 44, flipped), 0);
-}
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        PC_TEST(it_has_an_address_and_an_mtu),
-        PC_TEST(arp_is_answered_for_the_far_end_alone),
-        PC_TEST(a_ping_is_answered),
-        PC_TEST(port_7_echoes_and_port_9_only_counts),
-        PC_TEST(an_answer_with_no_buffer_and_a_giant_frame_are_dropped),
-        PC_TEST(a_short_or_damaged_frame_gets_no_answer),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -123,18 +123,3 @@ TEST(it_may_take_256_mib_and_no_more)
     file.data.p_memsz++;
     assert_contains(problem(), "more than 256 MiB");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(memory_is_counted_in_whole_pages),
-        cmocka_unit_test(it_must_be_an_x86_64_elf_file),
-        cmocka_unit_test(segments_may_reach_both_limits_but_pass_neither),
-        cmocka_unit_test(a_segment_cannot_wrap_round_or_lie_in_the_hypervisor),
-        cmocka_unit_test(segments_share_no_page_and_come_in_order),
-        cmocka_unit_test(no_segment_is_writable_and_executable),
-        cmocka_unit_test(the_entry_point_lies_in_code),
-        cmocka_unit_test(it_may_take_256_mib_and_no_more),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

@@ -103,14 +103,3 @@ TEST(bits_that_must_be_1_are_set)
     assert_null(choose(VMX_PRIMARY, EVERYTHING | reserved));
     assert_int_equal(controls[VMX_PRIMARY], used_in(VMX_PRIMARY) | reserved);
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(nothing_else_is_turned_on_or_needed),
-        cmocka_unit_test(each_missing_capability_is_named),
-        cmocka_unit_test(each_missing_option_is_left_off),
-        cmocka_unit_test(bits_that_must_be_1_are_set),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}

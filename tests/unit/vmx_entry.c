@@ -106,13 +106,3 @@ TEST(an_nmi_in_the_guest_halts_the_cpu_if_another_has_failed)
 {
     assert_string_equal(reason_for(VMCS_EXIT_EVENT, EVENT_VALID | VECTOR_NMI), "halted");
 }
-
-int main(void)
-{
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_refused_instruction_is_explained_and_ring_0_gets_its_spec_ctrl_back),
-        cmocka_unit_test(a_rejected_state_is_told_from_that),
-        cmocka_unit_test(an_nmi_in_the_guest_halts_the_cpu_if_another_has_failed),
-    };
-    return cmocka_run_group_tests(tests, NULL, NULL);
-}
