@@ -36,9 +36,10 @@ static void explain_x86(char *text, size_t size, const struct decision *decision
            decision->defences.spec_ctrl & SPEC_CTRL_STIBP ? ", STIBP" : "");
 }
 
-static void explain_arm64(char *text, size_t size, const struct decision *decision)
+static void explain_arm64(char *text, size_t size, const struct decision *decision, bool has_ecbhb)
 {
-    format(text, size, "Spectre v2: %s\n%s\n%s", decision->status, decision->reason,
+    format(text, size, "Spectre v2: %s\n%s\n%s%s", decision->status, decision->reason,
+           has_ecbhb ? "This core has ECBHB, so it needs no defence on entry.\n" : "",
            decision->own_counts ? "bhb_counts= changes the loop, which may then be too short.\n"
                                 : "");
 }
@@ -60,7 +61,8 @@ void describe_decision(struct boot_words *words, const struct decision *decision
            decision->own_counts ? defences->bhb_outer : 0,
            decision->own_counts ? defences->bhb_inner : 0);
     if (real->architecture == ARCHITECTURE_ARM64)
-        explain_arm64(words->verdict, sizeof(words->verdict), decision);
+        explain_arm64(words->verdict, sizeof(words->verdict), decision,
+                      decision->profile == NULL && real->arm64.ecbhb != 0);
     else
         explain_x86(words->verdict, sizeof(words->verdict), decision, real->smt_active);
 }

@@ -47,7 +47,7 @@ static void begin_scenario(struct analysis *analysis, const struct scenario *sce
                                     (analysis->scenario_count + 1) * sizeof(*analysis->scenarios));
     analysis->scenarios[analysis->scenario_count++] =
         (struct scenario_result){.scenario = *scenario};
-    checker_start(&analysis->checker, scenario);
+    upgrade_start(&analysis->upgrade, &analysis->checker, scenario);
     for (size_t i = 0; i < analysis->profile_count; i++) {
         model_free(analysis->models[i]);
         analysis->models[i] =
@@ -107,7 +107,7 @@ void analysis_add(struct analysis *analysis, const struct event *event)
     struct scenario_result *scenario = current_scenario(analysis);
     if (scenario != NULL) {
         scenario->instructions += event->instructions;
-        checker_add(&analysis->checker, event);
+        upgrade_add(&analysis->upgrade, &analysis->checker, event);
     }
     if (event->kind == EVENT_SCENARIO)
         begin_scenario(analysis, &event->scenario);

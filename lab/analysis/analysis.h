@@ -2,7 +2,7 @@
 #ifndef LAB_ANALYSIS_ANALYSIS_H
 #define LAB_ANALYSIS_ANALYSIS_H
 
-#include "lab/analysis/checker.h"
+#include "lab/analysis/upgrade.h"
 #include "lib/measure/advantage.h"
 #include "lib/policy/profiles.h"
 
@@ -35,6 +35,7 @@ struct analysis {
     const struct cpu_profile *profiles;
     size_t profile_count;
     struct model **models; /* for the latest scenario: one for each profile, or NULL */
+    struct upgrade upgrade;
     struct checker checker;
 };
 

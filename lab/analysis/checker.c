@@ -1,195 +1,230 @@
 #include "lab/analysis/checker.h"
 
-#include "lab/analysis/entry_rule.h"
-#include "lab/analysis/host_rules.h"
-#include "lib/speculation.h"
+#include "lib/format.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
-#define CAUSE_SIZE 128
+#define PART_SIZE 128
 
-/*
- * The checker has its own copy of these counts, so that a mistake in the hypervisor's shows. The
- * calls and returns matter because a CPU may replay a flat loop without recording its branches.
- */
-static const struct clear_counts needed_for[DEFENCE_COUNT] = {
-    [DEFENCE_BHB_SHORT] = {.branches = 62, .calls = 6, .returns = 6},
-    [DEFENCE_BHB_LONG] = {.branches = 194, .calls = 13, .returns = 13},
-};
-
-static struct clear_counts needed_in(const struct scenario *scenario)
+static PRINTF_LIKE(2) void object(struct check *check, const char *pattern, ...)
 {
-    uint64_t outer = scenario->bhb_outer;
+    va_list arguments;
 
-    if (outer == 0)
-        return needed_for[scenario->defence];
-    return (struct clear_counts){2 * (outer * scenario->bhb_inner + outer + 1), outer + 1,
-                                 outer + 1};
+    va_start(arguments, pattern);
+    if (check->first_violation[0] == '\0')
+        vformat(check->first_violation, sizeof(check->first_violation), pattern, arguments);
+    va_end(arguments);
 }
 
-static bool selected_clear(const struct checker *checker)
+static const char *what_came(const struct scenario *scenario, uint32_t signals)
 {
-    enum defence defence = checker->scenario.defence;
-    return defence == DEFENCE_BHB_SHORT || defence == DEFENCE_BHB_LONG;
+    bool arm64 = scenario->architecture == ARCHITECTURE_ARM64;
+
+    if (signals & SIGNAL_RETURN)
+        return arm64 ? "a return at EL2" : "a return";
+    if (signals & SIGNAL_INDIRECT)
+        return arm64 ? "an indirect branch at EL2" : "an indirect branch";
+    return arm64 ? "the VMM" : "ring 3";
 }
 
-static bool owes_flush(const struct checker *checker, const struct checker_cpu *cpu)
+static void explain(struct checker *checker, size_t index, const struct event *event,
+                    uint32_t signals)
 {
-    return checker->scenario.defence != DEFENCE_NONE && cpu->guest_ran && !cpu->flushed;
+    const struct checker_cpu *cpu = &checker->cpus[event->cpu];
+    const char *missing = rules[index].paid_by[cpu->debts[index].step].missing;
+    char text[CHECK_MESSAGE_SIZE] = "";
+    char of_clear[PART_SIZE];
+    size_t length = 0;
+
+    explain_clear(of_clear, sizeof(of_clear), &cpu->source.clear, &checker->scenario);
+    for (struct text rest = text_of(rules[index].objection); rest.start != rest.end;) {
+        char *to = text + length;
+        size_t room = sizeof(text) - length;
+
+        if (text_take(&rest, "{what}"))
+            length += format(to, room, "%s", what_came(&checker->scenario, signals));
+        else if (text_take(&rest, "{at}"))
+            length += format(to, room, "0x%lx", event->branch.from);
+        else if (text_take(&rest, "{cpu}"))
+            length += format(to, room, "%u", event->cpu);
+        else if (text_take(&rest, "{missing}"))
+            length += format(to, room, "%s", missing != NULL ? missing : of_clear);
+        else
+            length += format(to, room, "%c", *rest.start++);
+    }
+    object(&checker->check, "%s", text);
 }
 
-static void explain_missing_flush(const struct checker *checker, const struct checker_cpu *cpu,
-                                  char cause[CAUSE_SIZE])
+/* A trace is judged on what it could record, so a step that it could not counts as taken. */
+static void pay(struct debt *debt, const struct rule *rule, uint32_t signals, bool detailed)
 {
-    const char *defence = defence_kinds[checker->scenario.defence].name;
-    const struct clear_counts *needed = &checker->needed;
+    uint32_t taken = signals | (detailed ? 0 : SIGNALS_OF_DETAIL);
 
-    if (!selected_clear(checker))
-        snprintf(cause, CAUSE_SIZE, "no IBPB was issued");
-    else if (cpu->progress == CLEAR_NOT_ENTERED)
-        snprintf(cause, CAUSE_SIZE, "the BHB sequence did not run");
-    else if (cpu->progress == CLEAR_RUNNING)
-        snprintf(cause, CAUSE_SIZE, "the BHB sequence did not finish");
-    else if (cpu->clear.branches < needed->branches)
-        snprintf(cause, CAUSE_SIZE, "the BHB sequence took %" PRIu64 " branches, %s needs %" PRIu64,
-                 cpu->clear.branches, defence, needed->branches);
-    else
-        snprintf(cause, CAUSE_SIZE,
-                 "the BHB sequence made %" PRIu64 " calls and %" PRIu64
-                 " returns, %s needs %" PRIu64 " of each",
-                 cpu->clear.calls, cpu->clear.returns, defence, needed->calls);
+    while (debt->step < MAX_STEPS && (rule->paid_by[debt->step].signals & taken))
+        debt->step++;
+    if (debt->step == MAX_STEPS || rule->paid_by[debt->step].signals == 0)
+        debt->state = DEBT_PAID;
 }
 
-static void record_violation(struct checker *checker, const struct checker_cpu *cpu)
+static void settle(struct checker *checker, size_t index, const struct event *event,
+                   uint32_t signals)
 {
     struct check *check = &checker->check;
-    check->violations++;
-    if (check->first_violation[0] != '\0')
-        return;
-    char cause[CAUSE_SIZE];
-    explain_missing_flush(checker, cpu, cause);
-    snprintf(check->first_violation, sizeof check->first_violation,
-             "ring 3 followed guest code on CPU %td: %s", cpu - checker->cpus, cause);
-}
+    struct debt *debt = &checker->cpus[event->cpu].debts[index];
+    bool is_defence = rules[index].role == ROLE_DEFENCE;
 
-static void enter_ring3(struct checker *checker, struct checker_cpu *cpu)
-{
-    checker->check.ring3_entries++;
-    if (cpu->guest_ran)
-        checker->check.ring3_entries_after_guest++;
-    if (cpu->flushed)
-        checker->check.flushes++;
-    if (owes_flush(checker, cpu))
-        record_violation(checker, cpu);
-    *cpu = (struct checker_cpu){.mode = MODE_HOST_USER};
-}
-
-/* Guest code undoes a flush, or the part of one, that came before it. */
-static void enter_guest(struct checker *checker, struct checker_cpu *cpu, enum mode mode)
-{
-    if (cpu->flushed && selected_clear(checker))
-        checker->check.spare_clears++;
-    else if (cpu->flushed)
-        checker->check.spare_ibpbs++;
-    *cpu = (struct checker_cpu){.mode = mode, .guest_ran = true};
-}
-
-static void change_mode(struct checker *checker, struct checker_cpu *cpu, enum mode mode)
-{
-    if (mode == cpu->mode)
-        return;
-    if (mode_is_guest(cpu->mode) && !mode_is_guest(mode))
-        checker->check.vm_exits++;
-
-    if (mode_is_guest(mode))
-        enter_guest(checker, cpu, mode);
-    else if (mode == MODE_HOST_USER)
-        enter_ring3(checker, cpu);
-    else
-        cpu->mode = mode;
-}
-
-static void finish_clear(struct checker *checker, struct checker_cpu *cpu)
-{
-    const struct clear_counts *needed = &checker->needed;
-    cpu->progress = CLEAR_FINISHED;
-    range_add(&checker->check.clear_branches, cpu->clear.branches);
-
-    if (!selected_clear(checker) || !owes_flush(checker, cpu))
-        checker->check.spare_clears++;
-    else
-        cpu->flushed = cpu->clear.branches >= needed->branches &&
-                       cpu->clear.calls >= needed->calls && cpu->clear.returns >= needed->returns;
-}
-
-static void follow_branch(struct checker *checker, struct checker_cpu *cpu,
-                          const struct branch *branch)
-{
-    bool from_inside = is_in_clear(&checker->scenario, branch->from);
-    bool to_inside = is_in_clear(&checker->scenario, branch->to);
-    if (!from_inside && to_inside) {
-        cpu->progress = CLEAR_RUNNING;
-        cpu->clear = (struct clear_counts){0};
+    if (debt->state == DEBT_PAID) {
+        check->rules[index].kept++;
+        check->flushes += is_defence;
+    } else if (debt->state == DEBT_OWED) {
+        check->rules[index].broken++;
+        ++*(is_defence ? &check->violations : &check->other_violations);
+        explain(checker, index, event, signals);
     }
-    if (!from_inside || cpu->progress != CLEAR_RUNNING)
-        return;
-    if (!to_inside) {
-        finish_clear(checker, cpu);
-        return;
+    *debt = (struct debt){.state = DEBT_NONE};
+}
+
+static void count_spare(struct check *check, uint32_t signals)
+{
+    check->spare_ibpbs += (signals & SIGNAL_BARRIER) != 0;
+    check->spare_clears += (signals & SIGNAL_CLEAR_ENDED) != 0;
+}
+
+/* The signals that a payment by this rule ends with, whether or not it is enough. */
+static uint32_t spent_by(const struct rule *rule)
+{
+    uint32_t first = rule->role != ROLE_SIDE ? rule->paid_by[0].signals : 0;
+    return first & SIGNAL_WHOLE_CLEAR ? SIGNAL_CLEAR_ENDED : first;
+}
+
+/* Returns those of the signals that went toward protecting the VMM. */
+static uint32_t follow_rule(struct checker *checker, size_t index, const struct event *event,
+                            uint32_t signals)
+{
+    const struct rule *rule = &rules[index];
+    struct debt *debt = &checker->cpus[event->cpu].debts[index];
+    uint32_t used = debt->state == DEBT_OWED ? spent_by(rule) : 0;
+
+    if (signals & rule->due_before)
+        settle(checker, index, event, signals);
+    if (debt->state == DEBT_OWED)
+        pay(debt, rule, signals, checker->scenario.flags & SCENARIO_DETAILED);
+
+    /* An interrupt can take the CPU from a VMM before its first instruction. That is no waste. */
+    debt->tried |= debt->state == DEBT_PAID && (signals & (SIGNAL_IRET | SIGNAL_OTHER_GUEST));
+    if (signals & rule->owed_after) {
+        if (debt->state == DEBT_PAID && !debt->tried)
+            count_spare(&checker->check, spent_by(rule));
+        *debt = (struct debt){.state = DEBT_OWED};
     }
-    cpu->clear.branches++;
-    cpu->clear.calls += branch->kind == BRANCH_CALL || branch->kind == BRANCH_INDIRECT_CALL;
-    cpu->clear.returns += branch->kind == BRANCH_RETURN;
+    return used;
 }
 
-static void follow_msr_write(struct checker *checker, struct checker_cpu *cpu,
-                             const struct msr_write *write)
+static void count_trips(struct check *check, struct checker_cpu *cpu, uint32_t signals)
 {
-    if (!is_prediction_barrier(write->index, write->value))
-        return;
-    if (checker->scenario.defence == DEFENCE_IBPB && owes_flush(checker, cpu))
-        cpu->flushed = true;
-    else
-        checker->check.spare_ibpbs++;
-}
-
-/* An interrupt can take the CPU from a VMM before its first instruction. Its flush was no waste. */
-static void change_guest(struct checker_cpu *cpu)
-{
-    if (cpu->flushed)
-        *cpu = (struct checker_cpu){.mode = cpu->mode};
-}
-
-void checker_start(struct checker *checker, const struct scenario *scenario)
-{
-    *checker = (struct checker){.scenario = *scenario, .needed = needed_in(scenario)};
+    if (signals & SIGNAL_VMM) {
+        check->ring3_entries++;
+        check->ring3_entries_after_guest += cpu->guest_ran;
+    }
+    if (signals & (SIGNAL_VMM | SIGNAL_GUEST))
+        cpu->guest_ran = signals & SIGNAL_GUEST;
+    check->guest_changes += (signals & SIGNAL_OTHER_GUEST) != 0;
+    if (signals & SIGNAL_CLEAR_ENDED)
+        range_add(&check->clear_branches, cpu->source.clear.branches);
 }
 
 void checker_add(struct checker *checker, const struct event *event)
 {
+    struct check *check = &checker->check;
     struct checker_cpu *cpu = &checker->cpus[event->cpu];
-    if (mode_is_guest(cpu->mode))
-        checker->check.guest_instructions += event->instructions;
+    bool was_in_guest = mode_is_guest(cpu->source.mode);
+    uint32_t signals = signals_of(&cpu->source, &checker->scenario, event);
+    uint32_t used = 0;
 
-    host_rules_add(checker, event);
-    if (checker->scenario.architecture == ARCHITECTURE_ARM64)
-        entry_rule_add(checker, cpu, event);
-    else if (event->kind == EVENT_MODE)
-        change_mode(checker, cpu, event->mode);
-    else if (event->kind == EVENT_BRANCH && cpu->mode == MODE_HOST_KERNEL)
-        follow_branch(checker, cpu, &event->branch);
-    else if (event->kind == EVENT_MSR_WRITE && cpu->mode == MODE_HOST_KERNEL)
-        follow_msr_write(checker, cpu, &event->msr_write);
-    else if (event->kind == EVENT_OPERATION && event->operation == OPERATION_CR3_WRITE)
-        change_guest(cpu);
+    check->guest_instructions += was_in_guest ? event->instructions : 0;
+    check->vm_exits += was_in_guest && !mode_is_guest(cpu->source.mode);
+    if (signals == 0)
+        return;
+
+    if (signals & SIGNAL_REFUSED_BARRIER) {
+        check->other_violations++;
+        object(check,
+               "ring 0 wrote 0x%lx to PRED_CMD on CPU %u, for which this CPU would raise #GP",
+               event->msr_write.value, event->cpu);
+    }
+    for (size_t i = 0; i < rule_count; i++) {
+        if (check->rules[i].in_force)
+            used |= follow_rule(checker, i, event, signals);
+    }
+    /* arm64's loop has been paid for by the time that it is left. */
+    if (checker->scenario.architecture == ARCHITECTURE_X86)
+        count_spare(check, signals & ~used);
+    count_trips(check, cpu, signals);
+}
+
+void checker_start(struct checker *checker, const struct scenario *scenario)
+{
+    struct check *check = &checker->check;
+    uint32_t unfounded = scenario->flags;
+
+    *checker = (struct checker){.scenario = *scenario};
+    check->may_waste = scenario->flags & SCENARIO_MAY_WASTE;
+    for (size_t i = 0; i < rule_count; i++) {
+        check->rules[i].in_force = rule_is_in_force(&rules[i], scenario);
+        unfounded &= check->rules[i].in_force ? ~rules[i].claim : UINT32_MAX;
+    }
+    for (size_t i = 0; i < rule_count; i++) {
+        if (!(unfounded & rules[i].claim))
+            continue;
+        check->other_violations++;
+        unfounded &= ~rules[i].claim;
+        object(check, "the log names a defence that is not in force: %s", rules[i].name);
+    }
 }
 
 enum check_outcome check_outcome(const struct check *check)
 {
+    bool selected = false;
+    bool came_due = true;
+
+    for (size_t i = 0; i < rule_count; i++) {
+        if (check->rules[i].in_force && rules[i].role != ROLE_SIDE) {
+            selected = true;
+            came_due = came_due && check->rules[i].kept > 0;
+        }
+    }
     if (check->violations > 0 || check->other_violations > 0)
         return CHECK_VIOLATED;
     if (check->guest_instructions == 0)
         return CHECK_NO_GUEST;
-    return check->spare_clears > 0 ? CHECK_WASTEFUL : CHECK_PASSED;
+    if (check->spare_clears > 0 && !check->may_waste)
+        return CHECK_WASTEFUL;
+    if (selected ? !came_due : check->ring3_entries_after_guest == 0)
+        return CHECK_NEVER_DUE;
+    return selected ? CHECK_PASSED : CHECK_NOTHING_SELECTED;
+}
+
+static const struct {
+    const char *name, *objection;
+} outcomes[] = {
+    [CHECK_VIOLATED] = {"failed", NULL},
+    [CHECK_NO_GUEST] = {"nothing-to-check",
+                        "no guest instruction ran, so there was nothing to check"},
+    [CHECK_WASTEFUL] = {"failed",
+                        "the BHB was cleared when no flush was owed, or with no ring 3 to follow"},
+    [CHECK_NEVER_DUE] = {"nothing-to-check",
+                         "the VMM never ran after guest code, so there was nothing to check"},
+    [CHECK_NOTHING_SELECTED] = {"nothing-selected", NULL},
+    [CHECK_PASSED] = {"passed", NULL},
+};
+
+const char *check_outcome_name(const struct check *check)
+{
+    return outcomes[check_outcome(check)].name;
+}
+
+const char *check_objection(const struct check *check)
+{
+    enum check_outcome outcome = check_outcome(check);
+    return outcome == CHECK_VIOLATED ? check->first_violation : outcomes[outcome].objection;
 }

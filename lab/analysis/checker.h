@@ -1,12 +1,12 @@
 /*
- * Observed evidence: did the selected flush run, on the same CPU, between guest code and ring 3?
- * The checker reads what was executed and knows nothing about predictors.
+ * Observed evidence: were the rules of rules.c kept, on each CPU? The checker reads what was
+ * executed. It knows nothing about predictors, nor about whose hypervisor ran.
  */
 #ifndef LAB_ANALYSIS_CHECKER_H
 #define LAB_ANALYSIS_CHECKER_H
 
 #include "lab/analysis/range.h"
-#include "lab/trace/event.h"
+#include "lab/analysis/rules.h"
 
 #define CHECK_MESSAGE_SIZE 192
 
@@ -15,15 +15,21 @@ struct check {
     uint64_t guest_instructions;
     uint64_t vm_exits;
     uint64_t ring3_entries;
-    uint64_t ring3_entries_after_guest; /* flushes + violations, unless the defence is none */
-    uint64_t flushes;                   /* entries for which the selected flush had been run */
-    uint64_t violations;                /* entries for which it was still owed */
-    uint64_t guest_changes;             /* times that a CPU turned to another guest */
-    uint64_t other_violations;          /* of the rules in host_rules.h */
+    uint64_t ring3_entries_after_guest;
+    uint64_t guest_changes; /* times that a CPU turned to another guest */
 
-    /* Spare: run when none of its kind was owed, or followed by guest code and not by ring 3. */
+    /* How often each rule came due, and was paid or not. Indexed like `rules`. */
+    struct rule_count {
+        bool in_force;
+        uint64_t kept, broken;
+    } rules[MAX_RULES];
+    uint64_t flushes, violations; /* the same, for the scenario's defence */
+    uint64_t other_violations;
+
+    /* Spare: run when none of its kind was owed, or undone by guest code before it came due. */
     uint64_t spare_clears;
     uint64_t spare_ibpbs; /* no fault of the hypervisor's, since a guest may ask for one */
+    bool may_waste;       /* the hypervisor does not promise to have no spare clears */
 
     struct range clear_branches; /* taken in each complete run through the BHB sequence */
     char first_violation[CHECK_MESSAGE_SIZE]; /* or "" */
@@ -31,47 +37,40 @@ struct check {
 
 /* The first that applies. */
 enum check_outcome {
-    CHECK_VIOLATED, /* ring 3 followed guest code without the flush, or another rule broke */
-    CHECK_NO_GUEST, /* no guest instruction ran, so the scenario proves nothing */
-    CHECK_WASTEFUL, /* safe, but there were spare BHB clears */
+    CHECK_VIOLATED,         /* a rule broke, or the status names a defence that is not in force */
+    CHECK_NO_GUEST,         /* no guest instruction ran, so the scenario proves nothing */
+    CHECK_WASTEFUL,         /* safe, but there were spare BHB clears */
+    CHECK_NEVER_DUE,        /* a guest ran, but what the defence protects never followed it */
+    CHECK_NOTHING_SELECTED, /* no rule protects the VMM, and the others were kept */
     CHECK_PASSED,
 };
 
 enum check_outcome check_outcome(const struct check *check);
 
-/* What happened inside the BHB sequence. */
-struct clear_counts {
-    uint64_t branches, calls, returns;
-};
+/* As reports have it: passed, failed, nothing-selected or nothing-to-check. */
+const char *check_outcome_name(const struct check *check);
 
-enum clear_progress {
-    CLEAR_NOT_ENTERED,
-    CLEAR_RUNNING,
-    CLEAR_FINISHED,
-};
+/* NULL if the checker is content, else its objection. */
+const char *check_objection(const struct check *check);
 
-struct checker_cpu {
-    enum mode mode;
-    bool guest_ran;               /* since this CPU was last in ring 3 */
-    bool flushed;                 /* the selected flush has run since that guest code */
-    enum clear_progress progress; /* of the latest run through the BHB sequence */
-    struct clear_counts clear;
-};
-
-/* For the rules in host_rules.h. */
-struct host_state {
-    bool unguarded; /* IBRS has not been written since less privileged code ran, or is dropped */
-    bool trained;   /* a guest or its VMM has run since the last IBPB */
-    bool has_left;  /* one has run at all */
-    bool changing;  /* the address space has changed since the last one ran */
+struct debt {
+    enum {
+        DEBT_NONE,
+        DEBT_OWED,
+        DEBT_PAID
+    } state;
+    uint8_t step; /* the next one, while it is owed */
+    bool tried;   /* the CPU has set out for ring 3 since it was paid */
 };
 
 struct checker {
     struct scenario scenario;
-    struct clear_counts needed;
-    struct host_state hosts[TRACE_MAX_CPUS];
     struct check check;
-    struct checker_cpu cpus[TRACE_MAX_CPUS];
+    struct checker_cpu {
+        struct signal_source source;
+        bool guest_ran; /* since this CPU was last in ring 3 */
+        struct debt debts[MAX_RULES];
+    } cpus[TRACE_MAX_CPUS];
 };
 
 void checker_start(struct checker *checker, const struct scenario *scenario);

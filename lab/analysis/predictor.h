@@ -82,9 +82,4 @@ uint64_t predictor_peek(const struct predictor *predictor, enum predictor_table 
 /* IBPB, or Arm's MMU toggle: empties every table, and leaves the history alone. */
 void predictor_barrier(struct predictor *predictor);
 
-static inline bool branch_is_indirect(const struct branch *branch)
-{
-    return branch->kind == BRANCH_INDIRECT_JUMP || branch->kind == BRANCH_INDIRECT_CALL;
-}
-
 #endif

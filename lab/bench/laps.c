@@ -1,6 +1,5 @@
 #include "lab/bench/laps.h"
 
-#include "lab/report/report.h"
 #include "lab/system/fail.h"
 #include "lab/trace/file.h"
 
@@ -63,7 +62,7 @@ void laps_add(struct laps *laps, const struct event *event)
 
 static const struct laps *checked(const struct laps *laps, size_t number)
 {
-    const char *objection = report_objection(&laps->checker.check);
+    const char *objection = check_objection(&laps->checker.check);
 
     if (objection != NULL)
         fail(STATUS_CHECK_FAILED, "the checker objects to scenario %zu of the benchmark: %s",

@@ -95,8 +95,9 @@ static json_t *check_json(const struct traffic_run *run)
 {
     const struct check *check = &run->laps.checker.check;
 
-    return json_pack("{s:s, s:s, s:b, s:o, s:o, s:o}", "defence", defence_kinds[run->defence].name,
-                     "evidence", "observed", "passed", check_outcome(check) == CHECK_PASSED,
+    return json_pack("{s:s, s:s, s:b, s:s, s:o, s:o, s:o}", "defence",
+                     defence_kinds[run->defence].name, "evidence", "observed", "passed",
+                     check_objection(check) == NULL, "outcome", check_outcome_name(check),
                      "ring3_entries_after_guest", json_count(check->ring3_entries_after_guest),
                      "flushes", json_count(check->flushes), "violations",
                      json_count(check->violations));

@@ -15,6 +15,16 @@ static bool is_trace_line(const char *line)
     return strncmp(line + 1 + strspn(line + 1, "0123456789"), ").[", 3) == 0;
 }
 
+/* A guest is known by where its RAM begins. */
+static uint64_t guest_at(const struct session *session, uint64_t physical)
+{
+    size_t count = session->guest_ram_count;
+
+    while (count > 0 && session->guest_ram[count - 1] > physical)
+        count--;
+    return count > 0 ? session->guest_ram[count - 1] : 0;
+}
+
 /*
  * (CPU).[TICK] [PHYSICAL] CS:RIP (unk. ctxt): DISASSEMBLY ; BYTES
  *
@@ -43,6 +53,7 @@ static bool read_instruction(const struct session *session, struct instruction *
         instruction->mode = user ? MODE_GUEST_USER : MODE_GUEST_KERNEL;
     else
         instruction->mode = user ? MODE_HOST_USER : MODE_HOST_KERNEL;
+    instruction->guest = mode_is_guest(instruction->mode) ? guest_at(session, physical) : 0;
     instruction->cpu = (uint32_t)cpu;
     instruction->address = strtoull(next + 1, NULL, 16);
     instruction->length = decode_hex(instruction->bytes, bytes + 2);

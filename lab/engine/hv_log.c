@@ -12,6 +12,36 @@ static const char *after(const char *line, const char *prefix)
     return strncmp(line, prefix, strlen(prefix)) == 0 ? line + strlen(prefix) : NULL;
 }
 
+/* What the log tells people is in force, for the checker to hold against what is. */
+static const struct {
+    const char *start, *part; /* of a line */
+    uint32_t claims, withdraws;
+} statements[] = {
+    {"VMSCAPE: ", "IBPB before exit", SCENARIO_CLAIMS_IBPB, 0},
+    {"VMSCAPE: ", "Clear BHB before exit", SCENARIO_CLAIMS_CLEAR, 0},
+    {"VMSCAPE: ", "IBPB on VMEXIT", SCENARIO_CLAIMS_EXIT_BARRIER, 0},
+    {"Spectre v2 in ring 0: ", "legacy IBRS", SCENARIO_CLAIMS_LEGACY_IBRS, 0},
+    {"this CPU refuses SPEC_CTRL", "", 0, SCENARIO_CLAIMS_LEGACY_IBRS},
+    {"Spectre v2: ", ", BHB", SCENARIO_CLAIMS_ENTRY, 0},
+    {"This core has ECBHB", "", 0, SCENARIO_CLAIMS_ENTRY},
+};
+
+static void note_statement(struct session *session, const char *text)
+{
+    for (size_t i = 0; i < COUNT_OF(statements); i++) {
+        if (after(text, statements[i].start) != NULL && strstr(text, statements[i].part) != NULL) {
+            session->claimed |= statements[i].claims;
+            session->withdrawn |= statements[i].withdraws;
+        }
+    }
+}
+
+static void guest_placed(struct session *session, const char *record)
+{
+    if (session->guest_ram_count < COUNT_OF(session->guest_ram))
+        session->guest_ram[session->guest_ram_count++] = strtoull(record, NULL, 16);
+}
+
 static void scenario_started(struct session *session, const char *record)
 {
     char *words =
@@ -28,6 +58,9 @@ static void scenario_started(struct session *session, const char *record)
         session_fail(session, "the hypervisor announced an unexpected scenario: %s", record);
         return;
     }
+    scenario.flags |= SCENARIO_DETAILED | (session->claimed & ~session->withdrawn);
+    session->claimed = session->withdrawn = 0;
+    session->guest_ram_count = 0;
     snprintf(scenario.engine, sizeof(scenario.engine), "%s", session->engine->name);
     memcpy(scenario.code, session->job->code[session->started], sizeof(scenario.code));
     memset(session->guest_ended, 0, sizeof(session->guest_ended));
@@ -102,6 +135,7 @@ void hv_log_line(struct session *session, const char *line)
     if (!session->interactive)
         keep_line(session, line);
     if (text != NULL) {
+        note_statement(session, text);
         if (after(text, LAB_LOG_GUEST) != NULL)
             guest_ended(session, after(text, LAB_LOG_GUEST));
         if (after(text, LAB_LOG_VMM LAB_LOG_EXPERIMENT) != NULL)
@@ -110,6 +144,8 @@ void hv_log_line(struct session *session, const char *line)
             tell("%s", text);
     } else if (after(line, LAB_LOG_SCENARIO) != NULL) {
         scenario_started(session, after(line, LAB_LOG_SCENARIO));
+    } else if (after(line, LAB_LOG_RAM) != NULL) {
+        guest_placed(session, after(line, LAB_LOG_RAM));
     } else if (after(line, LAB_LOG_STOP) != NULL) {
         scenario_stopped(session, after(line, LAB_LOG_STOP));
     } else if (after(line, LAB_LOG_FATAL) != NULL) {

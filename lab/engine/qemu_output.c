@@ -109,6 +109,7 @@ static void whole_line(struct session *session, struct qemu_output *output, cons
     commit(session, output);
     output->wanted = on;
     output->guest_has_el0 = false;
+    memset(output->vmcbs, 0, sizeof(output->vmcbs));
     output->logging = output->logging && !on;
     output->switch_trace(session, on);
 }

@@ -44,6 +44,7 @@ struct qemu_output {
     /* For the dialects. */
     uint64_t flags; /* of the instruction's block */
     char operand_name[sizeof("X00=")];
+    uint64_t vmcbs[TRACE_MAX_CPUS]; /* x86: the one that each CPU ran last, or 0 */
     bool guest_has_el0;
 };
 

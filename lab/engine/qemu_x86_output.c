@@ -29,15 +29,23 @@ static void begin(struct qemu_output *output)
     output->instruction.mode = output->flags & FLAGS_GUEST
                                    ? (user ? MODE_GUEST_USER : MODE_GUEST_KERNEL)
                                    : (user ? MODE_HOST_USER : MODE_HOST_KERNEL);
+    output->instruction.guest = output->vmcbs[output->instruction.cpu];
 }
 
-static void registers_line(struct instruction *instruction, const char *line)
+/* A guest is known by the address of its VMCB, which VMRUN takes in RAX. */
+static void registers_line(struct qemu_output *output, const char *line)
 {
+    static const uint8_t vmrun[] = {0x0f, 0x01, 0xd8};
+    struct instruction *instruction = &output->instruction;
+
     instruction->rax = hex_after(&line, '=');
     hex_after(&line, '=');
     instruction->rcx = hex_after(&line, '=');
     instruction->rdx = hex_after(&line, '=');
     instruction->has_registers = true;
+    if (instruction->mode == MODE_HOST_KERNEL &&
+        memcmp(instruction->bytes, vmrun, sizeof(vmrun)) == 0)
+        output->vmcbs[instruction->cpu] = instruction->rax;
 }
 
 static bool writes_log(const struct instruction *instruction)
@@ -52,7 +60,7 @@ static void read_registers(struct session *session, struct qemu_output *output, 
 {
     (void)session;
     if (line_starts(line, "RAX="))
-        registers_line(&output->instruction, line);
+        registers_line(output, line);
     else if (line_starts(line, "EFER="))
         output->log_byte_next = writes_log(&output->instruction);
 }

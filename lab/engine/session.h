@@ -68,7 +68,11 @@ struct session {
     const char *booting; /* shown as progress until a scenario starts, unless it is NULL */
     struct console console;
     struct decoder decoder;
-    uint64_t ram_start, ram_end;        /* the running guest's, as host-physical addresses */
+    uint64_t ram_start, ram_end; /* the running guests', as host-physical addresses */
+    uint64_t guest_ram[VMM_MAX_CPUS * VMM_MAX_THREADS]; /* where each one's begins, in order */
+    size_t guest_ram_count;
+    uint32_t claimed,
+        withdrawn; /* by the log since the last scenario: sets of enum scenario_flag */
     char last_words[SESSION_TEXT_SIZE]; /* the emulator's latest message of its own */
 
     size_t stream_count;

@@ -201,7 +201,8 @@ void recorder_add(struct recorder *recorder, const struct event *event)
     if (indirect)
         add_entries(recorder, predictor, &event->branch);
 
-    bool dull = event->kind == EVENT_OPERATION || event->kind == EVENT_LAP;
+    bool dull =
+        event->kind == EVENT_OPERATION || event->kind == EVENT_LAP || event->kind == EVENT_GUEST;
     if (recorder->steps != NULL && (!dull || dropped))
         add_step(recorder, predictor, event, lookup);
     if (event->kind == EVENT_ROUND && recorder->rounds != NULL)

@@ -86,7 +86,7 @@ void sweep_hide(struct report *report, size_t count)
     size_t kept = report->scenario_count - count;
 
     for (size_t i = kept; i < report->scenario_count; i++) {
-        if (report_objection(&report->scenarios[i].check) != NULL)
+        if (check_objection(&report->scenarios[i].check) != NULL)
             return;
     }
     report->scenario_count = kept;

@@ -54,7 +54,7 @@ static void add_setting(struct job *job, const struct idle_setting *setting, con
 
 static struct idle_row row_of(const struct sibling *sibling, size_t index)
 {
-    const char *objection = report_objection(&sibling->checker.check);
+    const char *objection = check_objection(&sibling->checker.check);
 
     if (objection == NULL && sibling->busy == 0)
         objection = "the packet loop did not run";
@@ -62,7 +62,7 @@ static struct idle_row row_of(const struct sibling *sibling, size_t index)
         fail(STATUS_CHECK_FAILED, "the checker objects to scenario %zu (%s): %s", index + 1,
              idle_settings[index].options, objection);
     return (struct idle_row){sibling->busy, sibling->held, sibling->wake_ups,
-                             sibling->checker.scenario.legacy_ibrs};
+                             sibling->checker.scenario.flags & SCENARIO_LEGACY_IBRS};
 }
 
 static void read_rows(struct idle_row rows[IDLE_SETTING_COUNT], FILE *trace)

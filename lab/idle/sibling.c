@@ -14,7 +14,7 @@ void sibling_start(struct sibling *sibling, const struct scenario *scenario)
 
 static void follow_busy(struct sibling *sibling, const struct event *event)
 {
-    if (sibling->in_loop && sibling->checker.cpus[BUSY_CPU].mode == MODE_HOST_USER) {
+    if (sibling->in_loop && sibling->checker.cpus[BUSY_CPU].source.mode == MODE_HOST_USER) {
         sibling->busy += event->instructions;
         sibling->held += sibling->has_ibrs ? event->instructions : 0;
     }

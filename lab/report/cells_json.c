@@ -45,6 +45,20 @@ static json_t *cell_json(const struct report *report, const struct report_cell *
     return object;
 }
 
+static json_t *rules_json(const struct check *check)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < rule_count; i++) {
+        const struct rule_count *count = &check->rules[i];
+        if (count->in_force)
+            json_array_append_new(list, json_pack("{s:s, s:o, s:o}", "rule", rules[i].name, "kept",
+                                                  json_count(count->kept), "broken",
+                                                  json_count(count->broken)));
+    }
+    return list;
+}
+
 static json_t *check_json(const struct report_scenario *scenario, size_t number)
 {
     const struct cpu_profile *profile = scenario->scenario.profile;
@@ -60,8 +74,10 @@ static json_t *check_json(const struct report_scenario *scenario, size_t number)
              scenario->scenario.bhb_outer != 0
                  ? json_pack("[i, i]", scenario->scenario.bhb_outer, scenario->scenario.bhb_inner)
                  : json_null());
-    json_put(object, "passed", json_boolean(report_objection(&scenario->check) == NULL));
-    json_put(object, "objection", text_or_null(report_objection(&scenario->check)));
+    json_put(object, "passed", json_boolean(check_objection(&scenario->check) == NULL));
+    json_put(object, "outcome", json_string(check_outcome_name(check)));
+    json_put(object, "rules", rules_json(check));
+    json_put(object, "objection", text_or_null(check_objection(&scenario->check)));
     json_put(object, "instructions", json_count(scenario->instructions));
     json_put(object, "vm_exits", json_count(check->vm_exits));
     json_put(object, "ring3_entries", json_count(check->ring3_entries));

@@ -83,20 +83,6 @@ void report_add_trace(struct report *report, FILE *file, const char *name,
     analysis_free(&analysis);
 }
 
-const char *report_objection(const struct check *check)
-{
-    switch (check_outcome(check)) {
-    case CHECK_VIOLATED:
-        return check->first_violation;
-    case CHECK_NO_GUEST:
-        return "no guest instruction ran, so there was nothing to check";
-    case CHECK_WASTEFUL:
-        return "the BHB was cleared when no flush was owed, or with no ring 3 to follow";
-    default:
-        return NULL;
-    }
-}
-
 int report_verdict(const struct report *report)
 {
     int status = STATUS_OK;
@@ -105,7 +91,7 @@ int report_verdict(const struct report *report)
     for (size_t i = 0; i < report->scenario_count; i++) {
         const struct report_scenario *scenario = &report->scenarios[i];
         enum defence defence = scenario->scenario.defence;
-        const char *objection = report_objection(&scenario->check);
+        const char *objection = check_objection(&scenario->check);
         if (objection == NULL)
             continue;
         tell("the checker objects to scenario %zu (%s): %s", i + 1, defence_kinds[defence].name,

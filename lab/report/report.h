@@ -68,9 +68,6 @@ void report_add_trace(struct report *report, FILE *file, const char *name,
 void report_add_measured(struct report *report, const char *log_text, const char *engine,
                          bool real_cpu);
 
-/* NULL if the checker is content, else its objection. */
-const char *report_objection(const struct check *check);
-
 /* Tells each objection on standard error, and returns the exit status. */
 int report_verdict(const struct report *report);
 

@@ -6,7 +6,7 @@
 static void print_check(const struct report_scenario *scenario)
 {
     const struct check *check = &scenario->check;
-    const char *objection = report_objection(&scenario->check);
+    const char *objection = check_objection(&scenario->check);
     struct range_text clear = range_text(check->clear_branches);
 
     printf("  observed  %lu instructions, %lu VM exits, %lu entries to %s after guest code\n",
@@ -19,9 +19,19 @@ static void print_check(const struct report_scenario *scenario)
         printf(" (bhb_counts=%u,%u)", scenario->scenario.bhb_outer, scenario->scenario.bhb_inner);
     if (check->guest_changes > 0)
         printf("\n  observed  %lu changes of guest", check->guest_changes);
-    if (objection != NULL)
+    for (size_t i = 0; i < rule_count; i++) {
+        const struct rule_count *count = &check->rules[i];
+        if (rules[i].role != ROLE_DEFENCE && count->kept + count->broken > 0)
+            printf("\n  observed  %s: kept %lu times, broken %lu", rules[i].name, count->kept,
+                   count->broken);
+    }
+
+    enum check_outcome outcome = check_outcome(check);
+    if (outcome == CHECK_NO_GUEST || outcome == CHECK_NEVER_DUE)
+        printf("\n  checker   NOT PASSED: %s\n", objection);
+    else if (objection != NULL)
         printf("\n  checker   FAILED: %s\n", objection);
-    else if (scenario->scenario.defence == DEFENCE_NONE && !scenario->scenario.legacy_ibrs)
+    else if (outcome == CHECK_NOTHING_SELECTED)
         puts("\n  checker   passed, but only because no flush was selected");
     else
         puts("\n  checker   passed");

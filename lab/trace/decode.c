@@ -29,11 +29,14 @@ enum {
     ESCAPED_RDMSR = 0x32,
     ESCAPED_VMREAD = 0x78,
     ESCAPED_VMWRITE = 0x79,
+    ESCAPED_CPUID = 0xa2,
     ESCAPED_GROUP_15 = 0xae,
     ESCAPED_GROUP_9 = 0xc7,
     GROUP_7_VMLAUNCH = 0xc2,
     GROUP_7_VMRESUME = 0xc3,
     GROUP_7_VMRUN = 0xd8,
+    GROUP_7_SERIALIZE = 0xe8,
+    GROUP_15_LFENCE = 0xe8,
     GROUP_7_MWAIT = 0xc9,
     GROUP_7_VMLOAD = 0xda,
     GROUP_7_VMSAVE = 0xdb,
@@ -106,6 +109,22 @@ static enum operation operation_of(const struct instruction *instruction)
     default:
         return NO_OPERATION;
     }
+}
+
+/* With a prefix, the encodings of SERIALIZE and LFENCE are other instructions. */
+static enum operation fence_of(const struct instruction *instruction)
+{
+    struct opcode opcode = opcode_of(instruction);
+
+    if (opcode.first == OP_IRET)
+        return OPERATION_IRET;
+    if (instruction->bytes[0] != OP_ESCAPE)
+        return NO_OPERATION;
+    if (opcode.second == ESCAPED_CPUID ||
+        (opcode.second == ESCAPED_GROUP_7 && opcode.third == GROUP_7_SERIALIZE))
+        return OPERATION_SERIALISE;
+    return opcode.second == ESCAPED_GROUP_15 && opcode.third == GROUP_15_LFENCE ? OPERATION_LFENCE
+                                                                                : NO_OPERATION;
 }
 
 static enum branch_kind branch_kind_of(const struct instruction *instruction)
@@ -193,6 +212,8 @@ static uint32_t mark_of(const struct instruction *instruction)
 static bool host_event_of(const struct instruction *instruction, struct event *event)
 {
     *event = (struct event){.kind = EVENT_OPERATION, .operation = operation_of(instruction)};
+    if (event->operation == NO_OPERATION && instruction->mode == MODE_HOST_KERNEL)
+        event->operation = fence_of(instruction);
     return event->operation != NO_OPERATION;
 }
 

@@ -8,6 +8,7 @@
 struct instruction {
     uint32_t cpu;
     enum mode mode;
+    uint64_t guest; /* in a guest's mode: any number that tells it from the others, or 0 */
     uint64_t address;
     uint8_t length;
     uint8_t bytes[LONGEST_INSTRUCTION];
@@ -21,12 +22,14 @@ struct decoder {
     void *context;
     enum architecture architecture;
     uint64_t traps_start, traps_end; /* where handlers begin, since Bochs does not report NMIs */
+    bool mmu_is_off;                 /* EL3's, which outlasts a scenario */
     struct decoder_cpu {
         bool started;
         bool pending; /* `last` is not judged yet: that takes the address of the next */
         struct instruction last;
         bool suspended; /* nor is `interrupted`, which waits for the end of a handler in ring 0 */
         struct instruction interrupted;
+        uint64_t guest; /* as the trace last named it */
         uint64_t instructions;
     } cpus[TRACE_MAX_CPUS];
 };

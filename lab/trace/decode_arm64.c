@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define SMC           0xd4000003
-#define CLRBHB        0xd50322df /* HINT #22 */
 #define MSR_SCTLR_EL3 0xd51e1000
 #define MARK          0xd2e0001f /* MOVZ XZR, #0, LSL #48 */
 
@@ -24,6 +23,16 @@ static const struct {
     {0x7c000000, 0x34000000, BRANCH_CONDITIONAL},   /* CBZ, CBNZ, TBZ and TBNZ */
     {0xfee00000, 0xd6000000, BRANCH_INDIRECT_JUMP}, /* these three also with authentication */
     {0xfee00000, 0xd6200000, BRANCH_INDIRECT_CALL}, {0xffe00000, 0xd6400000, BRANCH_RETURN},
+};
+
+static const struct {
+    uint32_t mask, value;
+    enum operation operation;
+} operations[] = {
+    {0xffffffff, 0xd50322df, OPERATION_CLRBHB}, /* HINT #22 */
+    {0xfffff3ff, 0xd503339f, OPERATION_DSB},    /* of reads and writes, in any domain */
+    {0xfffff0ff, 0xd50330df, OPERATION_ISB},
+    {0xffffffff, 0xd50330ff, OPERATION_SB},
 };
 
 uint32_t arm64_word_of(const struct instruction *instruction)
@@ -64,23 +73,26 @@ static bool host_event_of(const struct instruction *instruction, struct event *e
 {
     uint32_t word = arm64_word_of(instruction);
 
-    if (word == CLRBHB)
-        *event = (struct event){.kind = EVENT_OPERATION, .operation = OPERATION_CLRBHB};
-    else if (is_smc(word) && instruction->mode == MODE_HOST_KERNEL)
-        *event =
-            (struct event){.kind = EVENT_FIRMWARE_CALL, .function = (uint32_t)instruction->operand};
-    else
-        return false;
-    return true;
+    for (size_t i = 0; i < COUNT_OF(operations) && instruction->mode != MODE_HOST_USER; i++) {
+        if ((word & operations[i].mask) == operations[i].value) {
+            *event = (struct event){.kind = EVENT_OPERATION, .operation = operations[i].operation};
+            return true;
+        }
+    }
+    *event =
+        (struct event){.kind = EVENT_FIRMWARE_CALL, .function = (uint32_t)instruction->operand};
+    return is_smc(word) && instruction->mode == MODE_HOST_KERNEL;
 }
 
 static size_t effects_of(const struct instruction *last, const struct instruction *following,
                          struct event events[MAX_EFFECTS])
 {
     if ((arm64_word_of(last) & ~(uint32_t)A64_REGISTER) != MSR_SCTLR_EL3 ||
-        (last->operand & SCTLR_MMU) || following->address != last->address + INSTRUCTION_SIZE)
+        following->address != last->address + INSTRUCTION_SIZE)
         return 0;
-    events[0] = (struct event){.kind = EVENT_OPERATION, .operation = OPERATION_MMU_OFF};
+    events[0] = (struct event){.kind = EVENT_OPERATION,
+                               .operation = last->operand & SCTLR_MMU ? OPERATION_MMU_ON
+                                                                      : OPERATION_MMU_OFF};
     return 1;
 }
 

@@ -32,6 +32,28 @@ static void emit(struct decoder *decoder, uint32_t cpu, struct event event)
     decoder->emit(decoder->context, &event);
 }
 
+static void name_guest(struct decoder *decoder, uint32_t cpu, uint64_t guest)
+{
+    if (decoder->cpus[cpu].guest != guest)
+        emit(decoder, cpu, (struct event){.kind = EVENT_GUEST, .guest = guest});
+    decoder->cpus[cpu].guest = guest;
+}
+
+static void emit_effect(struct decoder *decoder, uint32_t cpu, struct event effect)
+{
+    bool turns_off = effect.kind == EVENT_OPERATION && effect.operation == OPERATION_MMU_OFF;
+    bool turns_on = effect.kind == EVENT_OPERATION && effect.operation == OPERATION_MMU_ON;
+
+    if (turns_off || turns_on) {
+        if (decoder->mmu_is_off == turns_off)
+            return; /* the write changed nothing */
+        decoder->mmu_is_off = turns_off;
+    }
+    if (effect.kind == EVENT_MODE && mode_is_guest(effect.mode))
+        name_guest(decoder, cpu, 0); /* an entry that ran no guest's code */
+    emit(decoder, cpu, effect);
+}
+
 /* Whether a branch was taken shows in where the CPU went next. */
 static void judge(struct decoder *decoder, const struct instruction *last,
                   const struct instruction *following)
@@ -46,7 +68,7 @@ static void judge(struct decoder *decoder, const struct instruction *last,
         emit(decoder, last->cpu, (struct event){.kind = EVENT_BRANCH, .branch = branch});
     }
     for (size_t i = 0, count = set->effects_of(last, following, effects); i < count; i++)
-        emit(decoder, last->cpu, effects[i]);
+        emit_effect(decoder, last->cpu, effects[i]);
 }
 
 static void pass_mark(struct decoder *decoder, uint32_t cpu, uint32_t mark)
@@ -73,6 +95,8 @@ void decoder_add(struct decoder *decoder, const struct instruction *instruction)
         decoder_interrupt(decoder, instruction->cpu);
     if (!cpu->started || instruction->mode != cpu->last.mode) {
         cpu->suspended = false;
+        if (mode_is_guest(instruction->mode))
+            name_guest(decoder, instruction->cpu, instruction->guest);
         emit(decoder, instruction->cpu,
              (struct event){.kind = EVENT_MODE, .mode = instruction->mode});
     } else if (cpu->pending && cpu->suspended && set->ends_handler(&cpu->last)) {

@@ -13,9 +13,27 @@ const char *const branch_kind_names[BRANCH_KIND_COUNT] = {
 };
 
 const char *const operation_names[OPERATION_COUNT] = {
-    [OPERATION_CR3_WRITE] = "cr3-write", [OPERATION_FPU_SWITCH] = "fpu-switch",
-    [OPERATION_RDMSR] = "rdmsr",         [OPERATION_VMREAD] = "vmread",
-    [OPERATION_VMWRITE] = "vmwrite",     [OPERATION_VMLOAD] = "vmload",
-    [OPERATION_VMSAVE] = "vmsave",       [OPERATION_SLEEP] = "sleep",
-    [OPERATION_CLRBHB] = "clrbhb",       [OPERATION_MMU_OFF] = "mmu-off",
+    [OPERATION_CR3_WRITE] = "cr3-write",
+    [OPERATION_FPU_SWITCH] = "fpu-switch",
+    [OPERATION_RDMSR] = "rdmsr",
+    [OPERATION_VMREAD] = "vmread",
+    [OPERATION_VMWRITE] = "vmwrite",
+    [OPERATION_VMLOAD] = "vmload",
+    [OPERATION_VMSAVE] = "vmsave",
+    [OPERATION_SLEEP] = "sleep",
+    [OPERATION_CLRBHB] = "clrbhb",
+    [OPERATION_MMU_OFF] = "mmu-off",
+    [OPERATION_MMU_ON] = "mmu-on",
+    [OPERATION_LFENCE] = "lfence",
+    [OPERATION_SERIALISE] = "serialise",
+    [OPERATION_IRET] = "iret",
+    [OPERATION_DSB] = "dsb",
+    [OPERATION_ISB] = "isb",
+    [OPERATION_SB] = "sb",
+};
+
+const char *const scenario_flag_names[SCENARIO_FLAG_COUNT] = {
+    "detailed",     "may-waste",   "legacy-ibrs",  "guest-barrier",       "exit-barrier",
+    "sbpb",         "claims-ibpb", "claims-clear", "claims-exit-barrier", "claims-legacy-ibrs",
+    "claims-entry",
 };

@@ -42,12 +42,18 @@ struct branch {
     uint64_t to;
 };
 
+static inline bool branch_is_indirect(const struct branch *branch)
+{
+    return branch->kind == BRANCH_INDIRECT_JUMP || branch->kind == BRANCH_INDIRECT_CALL;
+}
+
 struct msr_write {
     uint32_t index;
     uint64_t value;
 };
 
-/* Instructions of the host that cost far more than others. An MSR write is an event of its own. */
+/* Instructions of the host that cost far more than others, or that a rule needs. An MSR write is an
+ * event of its own. */
 enum operation {
     OPERATION_CR3_WRITE,
     OPERATION_FPU_SWITCH, /* FXSAVE, XSAVE and their kin, and their opposites */
@@ -59,10 +65,17 @@ enum operation {
     OPERATION_SLEEP, /* HLT or MWAIT */
     OPERATION_CLRBHB,
     OPERATION_MMU_OFF, /* the firmware turned its own MMU off */
+    OPERATION_MMU_ON,
+    OPERATION_LFENCE,
+    OPERATION_SERIALISE, /* CPUID or SERIALIZE */
+    OPERATION_IRET,
+    OPERATION_DSB, /* of both reads and writes */
+    OPERATION_ISB,
+    OPERATION_SB,
     OPERATION_COUNT,
 };
 
-#define X86_OPERATION_COUNT OPERATION_CLRBHB
+#define X86_OPERATION_COUNT OPERATION_CLRBHB /* the costly ones, which the benchmark lists */
 
 extern const char *const operation_names[OPERATION_COUNT];
 
@@ -73,6 +86,30 @@ enum program {
     PROGRAM_COUNT,
 };
 
+/* A scenario's keys that are 0 or 1. */
+enum scenario_flag {
+    SCENARIO_DETAILED = 1 << 0,  /* the trace holds fences, mmu-on, and which guest runs */
+    SCENARIO_MAY_WASTE = 1 << 1, /* the hypervisor does not promise to clear only when it must */
+
+    /* What the hypervisor has put in force. */
+    SCENARIO_LEGACY_IBRS = 1 << 2,
+    SCENARIO_GUEST_BARRIER = 1 << 3,
+    SCENARIO_EXIT_BARRIER = 1 << 4,
+    SCENARIO_SBPB = 1 << 5, /* the barrier is SBPB */
+
+    /* What its log tells people is in force. */
+    SCENARIO_CLAIMS_IBPB = 1 << 6,
+    SCENARIO_CLAIMS_CLEAR = 1 << 7,
+    SCENARIO_CLAIMS_EXIT_BARRIER = 1 << 8,
+    SCENARIO_CLAIMS_LEGACY_IBRS = 1 << 9,
+    SCENARIO_CLAIMS_ENTRY = 1 << 10,
+};
+
+#define SCENARIO_FLAG_COUNT 11
+
+/* From the lowest bit up. */
+extern const char *const scenario_flag_names[SCENARIO_FLAG_COUNT];
+
 /* One guest under one decision. */
 struct scenario {
     enum defence defence;              /* what the hypervisor says that it selected */
@@ -81,8 +118,7 @@ struct scenario {
     char engine[TRACE_ENGINE_SIZE];    /* what it ran on; "" for the engine that the file names */
     enum architecture architecture;
     uint8_t bhb_outer, bhb_inner; /* the counts that bhb_counts= gave, or 0 */
-    bool legacy_ibrs;
-    bool guest_barrier;           /* an IBPB is owed when a CPU turns to another guest */
+    uint32_t flags;               /* a set of enum scenario_flag */
     uint64_t code[PROGRAM_COUNT]; /* the code_id() of each, or 0 if unknown */
 };
 
@@ -108,6 +144,7 @@ enum event_kind {
     EVENT_OPERATION,
     EVENT_LAP,           /* a mark of the benchmark guest */
     EVENT_FIRMWARE_CALL, /* an SMC that the hypervisor executed */
+    EVENT_GUEST,         /* whose guest code runs on this CPU from here on */
 };
 
 struct event {
@@ -124,6 +161,7 @@ struct event {
         enum operation operation;
         uint32_t lap;      /* a LAB_LAP_ value */
         uint32_t function; /* of a firmware call */
+        uint64_t guest;    /* any number that tells it from the others; 0 for none */
     };
 };
 

@@ -108,14 +108,18 @@ static bool parse_architecture(struct parser *parser, struct scenario *scenario)
     return true;
 }
 
-static bool parse_flag(struct parser *parser, const char *key, bool *flag)
+static bool parse_flags(struct parser *parser, uint32_t *flags)
 {
-    struct text word = value_of(parser, key);
-    uint64_t value = 0;
-    bool good = text_length(word) == 0 || to_number(parser, word, key, 10, 1, &value);
+    for (size_t i = 0; i < SCENARIO_FLAG_COUNT; i++) {
+        struct text word = value_of(parser, scenario_flag_names[i]);
+        uint64_t value = 0;
 
-    *flag = value == 1;
-    return good;
+        if (text_length(word) != 0 &&
+            !to_number(parser, word, scenario_flag_names[i], 10, 1, &value))
+            return false;
+        *flags |= (uint32_t)(value << i);
+    }
+    return true;
 }
 
 static bool parse_counts(struct parser *parser, struct scenario *scenario)
@@ -181,9 +185,8 @@ bool parse_scenario(struct parser *parser, struct scenario *scenario)
 
     return parse_range(parser, "clear", &scenario->clear_start, &scenario->clear_end) &&
            parse_architecture(parser, scenario) && parse_counts(parser, scenario) &&
-           parse_code(parser, scenario) &&
-           parse_flag(parser, "legacy-ibrs", &scenario->legacy_ibrs) &&
-           parse_flag(parser, "guest-barrier", &scenario->guest_barrier) && parse_pairs(parser);
+           parse_code(parser, scenario) && parse_flags(parser, &scenario->flags) &&
+           parse_pairs(parser);
 }
 
 bool parse_experiment(struct parser *parser, struct experiment *experiment)
@@ -308,6 +311,10 @@ static bool parse_details(struct parser *parser, struct event *event)
     if (text_is(kind, "smc")) {
         event->kind = EVENT_FIRMWARE_CALL;
         return parse_function(parser, &event->function);
+    }
+    if (text_is(kind, "guest")) {
+        event->kind = EVENT_GUEST;
+        return to_address(parser, text_next_word(&parser->rest), "guest", &event->guest);
     }
     event->kind = EVENT_BRANCH;
     return parse_branch(parser, kind, &event->branch);

@@ -20,10 +20,10 @@ static void write_scenario(FILE *file, const struct scenario *scenario)
         fprintf(file, " architecture=%s", architecture_names[scenario->architecture]);
     if (scenario->bhb_outer != 0)
         fprintf(file, " counts=%u,%u", scenario->bhb_outer, scenario->bhb_inner);
-    if (scenario->legacy_ibrs)
-        fputs(" legacy-ibrs=1", file);
-    if (scenario->guest_barrier)
-        fputs(" guest-barrier=1", file);
+    for (size_t i = 0; i < SCENARIO_FLAG_COUNT; i++) {
+        if (scenario->flags & BIT(i))
+            fprintf(file, " %s=1", scenario_flag_names[i]);
+    }
     for (size_t i = 0; scenario->code[0] != 0 && i < PROGRAM_COUNT; i++)
         fprintf(file, "%s%" PRIx64, i == 0 ? " code=" : ",", scenario->code[i]);
     fprintf(file, " clear=%" PRIx64 "-%" PRIx64 "\n", scenario->clear_start, scenario->clear_end);
@@ -67,6 +67,9 @@ void trace_write_event(struct trace_writer *writer, const struct event *event)
         break;
     case EVENT_FIRMWARE_CALL:
         fprintf(file, "smc %" PRIx32 "\n", event->function);
+        break;
+    case EVENT_GUEST:
+        fprintf(file, "guest %" PRIx64 "\n", event->guest);
         break;
     case EVENT_LAP:
         fprintf(file, "lap %" PRIu32 "\n", event->lap);

@@ -84,8 +84,8 @@ row() {
         'an indirect branch at EL2 followed guest code on CPU 0: CLRBHB did not run'
 }
 
-@test "a firmware that answers without the toggle passes the checker, but is steered" {
-    assert_json "$BATS_FILE_TMPDIR/mutant.out" '.checks[2].passed'
+@test "a firmware that answers without the toggle is caught, and steered" {
+    assert_contains "$(recorded mutant.err)" 'the firmware did not turn its MMU off'
     assert_equal "$(cell "$BATS_FILE_TMPDIR/mutant.out" cortex-a72-r0 bse firmware)" steered
 }
 

@@ -15,9 +15,10 @@ setup_file() {
 }
 
 # replays_as REPORT ARGUMENT...: each value of the stored report is in today's, at the same place.
+# $CORRECTED is a jq filter that mends what the release got wrong.
 replays_as() {
     run -0 --separate-stderr "$AIRLOCK" replay --json "${@:2}"
-    assert_equal "$(jq -c --slurpfile old "$STORED/$1" '. as $new | $old[0] |
+    assert_equal "$(jq -c --slurpfile old "$STORED/$1" '. as $new | $old[0] | '"${CORRECTED:-.}"' |
         [paths(type | . != "object" and . != "array") as $path |
          select(getpath($path) != ($new | getpath($path))) | $path]' <<<"$output")" '[]'
 }
@@ -41,10 +42,11 @@ constants_of() {
 }
 
 @test "the stored traces replay as they did" {
-    local name
-    for name in x86 guests arm64; do
-        replays_as "$name.json" "$STORED/$name.trace"
-    done
+    replays_as x86.json "$STORED/x86.trace"
+    replays_as arm64.json "$STORED/arm64.trace"
+    # The release forgot a flush, and the trip that it was for, if a change of guest followed.
+    CORRECTED='.checks[0] += {flushes: 6, ring3_entries_after_guest: 6}' \
+        replays_as guests.json "$STORED/guests.trace"
 }
 
 @test "the stored profile models as it did" {

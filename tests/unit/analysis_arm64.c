@@ -21,11 +21,6 @@ static void begin(enum defence defence, const struct cpu_profile *profile)
     enter(MODE_GUEST_KERNEL);
 }
 
-static void operate(enum operation operation)
-{
-    emit((struct event){.kind = EVENT_OPERATION, .operation = operation});
-}
-
 static void call_firmware(uint32_t function, bool toggles)
 {
     emit((struct event){.kind = EVENT_FIRMWARE_CALL, .function = function});
@@ -95,7 +90,59 @@ TEST(each_defence_pays_only_for_itself)
             assert_int_equal(check->violations, i != defence - DEFENCE_LOOP);
         }
     }
-    assert_int_equal(check_outcome(check_exit(DEFENCE_NONE, A72, nothing)), CHECK_PASSED);
+    assert_int_equal(check_outcome(check_exit(DEFENCE_NONE, A72, nothing)), CHECK_NOTHING_SELECTED);
+}
+
+TEST(even_an_old_trace_shows_a_firmware_that_does_nothing)
+{
+    assert_contains(check_exit(DEFENCE_FIRMWARE, A72, hollow_workaround)->first_violation,
+                    "did not turn its MMU off");
+}
+
+TEST(each_step_of_a_defence_must_come_and_in_its_place)
+{
+    enum {
+        END = OPERATION_CR3_WRITE,
+        OFF = OPERATION_MMU_OFF,
+        ON = OPERATION_MMU_ON,
+        DSB = OPERATION_DSB,
+        ISB = OPERATION_ISB
+    };
+    static const struct {
+        enum defence defence;
+        int steps[4];
+        const char *missing;
+    } cases[] = {
+        {DEFENCE_LOOP, {DSB, ISB}, NULL},
+        {DEFENCE_LOOP, {OPERATION_SB}, NULL},
+        {DEFENCE_LOOP, {ISB}, "no DSB"},
+        {DEFENCE_LOOP, {ISB, DSB}, "no ISB"},
+        {DEFENCE_CLRBHB, {OPERATION_CLRBHB, ISB}, NULL},
+        {DEFENCE_CLRBHB, {ISB, OPERATION_CLRBHB}, "no ISB"},
+        {DEFENCE_FIRMWARE, {OFF, ISB, ON}, NULL},
+        {DEFENCE_FIRMWARE, {OFF, ON, ISB}, "MMU"},
+        {DEFENCE_FIRMWARE, {ISB, OFF, ON}, "no ISB"},
+        {DEFENCE_FIRMWARE, {OFF, ISB}, "left its MMU off"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        begin(cases[i].defence, NULL);
+        analysis.checker.scenario.flags |= SCENARIO_DETAILED;
+        enter(MODE_HOST_KERNEL);
+        if (cases[i].defence == DEFENCE_LOOP)
+            short_loop();
+        if (cases[i].defence == DEFENCE_FIRMWARE) {
+            emit((struct event){.kind = EVENT_FIRMWARE_CALL, .function = SMCCC_WORKAROUND_1});
+            enter(MODE_FIRMWARE);
+        }
+        for (const int *step = cases[i].steps; *step != END; step++)
+            operate((enum operation) * step);
+        enter(MODE_HOST_KERNEL);
+        take(BRANCH_RETURN, KERNEL, KERNEL + 0x40);
+        assert_int_equal(last_scenario()->check.flushes, cases[i].missing == NULL);
+        if (cases[i].missing != NULL)
+            assert_contains(last_scenario()->check.first_violation, cases[i].missing);
+    }
 }
 
 TEST(the_loop_must_be_as_long_as_the_core_needs)

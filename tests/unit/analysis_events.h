@@ -57,6 +57,11 @@ static inline void write_msr(uint32_t index, uint64_t value)
     emit((struct event){.kind = EVENT_MSR_WRITE, .msr_write = {index, value}});
 }
 
+static inline void operate(enum operation operation)
+{
+    emit((struct event){.kind = EVENT_OPERATION, .operation = operation});
+}
+
 static inline void ibpb(void)
 {
     write_msr(0x49, 1);

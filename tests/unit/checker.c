@@ -113,6 +113,24 @@ TEST(a_clear_one_short_of_any_count_fails)
     }
 }
 
+TEST(the_calls_of_a_clear_must_nest_and_all_return)
+{
+    for (unsigned depth = 1; depth < 6; depth++) {
+        begin_after_guest(DEFENCE_BHB_SHORT);
+        enter_clear();
+        for (unsigned i = 0; i < 6; i++)
+            inside_clear(20, depth, depth);
+        leave_clear();
+        assert_vmm_is_exposed("deep, bhb-short needs 6");
+    }
+    begin_after_guest(DEFENCE_BHB_SHORT);
+    enter_clear();
+    inside_clear(6, 0, 6);
+    inside_clear(56, 6, 0);
+    leave_clear();
+    assert_vmm_is_exposed("did not finish");
+}
+
 TEST(a_clear_must_be_one_whole_run_in_ring_0)
 {
     begin_after_guest(DEFENCE_BHB_SHORT);
@@ -170,7 +188,6 @@ TEST(an_ibpb_is_a_ring_0_write_of_bit_0_or_7)
     ibpb();
     enter(MODE_HOST_KERNEL);
     write_msr(0x49, 0);
-    write_msr(0x49, 2);
     write_msr(0x48, 1);
     assert_vmm_is_exposed("no IBPB");
 }
@@ -209,7 +226,8 @@ TEST(with_no_defence_nothing_is_owed)
 {
     begin_after_guest(DEFENCE_NONE);
     run_vmm();
-    const struct check *check = assert_outcome(CHECK_PASSED);
+    const struct check *check = assert_outcome(CHECK_NOTHING_SELECTED);
+    assert_null(check_objection(check));
     assert_int_equal(check->ring3_entries_after_guest, 1);
     assert_int_equal(check->flushes, 0);
 
@@ -227,10 +245,24 @@ TEST(each_cpu_pays_its_own_debt)
     run_guest();
     current_cpu = 0;
     run_vmm();
-    assert_outcome(CHECK_PASSED);
+    assert_outcome(CHECK_NEVER_DUE);
     ibpb();
     current_cpu = TRACE_MAX_CPUS - 1;
     assert_vmm_is_exposed("CPU 63");
+}
+
+TEST(a_guest_that_the_vmm_never_follows_proves_nothing)
+{
+    for (enum defence defence = DEFENCE_NONE; defence <= DEFENCE_IBPB; defence++) {
+        begin_trace(ALL_PROFILES);
+        begin_scenario(defence);
+        run_vmm();
+        run_guest();
+        flush(defence);
+        assert_string_equal(check_outcome_name(assert_outcome(CHECK_NEVER_DUE)),
+                            "nothing-to-check");
+        assert_non_null(check_objection(&last_scenario()->check));
+    }
 }
 
 TEST(a_scenario_without_guest_code_proves_nothing)

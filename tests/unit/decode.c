@@ -95,7 +95,6 @@ TEST(far_transfers_and_neighbouring_opcodes_are_no_branches)
     assert_no_event(CODE("\xff\x18"), THERE); /* far call */
     assert_no_event(CODE("\xff\x28"), THERE); /* far jump */
     assert_no_event(CODE("\xcb"), THERE);
-    assert_no_event(CODE("\x48\xcf"), THERE);
     assert_no_event(CODE("\xff\x30"), THERE); /* push */
     assert_no_event(CODE("\xe4\x80"), THERE);
     assert_no_event(CODE("\x0f\x90\xc0"), THERE);
@@ -142,7 +141,7 @@ TEST(a_branch_before_an_nmi_in_ring_0_counts_when_the_handler_ends)
     decoder_interrupt(&decoder, 0);
     execute(THERE, CODE("\x48\xcf"));
     execute(HERE + 0x12, NOP);
-    assert_int_equal(latest(2, EVENT_BRANCH)->branch.to, HERE + 0x12);
+    assert_int_equal(latest(3, EVENT_BRANCH)->branch.to, HERE + 0x12);
 }
 
 TEST(an_entry_that_ran_no_guest_instruction_still_shows)
@@ -254,14 +253,53 @@ TEST(every_way_to_save_or_load_the_fpu_is_one)
 
 TEST(their_neighbours_are_none)
 {
-    assert_no_event(CODE("\x0f\x20\xd8"), THERE); /* a read of CR3 */
-    assert_no_event(CODE("\x0f\x22\xe0"), THERE); /* a write to CR4 */
-    assert_no_event(CODE("\x0f\x01\xc8"), THERE); /* MONITOR */
-    assert_no_event(CODE("\x0f\xae\xe8"), THERE); /* LFENCE */
-    assert_no_event(CODE("\x0f\xae\x3f"), THERE); /* CLFLUSH */
-    assert_no_event(CODE("\x0f\xae\x17"), THERE); /* LDMXCSR */
-    assert_no_event(CODE("\x0f\xc7\x37"), THERE); /* VMPTRLD */
-    assert_no_event(CODE("\xb0\x32"), THERE);     /* RDMSR's second byte, as an operand */
+    assert_no_event(CODE("\x0f\x20\xd8"), THERE);     /* a read of CR3 */
+    assert_no_event(CODE("\x0f\x22\xe0"), THERE);     /* a write to CR4 */
+    assert_no_event(CODE("\x0f\x01\xc8"), THERE);     /* MONITOR */
+    assert_no_event(CODE("\x0f\xae\xf8"), THERE);     /* SFENCE */
+    assert_no_event(CODE("\xf3\x0f\xae\xe8"), THERE); /* INCSSP, a prefix away from LFENCE */
+    assert_no_event(CODE("\x0f\xae\x3f"), THERE);     /* CLFLUSH */
+    assert_no_event(CODE("\x0f\xae\x17"), THERE);     /* LDMXCSR */
+    assert_no_event(CODE("\x0f\xc7\x37"), THERE);     /* VMPTRLD */
+    assert_no_event(CODE("\xb0\x32"), THERE);         /* RDMSR's second byte, as an operand */
+}
+
+TEST(fences_are_recorded_in_ring_0_and_iret_is_no_branch)
+{
+    const struct {
+        struct code code;
+        enum operation operation;
+    } fences[] = {{CODE("\x0f\xae\xe8"), OPERATION_LFENCE},
+                  {CODE("\x0f\xa2"), OPERATION_SERIALISE},
+                  {CODE("\x0f\x01\xe8"), OPERATION_SERIALISE},
+                  {CODE("\x48\xcf"), OPERATION_IRET}};
+
+    for (size_t i = 0; i < COUNT_OF(fences); i++) {
+        reset();
+        execute(HERE, fences[i].code);
+        execute(THERE, NOP);
+        assert_int_equal(latest(2, EVENT_OPERATION)->operation, fences[i].operation);
+        next.mode = MODE_HOST_USER;
+        execute(HERE, fences[i].code);
+        latest(3, EVENT_MODE);
+    }
+}
+
+TEST(a_guest_is_named_when_it_changes_and_an_empty_entry_names_none)
+{
+    reset();
+    for (uint64_t i = 0; i < 3; i++) {
+        next = (struct instruction){.mode = MODE_GUEST_USER, .guest = i < 2 ? 0xa : 0xb};
+        execute(THERE, NOP);
+        next.mode = MODE_HOST_KERNEL;
+        execute(HERE, NOP);
+    }
+    assert_int_equal(events[0].guest, 0xa);
+    assert_int_equal(latest(8, EVENT_MODE)[-2].guest, 0xb);
+    execute(HERE, CODE("\x0f\x01\xd8"));
+    execute(HERE + 3, NOP);
+    assert_int_equal(latest(11, EVENT_MODE)[-2].kind, EVENT_GUEST);
+    assert_int_equal(events[8].guest, 0);
 }
 
 TEST(operations_are_the_hosts_alone)

@@ -72,6 +72,30 @@ TEST(only_a_write_that_clears_the_mmu_bit_turns_it_off)
     assert_int_equal(latest(2, EVENT_OPERATION)->operation, OPERATION_MMU_OFF);
 }
 
+TEST(the_mmu_goes_off_or_on_only_when_it_changes)
+{
+    decode(MODE_FIRMWARE, 0xd51e1003, 0x30c51834, 0x1004);
+    decoder_note(&decoder, (struct event){.kind = EVENT_SCENARIO});
+    for (uint64_t i = 0; i < 4; i++)
+        execute(MODE_FIRMWARE, 0x1000 + 4 * i, 0xd51e1003, i < 2 ? 0x30c51834 : 0x30c51835);
+    execute(MODE_FIRMWARE, 0x1010, NOP, 0);
+    assert_int_equal(latest(5, EVENT_OPERATION)->operation, OPERATION_MMU_ON);
+}
+
+TEST(only_whole_barriers_are_recorded)
+{
+    static const uint32_t words[] = {
+        [OPERATION_DSB] = 0xd503379f, [OPERATION_ISB] = 0xd5033fdf, [OPERATION_SB] = 0xd50330ff};
+
+    for (enum operation operation = OPERATION_DSB; operation <= OPERATION_SB; operation++) {
+        decode(MODE_HOST_KERNEL, words[operation], 0, 0x1004);
+        assert_int_equal(latest(2, EVENT_OPERATION)->operation, operation);
+    }
+    assert_int_equal(decode(MODE_HOST_KERNEL, 0xd503369f, 0, 0x1004), 0); /* dsb nshst */
+    assert_int_equal(decode(MODE_HOST_KERNEL, 0xd503309f, 0, 0x1004), 0); /* ssbb */
+    assert_int_equal(decode(MODE_HOST_KERNEL, 0xd5033fbf, 0, 0x1004), 0); /* dmb */
+}
+
 TEST(marks_move_to_the_zero_register)
 {
     decode(MODE_GUEST_KERNEL, 0xd2e0003f, 0, 0x1004);
