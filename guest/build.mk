@@ -23,6 +23,10 @@ $(eval $(call guest_program,$(BUILD)/guests/drill.elf,guest/course/drill.c))
 $(eval $(call guest_program,$(BUILD)/guests/tally.elf,guest/course/tally.c))
 PRODUCTS += $(patsubst %,$(BUILD)/guests/%.elf,hello echo bench cpus rates drill tally)
 
+PRODUCTS += $(BUILD)/guests/spin.bin
+$(BUILD)/guests/spin.bin: guest/spin.asm
+	$(call say,NASM) $(NASM) $(NASM_FLAGS) -f bin $< -o $@
+
 ATTACKER_SOURCES := $(wildcard guest/attacker/*.c guest/attacker/*.asm) lib/policy/trainings.c
 $(eval $(call guest_program,$(BUILD)/guests/attacker.elf,$(ATTACKER_SOURCES)))
 PRODUCTS += $(BUILD)/guests/attacker.elf

@@ -9,3 +9,9 @@ $(BUILD)/vmm.elf: vmm-user/vmm.ld \
 		$(call objects,user,$(VMM_SOURCES) $(LIB_BASE) lib/policy/trainings.c \
 		$(addprefix lib/formats/,elf.c linux_image.c multiboot_image.c))
 	$(call say,LD) $(LINK_BARE) -T $^ -o $@
+
+PRODUCTS += $(BUILD)/ways.elf
+TIDY_user += vmm-user/ways/main.c
+$(BUILD)/ways.elf: vmm-user/vmm.ld $(call objects,user,$(LIB_BASE) \
+		$(addprefix vmm-user/,ways/main.c calls.c guest_memory.c x86/cpu/flat_mode.c x86/cpu/guest_pc.c))
+	$(call say,LD) $(LINK_BARE) -T $^ -o $@

@@ -47,6 +47,27 @@ static void add_cells(struct job *job, const struct cpu_profile *profile,
     free(options);
 }
 
+/* The attacker reaches ring 3 only by port accesses. This takes the other ways, for the checker. */
+static void add_rare_ways(struct job *job, const struct cpu_profile *profile,
+                          const struct arguments *arguments)
+{
+    struct path guest = built_file("guests/spin.bin");
+    struct path vmm = built_file("ways.elf");
+    char *options = must_format("%s profile=%s flush=%s", arguments->options,
+                                profile_base(profile)->name, defence_kinds[DEFENCE_BHB_SHORT].name);
+    struct request request = {.guest = guest.text,
+                              .vmm = vmm.text,
+                              .options = options,
+                              .ram_mib = CONFIG_MIN_MIB,
+                              .control = true,
+                              .in_windows = true};
+
+    job_add(job, &request);
+    request.joins = true;
+    job_add(job, &request);
+    free(options);
+}
+
 /* Each vendor's rows come from its own extension, if the emulator for it is there. */
 static const struct engine *tracer_for(size_t vendor)
 {
@@ -78,13 +99,21 @@ static void model(struct report *report, const struct engine *engine,
     static struct job jobs[VENDOR_COUNT];
     static struct session sessions[VENDOR_COUNT];
     FILE *traces[VENDOR_COUNT];
+    const struct cpu_profile *last[VENDOR_COUNT] = {NULL};
     size_t swept[VENDOR_COUNT] = {0};
     size_t count = 0;
 
     for (size_t row = 0; row < cpu_profile_count; row++) {
         const struct cpu_profile *profile = asked_for(row, arguments);
-        if (profile != NULL)
-            add_cells(&jobs[vendor_of(profile)], profile, arguments);
+        if (profile == NULL)
+            continue;
+        add_cells(&jobs[vendor_of(profile)], profile, arguments);
+        last[vendor_of(profile)] = profile;
+    }
+    /* On arm64 the defence is on the one way in, so the way out makes no difference. */
+    for (size_t vendor = 0; vendor < VENDOR_COUNT; vendor++) {
+        if (last[vendor] != NULL && jobs[vendor].architecture == ARCHITECTURE_X86)
+            add_rare_ways(&jobs[vendor], last[vendor], arguments);
     }
     for (size_t row = 0; row < cpu_profile_count && arguments->given[FLAG_HTML] != NULL; row++) {
         const struct cpu_profile *profile = asked_for(row, arguments);

@@ -1,0 +1,113 @@
+/*
+ * A VMM for the demo's checker. Nearly every trip to ring 3 follows a port access, so a flush that
+ * is skipped on a rarer way would go unseen. This takes each of those ways just after guest code.
+ *
+ * Two copies share one CPU, each with the guest guest/spin.asm. The second only keeps its guest
+ * running, so whenever the first gets the CPU back, a flush is owed.
+ */
+#include "vmm-user/main.h"
+
+#include "vmm-user/guest_memory.h"
+#include "vmm-user/x86/cpu/flat_mode.h"
+#include "vmm-user/x86/cpu/state.h"
+
+#define GDT_AT        0x800
+#define CODE_AT       0x1000
+#define CODE_SELECTOR 8
+
+#define MS_PER_SECOND 1000
+#define TURN_MS       10  /* the hypervisor's, for threads that share a CPU */
+#define LOOK_MS       250 /* how long the second guest runs before its VMM looks for the end */
+#define SETTLING_NAPS 4
+
+static uint64_t ticks_per_ms;
+static uint32_t cpu;
+
+static void call(enum vmm_call number, uint64_t first, uint64_t second, uint64_t third)
+{
+    vmm_require(vmm_call(number, first, second, third), "take a rare way");
+}
+
+/* Returns the enum vmm_wake bits of what ended it. */
+static int64_t nap(uint64_t ticks)
+{
+    call(VMM_CALL_TIMER, vmm_ticks() + ticks, 0, 0);
+    return vmm_call(VMM_CALL_WAIT, 0, 0, 0);
+}
+
+static void run_for(uint64_t ticks)
+{
+    call(VMM_CALL_TIMER, vmm_ticks() + ticks, 0, 0);
+    vmm_run();
+}
+
+/* The timer may go off before the guest has started, which its count of passes shows. */
+static void return_by_timer(void)
+{
+    uint64_t passes = vmm_record->gpr[X86_RBX];
+
+    for (uint64_t ticks = ticks_per_ms / 2; vmm_record->gpr[X86_RBX] == passes; ticks *= 2)
+        run_for(ticks);
+}
+
+static noreturn void sleep_for_ever(void)
+{
+    for (;;)
+        vmm_call(VMM_CALL_WAIT, 0, 0, 0);
+}
+
+/* Threads take turns in the order of their making, so the other guest runs just before this one. */
+static void start_a_thread(void)
+{
+    static _Alignas(16) uint8_t stack[KIB];
+
+    call(VMM_CALL_THREAD, cpu, (uint64_t)sleep_for_ever, (uint64_t)(&stack + 1));
+    nap(ticks_per_ms);
+}
+
+/* An interrupt ends our turn in ring 3. After the other guest's we come back from that. */
+static void return_from_an_interrupt(void)
+{
+    uint64_t end = vmm_ticks() + (TURN_MS + TURN_MS / 2) * ticks_per_ms;
+
+    while (vmm_ticks() < end)
+        __asm__ volatile(".rept 250; nop; .endr"); /* few branches, so a short trace */
+}
+
+static void take_rare_ways(void)
+{
+    for (uint32_t i = 0; i < SETTLING_NAPS; i++)
+        nap(TURN_MS * ticks_per_ms);
+
+    call(VMM_CALL_TRACE, true, 0, 0);
+    call(VMM_CALL_NMIS, cpu, true, 0);
+    start_a_thread();
+    return_from_an_interrupt();
+    return_by_timer();
+    call(VMM_CALL_NMIS, cpu, false, 0);
+    call(VMM_CALL_TRACE, false, 0, 0);
+    call(VMM_CALL_WAKE, cpu, 0, 0);
+}
+
+static void keep_guest_running(void)
+{
+    do
+        run_for(LOOK_MS * ticks_per_ms);
+    while (!(nap(0) & VMM_WAKE_CALL));
+}
+
+noreturn void vmm_main(const struct vmm_start *start)
+{
+    vmm_record = (struct vmm_record *)start->record;
+    ticks_per_ms = start->ticks_per_second / MS_PER_SECOND;
+    cpu = start->cpu;
+    guest_memory_init((void *)start->ram, start->ram_size);
+    guest_memory_write(CODE_AT, (const void *)start->image.address, start->image.size);
+    flat_mode_enter(CODE_AT, 0, GDT_AT, CODE_SELECTOR);
+
+    if (start->guest_index == 0)
+        take_rare_ways();
+    else
+        keep_guest_running();
+    vmm_stop(VMM_STOP_EXITED, 0, "the rare ways were taken");
+}
