@@ -63,12 +63,13 @@ slow() {
     exercise_works 7 'observed: with ibrs_off, each sleep begins with SPEC_CTRL at 0'
 }
 
-@test "exercise 8, whose first half satisfies only the checker" {
+@test "exercise 8, whose first half alone is not enough" {
     slow
     exercise_works 8 'observed: each entry from the guest calls the firmware'
     edit "$CLONE/scratch/8/boot" '/msr +sctlr_el3, x[0-9]/d'
     run -2 check 8
-    assert_line "$output" '  FAIL  modelled: the call stops BSE on cortex-a72-r0'
+    assert_line "$output" '  ok    observed: each entry from the guest calls the firmware'
+    assert_line "$output" '  FAIL  observed: each call turns the MMU off and on again'
 }
 
 @test "every exercise has a lesson, a test above, and a solution that differs from its start" {
