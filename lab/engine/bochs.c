@@ -11,8 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#define STOP_MESSAGE "Next at t="
-#define MAX_CPUS     8U /* the cores that it allows in one package */
+#define STOP_MESSAGE    "Next at t="
+#define MAX_BREAKPOINTS 16 /* of each kind */
+#define MAX_CPUS        8U /* the cores that it allows in one package */
 
 /* Instructions in an emulated second. Few make waits short, but leave Linux only its ticks. */
 #define USUAL_IPS 4000000U
@@ -85,6 +86,7 @@ static void break_on_wrmsr(int commands, bool several_cpus)
     struct bytes file = read_file(path.text, MAX_INPUT_SIZE);
     struct elf elf;
     const char *problem = elf_read(&elf, file.data, file.size);
+    uint32_t count = 0;
 
     if (problem != NULL)
         fail(STATUS_BAD_CALL, "cannot use %s: %s", path.text, problem);
@@ -95,6 +97,11 @@ static void break_on_wrmsr(int commands, bool several_cpus)
             uint64_t address = segment->virtual_address + at;
             if (memcmp(code + at, wrmsr_bytes, sizeof(wrmsr_bytes)) != 0)
                 continue;
+            if (++count > MAX_BREAKPOINTS)
+                fail(STATUS_BAD_CALL,
+                     "%s has more than %u WRMSR instructions, and Bochs can stop at no more to "
+                     "show their values: use qemu",
+                     path.text, MAX_BREAKPOINTS);
             dprintf(commands, "lb 0x%lx\n", address);
             if (several_cpus)
                 dprintf(commands, "vb %u:0x%lx\n", BOOT_KERNEL_CODE, address + sizeof(wrmsr_bytes));
