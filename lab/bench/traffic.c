@@ -32,8 +32,7 @@ static void add_scenarios(struct job *job, const char *options)
     struct path initramfs = built_file("linux/initramfs");
 
     if (access(kernel.text, R_OK) != 0 || access(initramfs.text, R_OK) != 0)
-        fail(STATUS_BAD_CALL,
-             "Debian's kernel is not unpacked in the build folder: run `make linux` once");
+        fail(STATUS_BAD_CALL, "%s", with_advice("Debian's kernel is not unpacked", REMEDY_LINUX));
     struct path folder = scratch_folder();
     struct path disk = path_of("%s/disk", folder.text);
     write_file(disk.text, zeros, sizeof(zeros));

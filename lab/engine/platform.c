@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 const struct platform platforms[ARCHITECTURE_COUNT] = {
-    [ARCHITECTURE_X86] = {"", "BOOTX64.EFI", "make", ELF_MACHINE_X86_64},
-    [ARCHITECTURE_ARM64] = {"arm64/", "BOOTAA64.EFI", "make arm", ELF_MACHINE_ARM64},
+    [ARCHITECTURE_X86] = {"", "BOOTX64.EFI", REMEDY_BUILD, ELF_MACHINE_X86_64},
+    [ARCHITECTURE_ARM64] = {"arm64/", "BOOTAA64.EFI", REMEDY_ARM, ELF_MACHINE_ARM64},
 };
 
 static struct path product(const struct platform *platform, const char *name)
@@ -18,14 +18,13 @@ static struct path product(const struct platform *platform, const char *name)
 
 const char *platform_problem(enum architecture architecture)
 {
-    static char problem[64];
     const struct platform *platform = &platforms[architecture];
 
     if (access(product(platform, platform->loader).text, R_OK) == 0)
         return NULL;
-    snprintf(problem, sizeof(problem), "Airlock is not built for %s: run `%s`",
-             architecture_names[architecture], platform->make_command);
-    return problem;
+    return with_advice(
+        path_of("Airlock is not built for %s", architecture_names[architecture]).text,
+        platform->remedy);
 }
 
 struct path platform_file(enum architecture architecture, const char *name)

@@ -8,7 +8,7 @@
 struct platform {
     const char *folder; /* of its products, in the build's */
     const char *loader;
-    const char *make_command;
+    enum remedy remedy;
     uint16_t elf_machine;
 };
 

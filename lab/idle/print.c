@@ -2,6 +2,7 @@
 #include "lab/idle/idle.h"
 #include "lab/report/json.h"
 #include "lab/report/text.h"
+#include "lab/system/files.h"
 
 #include <stdio.h>
 
@@ -50,9 +51,9 @@ void idle_print_text(const struct idle_row rows[IDLE_SETTING_COUNT])
                      "is a WRMSR, which costs far more than the rest.");
     snprintf(text, sizeof(text),
              "Throughput is not measured here, since an emulator has no sibling to slow. Cited: "
-             "%.1f million packets a second with IBRS held, and %.1f without (%s). `make image` "
-             "writes a USB image that measures it on real hardware.",
-             CITED_HELD, CITED_DROPPED, CITED_SOURCE);
+             "%.1f million packets a second with IBRS held, and %.1f without (%s). %s.",
+             CITED_HELD, CITED_DROPPED, CITED_SOURCE,
+             with_advice("A USB image measures it on real hardware", REMEDY_IMAGE));
     putchar('\n');
     print_wrapped(0, text);
 }

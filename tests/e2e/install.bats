@@ -68,6 +68,11 @@ demo_runs_from() {
 
 @test "an installed copy gives advice that needs no Makefile" {
     cp -a "$PUBLIC/my tools" moved
+    rm -r moved/lib/airlock/arm64
+    run -0 moved/bin/airlock doctor
+    assert_lacks "$output" '`make'
+    run -2 moved/bin/airlock bench linux
+    assert_contains "$output" "only from a clone of Airlock's source"
     run -1 env PATH=/nowhere moved/bin/airlock doctor
     assert_contains "$output" 'cannot run yet: install what is named above'
     assert_lacks "$output" '`make'
