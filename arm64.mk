@@ -9,8 +9,7 @@ ARM := $(BUILD)/arm64
 FLAGS_arm := $(COMMON) -ffreestanding -mgeneral-regs-only -mstrict-align -fno-stack-protector \
 	-fno-asynchronous-unwind-tables -fno-unwind-tables -mbranch-protection=none \
 	-U_FORTIFY_SOURCE -fno-pie
-FLAGS_armhv := $(FLAGS_arm) -fno-jump-tables -fomit-frame-pointer -flto -mno-outline-atomics \
-	-iquote hv/arm64
+FLAGS_armhv := $(FLAGS_arm) -fno-jump-tables -fomit-frame-pointer -flto -mno-outline-atomics
 FLAGS_armefi := $(filter-out -fno-pie,$(FLAGS_arm)) -fpie -fvisibility=hidden -fshort-wchar \
 	-isystem boot/arm64 -idirafter /usr/include/efi
 

@@ -18,9 +18,4 @@
 #define ARCH_CAP_RSBA         BIT(2)  /* with an empty RSB, returns use other predictors */
 #define ARCH_CAP_PBRSB_NO     BIT(24) /* with eIBRS, no RSB entry outlives a VM exit */
 
-static inline bool is_prediction_barrier(uint32_t msr, uint64_t value)
-{
-    return msr == MSR_PRED_CMD && (value & (PRED_CMD_IBPB | PRED_CMD_SBPB));
-}
-
 #endif

@@ -42,5 +42,4 @@ airlock=$(least 'built-in shell' "$BUILD/airlock" run "$KERNEL" --initrd "$INITR
     --cmdline "$CMDLINE" --engine qemu)
 
 printf '%-42s %6s\n' measured ms 'plain QEMU, to the shell' "$plain" "the firmware's start" \
-    "$firmware" 'Airlock, to the shell' "$airlock" \
-    'the target: twice plain, plus the firmware' $((2 * plain + firmware))
+    "$firmware" 'Airlock, to the shell' "$airlock"

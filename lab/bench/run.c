@@ -21,8 +21,7 @@ static const struct work {
     enum architecture architecture;
     const char *cmdline; /* NULL if the guest has only one work, and takes no options */
     const char *options;
-    unsigned timed_repeats;
-    uint64_t cpus;
+    uint32_t timed_repeats, cpus;
 } works[] = {
     /* Round trips compare with KVM, all mitigations off; throughput with the series, vmscape=off.
      */

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* Among emulators Bochs comes first, since the targets are stated in its instructions. */
+/* Among emulators Bochs comes first, since the manual's figures are in its instructions. */
 static const struct engine *choose(const char *name, bool peer)
 {
     if (strcmp(name, ENGINE_AUTO) == 0 && !peer && engine_works(&kvm_engine))

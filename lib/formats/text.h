@@ -129,7 +129,10 @@ struct names {
 
 static inline const char *name_at(struct names names, size_t index)
 {
-    return *(const char *const *)((const char *)names.rows + index * names.row_size);
+    const char *name = NULL;
+
+    __builtin_memcpy(&name, (const char *)names.rows + index * names.row_size, sizeof(name));
+    return name;
 }
 
 /* The index of the name that `matches` the text, or else their count. */

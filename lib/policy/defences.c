@@ -10,10 +10,10 @@ const char *const architecture_names[ARCHITECTURE_COUNT] = {
 
 const struct defence_kind defence_kinds[DEFENCE_COUNT] = {
     [DEFENCE_NONE] = {"none", .architectures = ON_X86 | ON_ARM64},
-    [DEFENCE_BHB_SHORT] = {"bhb-short", ON_X86, BY_CLEAR, .bhb_outer = 5, .bhb_inner = 5},
-    [DEFENCE_BHB_LONG] = {"bhb-long", ON_X86, BY_CLEAR, .bhb_outer = 12, .bhb_inner = 7},
-    [DEFENCE_IBPB] = {"ibpb", ON_X86, .status = BY_IBPB},
+    [DEFENCE_BHB_SHORT] = {"bhb-short", BY_CLEAR, ON_X86, .bhb_outer = 5, .bhb_inner = 5},
+    [DEFENCE_BHB_LONG] = {"bhb-long", BY_CLEAR, ON_X86, .bhb_outer = 12, .bhb_inner = 7},
+    [DEFENCE_IBPB] = {"ibpb", BY_IBPB, .architectures = ON_X86},
     [DEFENCE_LOOP] = {"loop", .architectures = ON_ARM64},
     [DEFENCE_FIRMWARE] = {"firmware", .architectures = ON_ARM64},
-    [DEFENCE_CLRBHB] = {"clrbhb", ON_ARM64, .not_compared = true},
+    [DEFENCE_CLRBHB] = {"clrbhb", .architectures = ON_ARM64, .not_compared = true},
 };

@@ -18,9 +18,9 @@ extern const char *const architecture_names[ARCHITECTURE_COUNT];
 #define ON_ARM64 BIT(ARCHITECTURE_ARM64)
 
 struct defence_kind {
-    const char *name; /* for flush=, traces and reports */
+    const char *name;   /* for flush=, traces and reports */
+    const char *status; /* x86: what Linux's file says while it is in force */
     uint8_t architectures;
-    const char *status;           /* x86: what Linux's file says while it is in force */
     uint8_t bhb_outer, bhb_inner; /* x86: its counts, if it is a BHB clear */
     bool not_compared;            /* no emulated CPU has it, so demo and benchmark leave it out */
 };

@@ -10,7 +10,7 @@ setup() {
     git init -q 2>/dev/null
     put abi/a.h
     put lib/l.h '#include "abi/a.h"'
-    put hv/h.h '#include <stdint.h>' '#include "lib/l.h"' '#include "arch_state.h"'
+    put hv/h.h '#include <stdint.h>' '#include "lib/l.h"'
     put hv/x86/x.inc '%include "abi/lab.inc"' '%include "offsets.inc"'
 }
 

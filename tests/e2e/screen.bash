@@ -1,4 +1,4 @@
-# Reads a screendump of what hv/screen.c has drawn, with no knowledge of the font.
+# Reads a screendump of what hv/x86/board.c has drawn, with no knowledge of the font.
 
 SCREEN_COLUMNS=100
 SCREEN_MAX_ROWS=40

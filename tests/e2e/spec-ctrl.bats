@@ -15,7 +15,7 @@ state() {
 show_msrs_at_each_dump() {
     local show='show "cpu0.MSR.ia32_spec_ctrl"\nshow "cpu1.MSR.ia32_spec_ctrl"'
     spy_on_bochs "> >(exec tee '$PWD/bochs.out') < <(
-        echo 'lb 0x$(hypervisor_symbol defence_report)'; exec sed -u 's/^c\$/$show\\nc/')"
+        echo 'lb 0x$(hypervisor_symbol defence_read_spec_ctrl)'; exec sed -u 's/^c\$/$show\\nc/')"
 }
 
 setup_file() {

@@ -15,9 +15,8 @@ FOLDERS = {"abi", "boot", "docs", "guest", "hv", "lab", "lib", "tests", "vmm-use
 # The second links the trainer and the victim into one process.
 MAY_INCLUDE_ANYTHING = ("tests/", "lab/measure/native.c")
 
-# What the build generates or chooses by the include path, and the folder that it is meant for.
-SUPPLIED = {"arch_state.h": "hv", "offsets.inc": "hv",
-            "hv-stripped.elf": "boot", "hv-arm64-stripped.elf": "boot"}
+# What the build generates, and the folder that it is meant for.
+SUPPLIED = {"offsets.inc": "hv", "hv-stripped.elf": "boot", "hv-arm64-stripped.elf": "boot"}
 
 C_LITERAL_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\\n])*"|'\\?.'|(//[^\n]*|/\*.*?\*/)""", re.S)
 DIRECTIVE = re.compile(r"""(?: ^\s*(?:\#|%:?)\s*(?:include(?:_next)?|import)
