@@ -26,12 +26,11 @@ struct rule {
     uint32_t claim; /* the flag by which the status string says that it is in force */
 
     /* Sets of enum signal; any one of a set will do. The steps come in order. */
-    uint32_t owed_after;
+    uint32_t owed_after, due_before;
     struct step {
         uint32_t signals;
         const char *missing; /* NULL for a clear, which explains itself */
     } paid_by[MAX_STEPS];
-    uint32_t due_before;
 
     /* With {what} came too soon, {at} which address, on which {cpu}, and the {missing} step. */
     const char *objection;

@@ -13,12 +13,12 @@
 void unit_register(size_t number, struct CMUnitTest test);
 
 /* A test enters itself in the list that support/main.c runs, so none can be left out. */
-#define UNIT_TEST(function, before) \
-    static void function(void **state); \
-    static __attribute__((constructor)) void register_##function(void) \
-    { \
-        unit_register(__COUNTER__, (struct CMUnitTest){#function, function, before, NULL, NULL}); \
-    } \
+#define UNIT_TEST(function, before)                                                                \
+    static void function(void **state);                                                            \
+    static __attribute__((constructor)) void register_##function(void)                             \
+    {                                                                                              \
+        unit_register(__COUNTER__, (struct CMUnitTest){#function, function, before, NULL, NULL});  \
+    }                                                                                              \
     static void function(void **state __attribute__((unused)))
 
 #define TEST(name)              UNIT_TEST(name, NULL)
