@@ -26,12 +26,15 @@ static struct clear_size needed_in(const struct scenario *scenario)
         [DEFENCE_BHB_SHORT] = {.branches = 62, .depth = 6},
         [DEFENCE_BHB_LONG] = {.branches = 194, .depth = 13},
     };
+    static const struct clear_size never_enough = {UINT32_MAX, 0}; /* for one that is not listed */
     uint64_t outer = scenario->bhb_outer;
     uint64_t turns = outer * scenario->bhb_inner;
 
-    if (scenario->architecture == ARCHITECTURE_X86)
-        return outer == 0 ? usual[scenario->defence]
-                          : (struct clear_size){2 * (turns + outer + 1), outer + 1};
+    if (scenario->architecture == ARCHITECTURE_X86) {
+        if (outer != 0)
+            return (struct clear_size){2 * (turns + outer + 1), outer + 1};
+        return usual[scenario->defence].branches != 0 ? usual[scenario->defence] : never_enough;
+    }
     if (turns == 0)
         turns = scenario->profile != NULL ? scenario->profile->published_loops : 0;
     return (struct clear_size){2 * (turns != 0 ? turns : LEAST_LOOPS) - 1, 0};

@@ -106,6 +106,11 @@ static void note_code(struct job *job, const struct job_file *vmm, const struct 
 
 void job_add(struct job *job, const struct request *request)
 {
+    if (job->section_count++ == BOOT_MAX_SCENARIOS)
+        fail(STATUS_BAD_CALL,
+             "one boot takes at most %u scenarios and further guests, and this needs more; for the "
+             "demo, choose one CPU with --profile",
+             BOOT_MAX_SCENARIOS);
     struct programs programs = programs_read(job, request);
 
     check_settings(job, request);

@@ -39,6 +39,7 @@ struct job {
     bool has_linux; /* a guest in Linux's format, which is traced only in its windows */
     enum architecture architecture; /* that of the guests, or of the VMM if it is the user's */
     size_t scenario_count;
+    size_t section_count;                 /* those, and the further guests in them */
     char *config;                         /* the text of airlock.cfg */
     uint64_t cpu_count;                   /* of the machine; a caller may raise it */
     uint64_t ram_mib;                     /* of the largest scenario */
