@@ -11,10 +11,17 @@ struct parser {
     unsigned open_key_line; /* of the word before, if that was a KEY= with no value; or 0 */
 };
 
+static bool takes_any_text(struct text key)
+{
+    static const char *const keys[] = {"cmdline", "disk", "guest", "initrd", "vmm"};
+    return text_find(key, NAMES(keys, COUNT_OF(keys)), text_is_any_case) < COUNT_OF(keys);
+}
+
 static void open_text(struct parser *parser, struct config_source text, bool in_file)
 {
     *parser = (struct parser){.config = parser->config, .in_file = in_file};
     words_open(&parser->words, text);
+    parser->words.takes_any_text = takes_any_text;
 }
 
 static bool next_word(struct parser *parser)

@@ -75,6 +75,7 @@ void words_open(struct words *words, struct config_source source)
 {
     const uint8_t *b = source.bytes;
     words->source = source;
+    words->takes_any_text = NULL;
     words->position = 0;
     words->line = 1;
     words->error = NULL;
@@ -141,6 +142,15 @@ static bool closes(uint32_t opener, uint32_t c)
     return opener == '"' ? c == '"' : is_double_quote(c);
 }
 
+static bool ends_word(const struct words *words, uint32_t c, size_t length)
+{
+    struct text value = {words->word, words->word + length};
+
+    if (c != ';')
+        return is_space(c);
+    return words->takes_any_text == NULL || !words->takes_any_text(text_split(&value, '='));
+}
+
 bool words_next(struct words *words)
 {
     skip_space_and_comments(words);
@@ -149,7 +159,7 @@ bool words_next(struct words *words)
 
     size_t length = 0;
     uint32_t opener = 0; /* of the quotation that we are in */
-    for (uint32_t c = peek(words); opener != 0 || !is_space(c); c = peek(words)) {
+    for (uint32_t c = peek(words); opener != 0 || !ends_word(words, c, length); c = peek(words)) {
         if (is_line_end(c) || length + UTF8_LONGEST >= WORD_SIZE) {
             words->error = is_line_end(c) ? "a quotation mark is not closed" : "a word is too long";
             return false;

@@ -3,6 +3,7 @@
 #define LIB_FORMATS_WORDS_H
 
 #include "lib/formats/config.h"
+#include "lib/formats/text.h"
 
 #define WORD_SIZE (VMM_CMDLINE_SIZE + 64)
 
@@ -15,6 +16,7 @@ enum encoding {
 struct words {
     struct config_source source;
     enum encoding encoding;
+    bool (*takes_any_text)(struct text key); /* if so, a ; in its value is no comment; or NULL */
     size_t position;
     unsigned line;
     bool ends_in_sign;    /* the word ends in an = with no quotation mark after it */

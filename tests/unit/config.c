@@ -44,6 +44,15 @@ TEST(a_guest_alone_gets_the_defaults)
     assert_false(first->trace);
 }
 
+TEST(a_semicolon_after_a_word_starts_a_comment_unless_it_is_part_of_a_name_or_text)
+{
+    assert_true(parse("guest=a;1 cmdline=x; mem=4;flush=none\nvmscape=ibpb; flush=none", ""));
+    assert_string_equal(first->guest, "a;1");
+    assert_string_equal(first->cmdline, "x;");
+    assert_int_equal(first->ram_mib, 4);
+    assert_string_equal(first->options, "vmscape=ibpb");
+}
+
 TEST(each_key_sets_its_field)
 {
     assert_true(parse("format=1 guest=g vmm=v initrd=i cmdline=\"a=1 b\" mem=5 trace", ""));

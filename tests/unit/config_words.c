@@ -56,7 +56,7 @@ TEST(a_comment_runs_from_the_start_of_a_word_to_the_end_of_the_line)
 TEST(a_semicolon_or_two_slashes_start_a_comment_too)
 {
     assert_string_equal(SPLIT("; flush=none\na;b ;c\n//d\n/e f//g // h\n\";i\" /"),
-                        "2:a;b|4:/e|4:f//g|5:;i|5:/|");
+                        "2:a|4:/e|4:f//g|5:;i|5:/|");
     assert_string_equal(SPLIT(u"x // y\r\n; z"), "1:x|");
 }
 
