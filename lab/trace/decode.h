@@ -29,7 +29,8 @@ struct decoder {
         struct instruction last;
         bool suspended; /* nor is `interrupted`, which waits for the end of a handler in ring 0 */
         struct instruction interrupted;
-        uint64_t guest; /* as the trace last named it */
+        uint32_t handlers; /* that have interrupted ring 0, and not yet returned */
+        uint64_t guest;    /* as the trace last named it */
         uint64_t instructions;
     } cpus[TRACE_MAX_CPUS];
 };

@@ -85,14 +85,38 @@ static bool is_in_traps(const struct decoder *decoder, const struct instruction 
            instruction->address < decoder->traps_end;
 }
 
+/*
+ * A handler can start before ring 3's first instruction. The CPU was in ring 3 all the same, so the
+ * flush was due. That shows in a handler's end which is not matched by an interruption of ring 0.
+ */
+static void follow_handlers(struct decoder *decoder, const struct instruction *instruction)
+{
+    const struct instruction_set *set = sets[decoder->architecture];
+    struct decoder_cpu *cpu = &decoder->cpus[instruction->cpu];
+    bool stays = cpu->started && cpu->last.mode == MODE_HOST_KERNEL;
+    bool returned = stays && set->ends_handler != NULL && set->ends_handler(&cpu->last);
+    bool to_ring3 = returned && cpu->handlers == 0;
+
+    cpu->handlers = stays ? cpu->handlers - (returned && !to_ring3) : 0;
+    if (!is_in_traps(decoder, instruction) || is_in_traps(decoder, &cpu->last))
+        return;
+    decoder_interrupt(decoder, instruction->cpu);
+    if (to_ring3) {
+        emit(decoder, instruction->cpu, (struct event){.kind = EVENT_MODE, .mode = MODE_HOST_USER});
+        emit(decoder, instruction->cpu,
+             (struct event){.kind = EVENT_MODE, .mode = MODE_HOST_KERNEL});
+    } else if (cpu->last.mode != MODE_HOST_USER) {
+        cpu->handlers++;
+    }
+}
+
 void decoder_add(struct decoder *decoder, const struct instruction *instruction)
 {
     const struct instruction_set *set = sets[decoder->architecture];
     struct decoder_cpu *cpu = &decoder->cpus[instruction->cpu];
     struct event event;
 
-    if (is_in_traps(decoder, instruction) && !is_in_traps(decoder, &cpu->last))
-        decoder_interrupt(decoder, instruction->cpu);
+    follow_handlers(decoder, instruction);
     if (!cpu->started || instruction->mode != cpu->last.mode) {
         cpu->suspended = false;
         if (mode_is_guest(instruction->mode))

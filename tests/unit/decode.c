@@ -144,6 +144,22 @@ TEST(a_branch_before_an_nmi_in_ring_0_counts_when_the_handler_ends)
     assert_int_equal(latest(3, EVENT_BRANCH)->branch.to, HERE + 0x12);
 }
 
+TEST(a_return_to_ring_3_shows_even_if_a_handler_starts_at_once)
+{
+    reset();
+    decoder.traps_start = THERE;
+    decoder.traps_end = THERE + 1;
+    execute(HERE, NOP);
+    for (size_t i = 0; i < 2; i++) { /* ring 0 is interrupted twice in a row */
+        execute(THERE, NOP);
+        execute(THERE + 1, CODE("\x48\xcf"));
+    }
+    execute(HERE + 1, CODE("\x48\xcf"));
+    latest(4, EVENT_OPERATION);
+    execute(THERE, NOP);
+    assert_int_equal(latest(6, EVENT_MODE)[-1].mode, MODE_HOST_USER);
+}
+
 TEST(an_entry_that_ran_no_guest_instruction_still_shows)
 {
     reset();
