@@ -15,3 +15,7 @@ $(eval $(call arm_guest,$(ARM)/guests/attacker.elf,guest/arm64/attacker.c guest/
 
 ARM_PRODUCTS += $(patsubst %,$(ARM)/guests/%.elf,hello echo bench attacker)
 TIDY_arm += $(wildcard guest/arm64/*.c)
+
+ARM_PRODUCTS += $(ARM)/guests/spin.bin
+$(ARM)/guests/spin.bin: $(call objects,arm,guest/arm64/spin.S)
+	$(call say,BIN) $(ARM_OBJCOPY) -O binary -j .text $< $@

@@ -2,6 +2,7 @@
 #include "lab/commands/commands.h"
 #include "lab/engine/attacker.h"
 #include "lab/engine/boot_options.h"
+#include "lab/engine/platform.h"
 #include "lab/engine/session.h"
 #include "lab/html/page.h"
 #include "lab/html/sweep.h"
@@ -47,25 +48,38 @@ static void add_cells(struct job *job, const struct cpu_profile *profile,
     free(options);
 }
 
-/* The attacker reaches ring 3 only by port accesses. This takes the other ways, for the checker. */
+/*
+ * The attacker reaches the VMM only by port accesses. These scenarios take the other ways, for the
+ * checker. An IBPB between two guests would stand in for a skipped one, so there it is turned off.
+ */
 static void add_rare_ways(struct job *job, const struct cpu_profile *profile,
                           const struct arguments *arguments)
 {
-    struct path guest = built_file("guests/spin.bin");
-    struct path vmm = built_file("ways.elf");
-    char *options = must_format("%s profile=%s flush=%s", arguments->options,
-                                profile_base(profile)->name, defence_kinds[DEFENCE_BHB_SHORT].name);
-    struct request request = {.guest = guest.text,
-                              .vmm = vmm.text,
-                              .options = options,
-                              .ram_mib = CONFIG_MIN_MIB,
-                              .control = true,
-                              .in_windows = true};
+    static const char *const flushes[ARCHITECTURE_COUNT][3] = {
+        [ARCHITECTURE_X86] = {"flush=bhb-short", "flush=ibpb mitigations=,no_guest_guest"},
+        [ARCHITECTURE_ARM64] = {"flush=loop"},
+    };
+    struct path guest = platform_file(job->architecture, "guests/spin.bin");
+    struct path vmm = platform_file(job->architecture, "ways.elf");
 
-    job_add(job, &request);
-    request.joins = true;
-    job_add(job, &request);
-    free(options);
+    for (const char *const *flush = flushes[job->architecture]; *flush != NULL; flush++) {
+        char *options = must_format("%s profile=%s %s", arguments->options,
+                                    profile_base(profile)->name, *flush);
+
+        job_add(job, &(struct request){.guest = guest.text,
+                                       .vmm = vmm.text,
+                                       .options = options,
+                                       .ram_mib = CONFIG_MIN_MIB,
+                                       .control = true,
+                                       .in_windows = true});
+        if (job->architecture == ARCHITECTURE_X86)
+            job_add(job, &(struct request){.guest = guest.text,
+                                           .vmm = vmm.text,
+                                           .options = options,
+                                           .ram_mib = CONFIG_MIN_MIB,
+                                           .joins = true});
+        free(options);
+    }
 }
 
 /* Each vendor's rows come from its own extension, if the emulator for it is there. */
@@ -110,9 +124,8 @@ static void model(struct report *report, const struct engine *engine,
         add_cells(&jobs[vendor_of(profile)], profile, arguments);
         last[vendor_of(profile)] = profile;
     }
-    /* On arm64 the defence is on the one way in, so the way out makes no difference. */
     for (size_t vendor = 0; vendor < VENDOR_COUNT; vendor++) {
-        if (last[vendor] != NULL && jobs[vendor].architecture == ARCHITECTURE_X86)
+        if (last[vendor] != NULL)
             add_rare_ways(&jobs[vendor], last[vendor], arguments);
     }
     for (size_t row = 0; row < cpu_profile_count && arguments->given[FLAG_HTML] != NULL; row++) {

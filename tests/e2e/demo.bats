@@ -100,7 +100,7 @@ assert_cells() {
 }
 
 @test "each emulator also took the rare ways to ring 3, with a flush owed and paid" {
-    assert_json "$REPORT" '.checks - [.checks[.cells[].scenario - 1]] | map(.engine) == ["bochs", "qemu"] and
+    assert_json "$REPORT" '.checks - [.checks[.cells[].scenario - 1]] | map(.engine) == ["bochs", "bochs", "qemu", "qemu"] and
         all(.outcome == "passed" and .flushes >= 3 and .guest_changes > 0)'
 }
 
