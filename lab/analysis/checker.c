@@ -1,6 +1,7 @@
 #include "lab/analysis/checker.h"
 
 #include "lib/format.h"
+#include "lib/speculation.h"
 
 #include <stdio.h>
 
@@ -110,10 +111,9 @@ static uint32_t follow_rule(struct checker *checker, size_t index, const struct 
     if (debt->state == DEBT_OWED)
         pay(debt, rule, signals, checker->scenario.flags & SCENARIO_DETAILED);
 
-    /* An interrupt can take the CPU from a VMM before its first instruction. That is no waste. */
-    debt->tried |= debt->state == DEBT_PAID && (signals & (SIGNAL_IRET | SIGNAL_OTHER_GUEST));
     if (signals & rule->owed_after) {
-        if (debt->state == DEBT_PAID && !debt->tried)
+        /* A payment before another guest's turn was not in vain: its VMM may have been next. */
+        if (debt->state == DEBT_PAID && !(signals & SIGNAL_OTHER_GUEST))
             count_spare(&checker->check, spent_by(rule));
         *debt = (struct debt){.state = DEBT_OWED};
     }
@@ -146,11 +146,11 @@ void checker_add(struct checker *checker, const struct event *event)
     if (signals == 0)
         return;
 
-    if (signals & SIGNAL_REFUSED_BARRIER) {
+    if (signals & SIGNAL_REFUSED_WRITE) {
         check->other_violations++;
-        object(check,
-               "ring 0 wrote 0x%lx to PRED_CMD on CPU %u, for which this CPU would raise #GP",
-               event->msr_write.value, event->cpu);
+        object(check, "ring 0 wrote 0x%lx to %s on CPU %u, for which this CPU would raise #GP",
+               event->msr_write.value,
+               event->msr_write.index == MSR_PRED_CMD ? "PRED_CMD" : "SPEC_CTRL", event->cpu);
     }
     for (size_t i = 0; i < rule_count; i++) {
         if (check->rules[i].in_force)
@@ -178,7 +178,8 @@ void checker_start(struct checker *checker, const struct scenario *scenario)
             continue;
         check->other_violations++;
         unfounded &= ~rules[i].claim;
-        object(check, "the log names a defence that is not in force: %s", rules[i].name);
+        object(check, "the log or the options name a defence that is not in force: %s",
+               rules[i].name);
     }
 }
 

@@ -60,7 +60,6 @@ struct debt {
         DEBT_PAID
     } state;
     uint8_t step; /* the next one, while it is owed */
-    bool tried;   /* the CPU has set out for ring 3 since it was paid */
 };
 
 struct checker {

@@ -55,6 +55,7 @@ const struct rule rules[] = {
     {
         .name = "change of guest",
         .flags = SCENARIO_GUEST_BARRIER,
+        .claim = SCENARIO_CLAIMS_GUEST_BARRIER,
         .owed_after = SIGNAL_NAMED_GUEST,
         .paid_by = {{SIGNAL_BARRIER, "an IBPB"}},
         .due_before = SIGNAL_OTHER_GUEST,
@@ -94,6 +95,15 @@ const struct rule rules[] = {
                     {SIGNAL_MMU_ON, "the firmware left its MMU off"}},
         .due_before = SIGNALS_STEERABLE | SIGNAL_VMM,
         .objection = TOO_SOON,
+    },
+    {
+        .name = "firmware's MMU on again",
+        .defences = BIT(DEFENCE_FIRMWARE),
+        .flags = SCENARIO_DETAILED,
+        .owed_after = SIGNAL_MMU_OFF,
+        .paid_by = {{SIGNAL_MMU_ON, "the firmware left its MMU off"}},
+        .due_before = SIGNAL_FIRMWARE_RETURN,
+        .objection = "a call returned to EL2 on CPU {cpu}: {missing}",
     },
 };
 

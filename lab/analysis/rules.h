@@ -23,7 +23,7 @@ struct rule {
     /* It is in force under one of these defences, or any if there are none, and with these flags.
      */
     uint32_t defences, flags;
-    uint32_t claim; /* the flag by which the status string says that it is in force */
+    uint32_t claim; /* the flag by which the log or the options say that it is in force */
 
     /* Sets of enum signal; any one of a set will do. The steps come in order. */
     uint32_t owed_after, due_before;

@@ -8,6 +8,8 @@
 
 #define LEAST_LOOPS 8 /* of any arm64 core, for a scenario that names none */
 
+#define SPEC_CTRL_DEFINED UINT64_C(0x5ff) /* on any CPU: bits 0 to 8, and BHI_DIS_S */
+
 #define MSR_TSC_DEADLINE 0x6e0
 #define MSR_X2APIC_FIRST 0x800
 #define MSR_X2APIC_LAST  0x8ff
@@ -123,7 +125,7 @@ static uint32_t of_pred_cmd(const struct scenario *scenario, uint64_t value)
                         ? cpu_accepts_pred_cmd(&scenario->profile->facts, value)
                         : !(value & ~(PRED_CMD_IBPB | PRED_CMD_SBPB));
 
-    return !accepted ? SIGNAL_REFUSED_BARRIER : value & enough ? SIGNAL_BARRIER : 0;
+    return !accepted ? SIGNAL_REFUSED_WRITE : value & enough ? SIGNAL_BARRIER : 0;
 }
 
 /* Every write holds later instructions back, but for those to the APIC and its timer. */
@@ -131,6 +133,8 @@ static uint32_t of_msr_write(const struct scenario *scenario, const struct msr_w
 {
     if (write->index == MSR_PRED_CMD)
         return SIGNAL_FENCE | of_pred_cmd(scenario, write->value);
+    if (write->index == MSR_SPEC_CTRL && (write->value & ~SPEC_CTRL_DEFINED))
+        return SIGNAL_REFUSED_WRITE;
     if (write->index == MSR_SPEC_CTRL)
         return SIGNAL_FENCE |
                (write->value & SPEC_CTRL_IBRS ? SIGNAL_IBRS_SET : SIGNAL_IBRS_DROPPED);
@@ -143,7 +147,7 @@ static uint32_t of_operation(enum mode mode, enum operation operation)
 {
     static const uint32_t in_hypervisor[OPERATION_COUNT] = {
         [OPERATION_CR3_WRITE] = SIGNAL_FENCE, [OPERATION_LFENCE] = SIGNAL_FENCE,
-        [OPERATION_SERIALISE] = SIGNAL_FENCE, [OPERATION_IRET] = SIGNAL_FENCE | SIGNAL_IRET,
+        [OPERATION_SERIALISE] = SIGNAL_FENCE, [OPERATION_IRET] = SIGNAL_FENCE,
         [OPERATION_CLRBHB] = SIGNAL_CLRBHB,   [OPERATION_DSB] = SIGNAL_DSB,
         [OPERATION_ISB] = SIGNAL_ISB,         [OPERATION_SB] = SIGNAL_DSB | SIGNAL_ISB,
     };
@@ -164,10 +168,11 @@ static uint32_t of_mode(struct signal_source *source, enum mode mode)
     bool changes = mode != source->mode;
     bool is_guest = mode_is_guest(mode);
     uint32_t signals = is_guest ? SIGNAL_GUEST : SIGNAL_VMM;
+    bool firmware_returns = changes && source->mode == MODE_FIRMWARE;
 
     source->mode = mode;
     if (!changes || (!is_guest && mode != MODE_HOST_USER))
-        return 0;
+        return firmware_returns ? SIGNAL_FIRMWARE_RETURN : 0;
     if (source->named_guest == 0)
         return signals;
     if (source->last_guest != 0 && source->last_guest != source->named_guest)

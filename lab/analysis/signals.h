@@ -15,8 +15,9 @@ enum signal {
     SIGNAL_RETURN = 1 << 4,
     SIGNAL_INDIRECT = 1 << 5,
 
-    SIGNAL_BARRIER = 1 << 6,         /* the selected one, or a stronger one */
-    SIGNAL_REFUSED_BARRIER = 1 << 7, /* a write to PRED_CMD for which this CPU would raise #GP */
+    SIGNAL_BARRIER = 1 << 6, /* the selected one, or a stronger one */
+    SIGNAL_REFUSED_WRITE =
+        1 << 7, /* to PRED_CMD or SPEC_CTRL, for which this CPU would raise #GP */
     SIGNAL_IBRS_SET = 1 << 8,
     SIGNAL_IBRS_DROPPED = 1 << 9,
 
@@ -24,8 +25,8 @@ enum signal {
     SIGNAL_CLEAR_ENDED = 1 << 11,  /* that sequence has been left, whatever it did */
     SIGNAL_WHOLE_CLEAR = 1 << 12,  /* it has done all that the defence needs */
     SIGNAL_FENCE = 1 << 13,        /* LFENCE, or a serialising instruction */
-    SIGNAL_IRET = 1 << 14,
 
+    SIGNAL_FIRMWARE_RETURN = 1 << 14,
     SIGNAL_DSB = 1 << 15,
     SIGNAL_ISB = 1 << 16,
     SIGNAL_CLRBHB = 1 << 17,

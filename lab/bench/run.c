@@ -31,26 +31,24 @@ static const struct work {
     {ARCHITECTURE_ARM64, NULL, "profile=" ARM64_BENCH_PROFILE, 1, 1},
 };
 
-/* The defence that each scenario asks for. */
-static enum defence asked[BOOT_MAX_SCENARIOS];
+static struct job job;
 
-static void add_scenario(struct job *job, const struct work *work, enum defence defence,
-                         const char *options, unsigned words)
+static void add_scenario(const struct work *work, enum defence defence, const char *options,
+                         unsigned words)
 {
     struct path guest = platform_file(work->architecture, "guests/bench.elf");
     char *cmdline = work->cmdline == NULL
                         ? NULL
                         : must_format("%s words=%u repeat=%u", work->cmdline, words,
-                                      job->traced ? 1 : work->timed_repeats);
+                                      job.traced ? 1 : work->timed_repeats);
     char *all = must_format("%s %s flush=%s", options, work->options, defence_kinds[defence].name);
 
-    asked[job->scenario_count] = defence;
-    job->cpu_count = MAX(job->cpu_count, work->cpus);
-    job_add(job, &(struct request){.guest = guest.text,
-                                   .cmdline = cmdline,
-                                   .options = all,
-                                   .ram_mib = BENCH_MIB,
-                                   .control = true});
+    job.cpu_count = MAX(job.cpu_count, work->cpus);
+    job_add(&job, &(struct request){.guest = guest.text,
+                                    .cmdline = cmdline,
+                                    .options = all,
+                                    .ram_mib = BENCH_MIB,
+                                    .control = true});
     free(all);
     free(cmdline);
 }
@@ -61,7 +59,7 @@ static void keep_laps(void *context, size_t scenario, const struct laps *laps)
 
     for (size_t lap = 0; lap < LAB_LAP_COUNT; lap++) {
         if (laps->laps[lap].seen)
-            bench->laps[asked[scenario]][lap] = laps->laps[lap];
+            bench->laps[job.asked[scenario].flush][lap] = laps->laps[lap];
     }
 }
 
@@ -87,7 +85,6 @@ static void read_times(struct bench *bench, FILE *console)
 
 void bench_run(struct bench *bench, const char *options, unsigned timeout)
 {
-    static struct job job;
     static struct session session = {.job = &job};
     unsigned words = bench->engine->traces ? TRACED_WORDS : TIMED_WORDS;
 
@@ -96,7 +93,7 @@ void bench_run(struct bench *bench, const char *options, unsigned timeout)
         for (const struct work *work = works; work < works + COUNT_OF(works); work++) {
             if (work->architecture == bench->engine->architecture &&
                 defence_is_compared(defence, work->architecture))
-                add_scenario(&job, work, defence, options, words);
+                add_scenario(work, defence, options, words);
         }
     }
     session.engine = bench->engine;
@@ -108,7 +105,7 @@ void bench_run(struct bench *bench, const char *options, unsigned timeout)
 
     bench->bytes = words * sizeof(uint32_t);
     for (size_t i = 0; i < job.scenario_count; i++)
-        bench->ran[asked[i]] = session.defences[i] == asked[i];
+        bench->ran[job.asked[i].flush] = session.defences[i] == job.asked[i].flush;
     if (job.traced)
         laps_of_trace(session.trace, keep_laps, bench);
     else

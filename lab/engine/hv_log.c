@@ -58,6 +58,15 @@ static void scenario_started(struct session *session, const char *record)
         session_fail(session, "the hypervisor announced an unexpected scenario: %s", record);
         return;
     }
+    /* A machine may lack the defence, and the log then says so; but it may not take another. */
+    const struct asked *asked = &session->job->asked[session->started];
+    if (asked->has_flush && scenario.defence != asked->flush && scenario.defence != DEFENCE_NONE) {
+        session_fail(session, "the options ask for flush=%s, and the hypervisor chose %s",
+                     defence_kinds[asked->flush].name, defence_kinds[scenario.defence].name);
+        return;
+    }
+    if (asked->guest_barrier && scenario.defence == DEFENCE_IBPB) /* so this CPU has the barrier */
+        session->claimed |= SCENARIO_CLAIMS_GUEST_BARRIER;
     scenario.flags |= SCENARIO_DETAILED | (session->claimed & ~session->withdrawn);
     session->claimed = session->withdrawn = 0;
     session->guest_ram_count = 0;

@@ -24,10 +24,27 @@ static void check_settings(const struct job *job, const struct request *request)
     if (strlen(cmdline) >= VMM_CMDLINE_SIZE || strpbrk(cmdline, "\r\n") != NULL)
         fail(STATUS_BAD_CALL, "the guest's command line must be one line of at most %u bytes",
              VMM_CMDLINE_SIZE - 1);
-    boot_options_decide(request->options, job->architecture, request->file, request->option_lines);
     if (job->architecture == ARCHITECTURE_ARM64 &&
         (request->joins || MAX(job->cpu_count, request->cpu + copies_of(request)) > 1))
         fail(STATUS_BAD_CALL, "on arm64 Airlock runs one guest at a time, on one CPU");
+}
+
+/* flush= is read apart from the policy, so that a policy that loses it is found out. */
+static struct asked check_options(const struct job *job, const struct request *request)
+{
+    struct decision decision = boot_options_decide(request->options, job->architecture,
+                                                   request->file, request->option_lines);
+    struct text rest = text_of(request->options);
+    struct asked asked = {.guest_barrier = decision.defences.guest_barrier};
+
+    for (struct text word; text_length(word = text_next_word(&rest)) != 0;) {
+        if (!text_is_any_case(text_split(&word, '='), "flush"))
+            continue;
+        asked.flush =
+            (enum defence)text_find(word, NAMES(defence_kinds, DEFENCE_COUNT), text_is_any_case);
+        asked.has_flush = asked.flush != DEFENCE_COUNT;
+    }
+    return asked;
 }
 
 /* Quoted, so that no character of it means anything to the loader. */
@@ -112,8 +129,11 @@ void job_add(struct job *job, const struct request *request)
              "demo, choose one CPU with --profile",
              BOOT_MAX_SCENARIOS);
     struct programs programs = programs_read(job, request);
+    struct asked asked = check_options(job, request);
 
     check_settings(job, request);
+    if (!request->joins)
+        job->asked[job->scenario_count] = asked;
     write_section(job, request, &programs);
     count_needs(job, request, &programs);
     if (job->traced)

@@ -45,6 +45,11 @@ struct job {
     uint64_t ram_mib;                     /* of the largest scenario */
     uint64_t latest_ram_mib, guest_count; /* the latest scenario's; the whole job's */
     uint64_t guests_in[BOOT_MAX_SCENARIOS];
+    struct asked {
+        bool has_flush;
+        enum defence flush;
+        bool guest_barrier;
+    } asked[BOOT_MAX_SCENARIOS]; /* by each scenario's options */
     uint64_t vmm_memory;
     uint64_t file_bytes, disk_copy_bytes;
     uint64_t code[BOOT_MAX_SCENARIOS][PROGRAM_COUNT]; /* for the trace */

@@ -97,15 +97,16 @@ enum scenario_flag {
     SCENARIO_EXIT_BARRIER = 1 << 4,
     SCENARIO_SBPB = 1 << 5, /* the barrier is SBPB */
 
-    /* What its log tells people is in force. */
+    /* What its log or its options tell people is in force. */
     SCENARIO_CLAIMS_IBPB = 1 << 6,
     SCENARIO_CLAIMS_CLEAR = 1 << 7,
     SCENARIO_CLAIMS_EXIT_BARRIER = 1 << 8,
     SCENARIO_CLAIMS_LEGACY_IBRS = 1 << 9,
     SCENARIO_CLAIMS_ENTRY = 1 << 10,
+    SCENARIO_CLAIMS_GUEST_BARRIER = 1 << 11,
 };
 
-#define SCENARIO_FLAG_COUNT 11
+#define SCENARIO_FLAG_COUNT 12
 
 /* From the lowest bit up. */
 extern const char *const scenario_flag_names[SCENARIO_FLAG_COUNT];

@@ -24,10 +24,11 @@ caught() {
     assert_equal "$status" 1
 }
 
-# The cells' own scenarios pass, so it is the last one that shows the mistake.
+# The cells' own scenarios pass, so it is the last two that show the mistake.
 caught_by_demo() {
     run -1 --separate-stderr build/airlock demo --engine qemu --profile zen4 --rounds 2 --json
-    assert_equal "$(jq -c '[.checks[].passed] | [(.[:-1] | all), .[-1]]' <<<"$output")" '[true,false]'
+    assert_equal "$(jq -c '[.checks[].passed] | [(.[:-2] | all)] + .[-2:]' <<<"$output")" \
+        '[true,false,false]'
     assert_contains "$stderr" 'ring 3 followed guest code on CPU 0: the BHB sequence did not run'
 }
 
@@ -53,10 +54,10 @@ ON_EXIT='profile=zen4 spec_rstack_overflow=ibpb-vmexit'
 @test "a status that names a defence while the decision is none" {
     local none='s/(defences->flush =) choice.defence/\1 DEFENCE_NONE/'
     MUTANT_GOAL=arm-products mutate lib/policy/arm64.c "$none"
-    caught 'the log names a defence that is not in force: .*' profile=cortex-a76 qemu-arm
+    caught '.* name a defence that is not in force: .*' profile=cortex-a76 qemu-arm
     mutate lib/policy/select.c "$none"
-    caught 'the log names a defence that is not in force: IBPB for the VMM' profile=zen4
-    caught 'the log names a defence that is not in force: BHB clear for the VMM' profile=alderlake
+    caught '.* name a defence that is not in force: IBPB for the VMM' profile=zen4
+    caught '.* name a defence that is not in force: BHB clear for the VMM' profile=alderlake
 }
 
 @test "an indirect branch after the clear, unless an LFENCE comes between" {
@@ -87,6 +88,20 @@ ON_EXIT='profile=zen4 spec_rstack_overflow=ibpb-vmexit'
 @test "the flush skipped at a thread's start" {
     mutate hv 's/(parked->resume =) to_ring3/extern const uint8_t restore_frame[];\1 restore_frame/'
     caught_by_demo
+}
+
+@test "a barrier between guests that is lost on the way, and a flush= that is" {
+    mutate hv 's/^    defences = scenario->defences;/&defences.guest_barrier = false;/'
+    caught '.* name a defence that is not in force: change of guest' profile=zen4
+    mutate lib/policy/select.c 's/if \(parsed.has_flush\)/if (false)/'
+    run ! build/airlock run hello --engine qemu --append 'profile=zen4 flush=bhb-long'
+    assert_contains "$output" 'the options ask for flush=bhb-long, and the hypervisor chose ibpb'
+}
+
+@test "arm64's defence skipped on the entry for an interrupt" {
+    MUTANT_GOAL=arm-products mutate hv 's/^ +\\defence$/.if \\cause == CAUSE_SYNCHRONOUS; &; .endif/'
+    run -1 build/airlock demo --engine qemu-arm --profile cortex-a76 --rounds 2
+    assert_line "$output" 'airlock: the checker objects to scenario 5 .*: the loop took 0 branches.*'
 }
 
 @test "arm64's loop without its barriers" {

@@ -110,7 +110,7 @@ TEST(each_step_of_a_defence_must_come_and_in_its_place)
     };
     static const struct {
         enum defence defence;
-        int steps[4];
+        int steps[5];
         const char *missing;
     } cases[] = {
         {DEFENCE_LOOP, {DSB, ISB}, NULL},
@@ -122,12 +122,16 @@ TEST(each_step_of_a_defence_must_come_and_in_its_place)
         {DEFENCE_FIRMWARE, {OFF, ISB, ON}, NULL},
         {DEFENCE_FIRMWARE, {OFF, ON, ISB}, "MMU"},
         {DEFENCE_FIRMWARE, {ISB, OFF, ON}, "no ISB"},
+        {DEFENCE_FIRMWARE, {OFF, ISB, ON, OFF}, "left its MMU off"},
         {DEFENCE_FIRMWARE, {OFF, ISB}, "left its MMU off"},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         begin(cases[i].defence, NULL);
-        analysis.checker.scenario.flags |= SCENARIO_DETAILED;
+        struct scenario detailed = analysis.checker.scenario;
+        detailed.flags |= SCENARIO_DETAILED;
+        emit((struct event){.kind = EVENT_SCENARIO, .scenario = detailed});
+        enter(MODE_GUEST_KERNEL);
         enter(MODE_HOST_KERNEL);
         if (cases[i].defence == DEFENCE_LOOP)
             short_loop();
@@ -139,7 +143,8 @@ TEST(each_step_of_a_defence_must_come_and_in_its_place)
             operate((enum operation) * step);
         enter(MODE_HOST_KERNEL);
         take(BRANCH_RETURN, KERNEL, KERNEL + 0x40);
-        assert_int_equal(last_scenario()->check.flushes, cases[i].missing == NULL);
+        assert_int_equal(check_outcome(&last_scenario()->check),
+                         cases[i].missing == NULL ? CHECK_PASSED : CHECK_VIOLATED);
         if (cases[i].missing != NULL)
             assert_contains(last_scenario()->check.first_violation, cases[i].missing);
     }

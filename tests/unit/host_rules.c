@@ -58,6 +58,13 @@ TEST(ibrs_must_be_written_again_after_ring_3_even_if_it_stayed_set)
     assert_contains(objection(), "a return");
 }
 
+TEST(a_reserved_bit_sets_no_ibrs)
+{
+    begin((struct scenario){.flags = SCENARIO_LEGACY_IBRS});
+    write_msr(SPEC_CTRL, BIT(63) | 1);
+    assert_contains(objection(), "to SPEC_CTRL on CPU 0, for which this CPU would raise #GP");
+}
+
 TEST(stibp_is_no_stand_in_and_nor_is_another_cpus_write)
 {
     begin((struct scenario){.flags = SCENARIO_LEGACY_IBRS});
@@ -221,16 +228,16 @@ TEST(an_indirect_branch_after_a_clear_needs_a_fence_if_the_trace_could_show_one)
     assert_string_equal(after_indirect_branch(), "");
 }
 
-TEST(a_spare_clear_fails_only_where_none_is_promised_and_an_interrupted_one_is_not_spare)
+TEST(a_spare_clear_fails_only_where_none_is_promised)
 {
-    for (uint32_t i = 0; i < 3; i++) {
+    for (uint32_t i = 0; i < 2; i++) {
         begin_clear(SCENARIO_DETAILED | (i == 1 ? SCENARIO_MAY_WASTE : 0));
         leave_clear();
-        operate(i == 2 ? OPERATION_IRET : OPERATION_LFENCE);
+        operate(OPERATION_IRET);
         run_guest(0);
         flush(DEFENCE_BHB_SHORT);
         enter(MODE_HOST_USER);
-        assert_int_equal(last_scenario()->check.spare_clears, i != 2);
+        assert_int_equal(last_scenario()->check.spare_clears, 1);
         assert_int_equal(check_outcome(&last_scenario()->check),
                          i == 0 ? CHECK_WASTEFUL : CHECK_PASSED);
     }
@@ -242,7 +249,7 @@ TEST(what_the_log_claims_must_be_in_force)
         if (rules[i].claim == 0)
             continue;
         begin((struct scenario){.flags = rules[i].claim});
-        assert_contains(objection(), "the log names a defence that is not in force");
+        assert_contains(objection(), "name a defence that is not in force");
     }
     begin((struct scenario){.defence = DEFENCE_BHB_LONG, .flags = SCENARIO_CLAIMS_IBPB});
     assert_contains(objection(), "IBPB for the VMM");
