@@ -71,7 +71,7 @@ static void add_rare_ways(struct job *job, const struct cpu_profile *profile,
                                        .options = options,
                                        .ram_mib = CONFIG_MIN_MIB,
                                        .control = true,
-                                       .in_windows = true});
+                                       .rare_ways = true});
         if (job->architecture == ARCHITECTURE_X86)
             job_add(job, &(struct request){.guest = guest.text,
                                            .vmm = vmm.text,

@@ -67,6 +67,7 @@ static void scenario_started(struct session *session, const char *record)
     }
     if (asked->guest_barrier && scenario.defence == DEFENCE_IBPB) /* so this CPU has the barrier */
         session->claimed |= SCENARIO_CLAIMS_GUEST_BARRIER;
+    scenario.flags |= asked->rare_ways ? SCENARIO_RARE_WAYS : 0;
     scenario.flags |= SCENARIO_DETAILED | (session->claimed & ~session->withdrawn);
     session->claimed = session->withdrawn = 0;
     session->guest_ram_count = 0;

@@ -35,7 +35,8 @@ static struct asked check_options(const struct job *job, const struct request *r
     struct decision decision = boot_options_decide(request->options, job->architecture,
                                                    request->file, request->option_lines);
     struct text rest = text_of(request->options);
-    struct asked asked = {.guest_barrier = decision.defences.guest_barrier};
+    struct asked asked = {.guest_barrier = decision.defences.guest_barrier,
+                          .rare_ways = request->rare_ways};
 
     for (struct text word; text_length(word = text_next_word(&rest)) != 0;) {
         if (!text_is_any_case(text_split(&word, '='), "flush"))
@@ -64,7 +65,7 @@ static void write_section(struct job *job, const struct request *request,
                           const struct programs *programs)
 {
     const char *initrd = request->initrd_is_log ? CONFIG_LOG_FILE : "";
-    const char *trace = programs->is_linux || request->in_windows ? "trace=window " : "trace ";
+    const char *trace = programs->is_linux || request->rare_ways ? "trace=window " : "trace ";
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);

@@ -22,7 +22,7 @@ struct request {
     uint64_t cpu, cpus; /* as in airlock.cfg; 0 CPUs means 1 */
     uint64_t limit_ms;
     bool control;
-    bool in_windows; /* trace only what its VMM asks for, as with Linux */
+    bool rare_ways; /* see SCENARIO_RARE_WAYS; its VMM says what to trace, as with Linux */
 
     /* For messages, if it comes from a file; see boot_options_decide. */
     const char *file;
@@ -49,6 +49,7 @@ struct job {
         bool has_flush;
         enum defence flush;
         bool guest_barrier;
+        bool rare_ways;
     } asked[BOOT_MAX_SCENARIOS]; /* by each scenario's options */
     uint64_t vmm_memory;
     uint64_t file_bytes, disk_copy_bytes;

@@ -39,7 +39,8 @@ static void begin_scenario(struct rerun *rerun, const struct scenario *scenario)
         size_t profile = (size_t)(cell->profile - rerun->analysis.profiles);
         struct watch *watch = &rerun->watches[profile];
 
-        if (cell->scenario + 1 != rerun->analysis.scenario_count || watch->recorders[0] != NULL)
+        if (rerun->report->scenarios[cell->scenario].place + 1 != rerun->analysis.scenario_count ||
+            watch->recorders[0] != NULL)
             continue;
         watch->next_cell = i;
         for (uint32_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++)

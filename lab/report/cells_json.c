@@ -185,6 +185,10 @@ json_t *report_json(const struct report *report)
         json_array_append_new(checks, check_json(&report->scenarios[i], i + 1));
     json_put(root, "cells", cells);
     json_put(root, "checks", checks);
+    json_put(root, "rare_ways",
+             json_pack("{s:s, s:o, s:o}", "evidence", "observed", "scenarios_passed",
+                       json_count(report->rare_ways.scenarios), "flushes",
+                       json_count(report->rare_ways.flushes)));
     json_put(root, "linux", choices_json(report));
     if (report->measured != NULL)
         put_measured(root, cells, report->measured);

@@ -207,5 +207,6 @@ void report_print_matrix(const struct report *report)
     if (traced) {
         print_choices(report);
         print_checks(report);
+        report_print_rare_ways(report);
     }
 }

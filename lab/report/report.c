@@ -37,14 +37,16 @@ static void add_cells(struct report *report, const struct scenario_result *from,
     }
 }
 
-static void add_scenario(struct report *report, const struct scenario_result *from,
+static void add_scenario(struct report *report, const struct scenario_result *from, size_t place,
                          const char *engine)
 {
     report->scenarios =
         must_grow(report->scenarios, (report->scenario_count + 1) * sizeof(*report->scenarios));
     struct report_scenario *to = &report->scenarios[report->scenario_count++];
-    *to = (struct report_scenario){
-        .scenario = from->scenario, .instructions = from->instructions, .check = from->check};
+    *to = (struct report_scenario){.scenario = from->scenario,
+                                   .place = place,
+                                   .instructions = from->instructions,
+                                   .check = from->check};
     snprintf(to->engine, sizeof(to->engine), "%s", engine);
 }
 
@@ -71,7 +73,13 @@ void report_add_trace(struct report *report, FILE *file, const char *name,
     for (size_t i = 0; i < analysis.scenario_count; i++) {
         const struct scenario_result *result = &analysis.scenarios[i];
         const struct cpu_profile *own = result->scenario.profile;
-        add_scenario(report, result,
+        if ((result->scenario.flags & SCENARIO_RARE_WAYS) &&
+            check_objection(&result->check) == NULL) {
+            report->rare_ways.scenarios++;
+            report->rare_ways.flushes += result->check.flushes;
+            continue;
+        }
+        add_scenario(report, result, i,
                      result->scenario.engine[0] != '\0' ? result->scenario.engine : reader.engine);
         if (profile != NULL && !borrow && own != NULL && own != profile_base(profile))
             continue;

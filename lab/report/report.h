@@ -12,6 +12,7 @@
 struct report_scenario {
     char engine[TRACE_ENGINE_SIZE];
     struct scenario scenario;
+    size_t place; /* in its trace, from 0 */
     uint64_t instructions;
     struct check check;
 };
@@ -48,6 +49,10 @@ struct report {
     const struct cpu_profile *only; /* the one profile that was asked for, or NULL */
     size_t scenario_count;
     struct report_scenario *scenarios;
+    struct {
+        uint64_t scenarios, flushes;
+    } rare_ways; /* those that passed. They are not among `scenarios`, so each of those has its cell
+                  */
     size_t cell_count;
     struct report_cell *cells;
     struct report_measured *measured; /* or NULL */
@@ -82,6 +87,7 @@ json_t *report_json(const struct report *report);
 void report_print_matrix(const struct report *report);
 void report_print_measured(const struct report *report);
 void report_print_scenarios(const struct report *report);
+void report_print_rare_ways(const struct report *report);
 void report_print_json(const struct report *report);
 
 #endif

@@ -51,6 +51,13 @@ static void print_cell(const struct report_cell *cell)
                trainings[cell->training].note);
 }
 
+void report_print_rare_ways(const struct report *report)
+{
+    if (report->rare_ways.scenarios > 0)
+        printf("Observed on the rare ways to the VMM: %lu flushes; runs that passed: %lu.\n",
+               report->rare_ways.flushes, report->rare_ways.scenarios);
+}
+
 void report_print_scenarios(const struct report *report)
 {
     size_t next_cell = 0;
@@ -66,4 +73,7 @@ void report_print_scenarios(const struct report *report)
         while (next_cell < report->cell_count && report->cells[next_cell].scenario == i)
             print_cell(&report->cells[next_cell++]);
     }
+    if (report->rare_ways.scenarios > 0)
+        putchar('\n');
+    report_print_rare_ways(report);
 }

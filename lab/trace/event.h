@@ -104,9 +104,11 @@ enum scenario_flag {
     SCENARIO_CLAIMS_LEGACY_IBRS = 1 << 9,
     SCENARIO_CLAIMS_ENTRY = 1 << 10,
     SCENARIO_CLAIMS_GUEST_BARRIER = 1 << 11,
+
+    SCENARIO_RARE_WAYS = 1 << 12, /* it is the demo's, for the checker alone */
 };
 
-#define SCENARIO_FLAG_COUNT 12
+#define SCENARIO_FLAG_COUNT 13
 
 /* From the lowest bit up. */
 extern const char *const scenario_flag_names[SCENARIO_FLAG_COUNT];

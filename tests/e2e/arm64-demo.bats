@@ -58,9 +58,9 @@ row() {
 
 @test "every exit of the demo had its defence, and each loop its length" {
     assert_json "$BATS_FILE_TMPDIR/cells.out" \
-        '[.checks[] | select(.defence != "none") | .passed and .flushes == .vm_exits] == [range(7) | true]'
+        '[.checks[] | select(.defence != "none") | .passed and .flushes == .vm_exits] == [range(6) | true]'
     assert_json "$BATS_FILE_TMPDIR/cells.out" \
-        '[.checks[].clear_branches | values | .min, .max] == [15, 15, 15, 15, 47, 47, 47, 47, 47, 47]'
+        '[.checks[].clear_branches | values | .min, .max] == [15, 15, 15, 15, 47, 47, 47, 47]'
 }
 
 @test "the benchmark's cost falls on the call-heavy workload" {
