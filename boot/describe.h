@@ -1,5 +1,4 @@
-/* Puts a decision into words for the log, so that the hypervisor has only to print them. Pure code.
- */
+/* Puts a decision into words, so that the hypervisor has only to print them. Pure code. */
 #ifndef BOOT_DESCRIBE_H
 #define BOOT_DESCRIBE_H
 

@@ -5,8 +5,7 @@
 #include "guest/attacker/trainer.h"
 #include "lib/policy/trainings.h"
 
-/* Reads training=, measure=, rounds=, seed=, repeat=, passes= and laps=. A bad one ends the guest.
- */
+/* Reads the options that both have, but for displace=. A bad one ends the guest. */
 struct plan plan_from_options(const char *cmdline, enum architecture architecture);
 
 #endif

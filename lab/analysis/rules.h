@@ -20,8 +20,7 @@ struct rule {
     const char *name;
     enum rule_role role;
 
-    /* It is in force under one of these defences, or any if there are none, and with these flags.
-     */
+    /* It is in force under one of these defences, or any if none, and with all these flags. */
     uint32_t defences, flags;
     uint32_t claim; /* the flag by which the log or the options say that it is in force */
 

@@ -23,8 +23,7 @@ static const struct work {
     const char *options;
     uint32_t timed_repeats, cpus;
 } works[] = {
-    /* Round trips compare with KVM, all mitigations off; throughput with the series, vmscape=off.
-     */
+    /* Round trips compare with KVM, and throughput with the series, each under its options. */
     {ARCHITECTURE_X86, "work=trips", "mitigations=off", TIMED_TRIPS, 1},
     {ARCHITECTURE_X86, "work=throughput", "vmscape=off", TIMED_SENDS, 1},
     {ARCHITECTURE_X86, "work=polled", "vmscape=off", TIMED_SENDS, 2},

@@ -1,5 +1,4 @@
-/* The words around the demo's matrix on each architecture. Its rows and columns come from tables.
- */
+/* The words around the demo's matrix, whose rows and columns come from the tables. */
 #ifndef LAB_REPORT_MATRIX_SHAPE_H
 #define LAB_REPORT_MATRIX_SHAPE_H
 

@@ -49,10 +49,12 @@ struct report {
     const struct cpu_profile *only; /* the one profile that was asked for, or NULL */
     size_t scenario_count;
     struct report_scenario *scenarios;
+
+    /* Those that passed. They are not among `scenarios`, so each of the demo's has its cell. */
     struct {
         uint64_t scenarios, flushes;
-    } rare_ways; /* those that passed. They are not among `scenarios`, so each of those has its cell
-                  */
+    } rare_ways;
+
     size_t cell_count;
     struct report_cell *cells;
     struct report_measured *measured; /* or NULL */
