@@ -197,8 +197,14 @@ bool policy_decide(struct decision *decision, const struct cpu_facts *facts, con
 
     defences->flush = choice.defence;
     if (!decision->own_counts) {
-        defences->bhb_outer = defence_kinds[choice.defence].bhb_outer;
-        defences->bhb_inner = defence_kinds[choice.defence].bhb_inner;
+        /* A clear would take a count of 0 for 2^32, so there are counts even if none is selected.
+         */
+        bool is_clear = defence_kinds[choice.defence].bhb_outer != 0;
+        const struct defence_kind *clear =
+            &defence_kinds[is_clear ? choice.defence : DEFENCE_BHB_SHORT];
+
+        defences->bhb_outer = clear->bhb_outer;
+        defences->bhb_inner = clear->bhb_inner;
     }
     decision->reason = choice.reason;
     decision->status = status_of(choice.defence, affected, flushed_on_vm_exit);

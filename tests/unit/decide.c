@@ -44,6 +44,13 @@ TEST(sbpb_is_used_only_where_it_exists)
                      PRED_CMD_IBPB);
 }
 
+TEST(the_clear_has_counts_whichever_flush_is_selected)
+{
+    assert_int_equal(decide(ZEN4, "flush=ibpb").bhb_outer, 5);
+    assert_int_equal(decide(ZEN4, "flush=none").bhb_inner, 5);
+    assert_int_equal(decide(ZEN4, "flush=bhb-long").bhb_outer, 12);
+}
+
 TEST(the_profile_decides_the_flush_and_the_log_says_so)
 {
     struct defences defences = decide(ZEN5, "profile=alderlake frob=1");
