@@ -125,6 +125,7 @@ static void count_trips(struct check *check, struct checker_cpu *cpu, uint32_t s
     if (signals & SIGNAL_VMM) {
         check->ring3_entries++;
         check->ring3_entries_after_guest += cpu->guest_ran;
+        check->crossings += cpu->guest_ran;
     }
     if (signals & (SIGNAL_VMM | SIGNAL_GUEST))
         cpu->guest_ran = signals & SIGNAL_GUEST;
@@ -142,7 +143,10 @@ void checker_add(struct checker *checker, const struct event *event)
     uint32_t used = 0;
 
     check->guest_instructions += was_in_guest ? event->instructions : 0;
-    check->vm_exits += was_in_guest && !mode_is_guest(cpu->source.mode);
+    if (was_in_guest && !mode_is_guest(cpu->source.mode)) {
+        check->vm_exits++;
+        check->crossings += checker->scenario.architecture == ARCHITECTURE_ARM64;
+    }
     if (signals == 0)
         return;
 
@@ -200,7 +204,7 @@ enum check_outcome check_outcome(const struct check *check)
         return CHECK_NO_GUEST;
     if (check->spare_clears > 0 && !check->may_waste)
         return CHECK_WASTEFUL;
-    if (selected ? !came_due : check->ring3_entries_after_guest == 0)
+    if (selected ? !came_due : check->crossings == 0)
         return CHECK_NEVER_DUE;
     return selected ? CHECK_PASSED : CHECK_NOTHING_SELECTED;
 }

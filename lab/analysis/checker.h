@@ -16,6 +16,7 @@ struct check {
     uint64_t vm_exits;
     uint64_t ring3_entries;
     uint64_t ring3_entries_after_guest;
+    uint64_t crossings;     /* where a defence could stand: those entries, and arm64's exits */
     uint64_t guest_changes; /* times that a CPU turned to another guest */
 
     /* How often each rule came due, and was paid or not. Indexed like `rules`. */
