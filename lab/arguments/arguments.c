@@ -29,6 +29,7 @@ static const struct {
     [FLAG_CPUS] = {"cpus", "N", "CPUs, each with its own copy of guest and VMM (default 1)"},
     [FLAG_DISK] = {"disk", "FILE", "give Linux a RAM disk that starts as a copy of FILE"},
     [FLAG_ENGINE] = {"engine", "NAME", "auto (default), or one that `airlock doctor` lists"},
+    [FLAG_EXPECT] = {"expect", "FILE", "fail if a verdict differs from this saved --json report"},
     [FLAG_GDB] = {"gdb", NULL, "stop in the hypervisor and wait for gdb; no time limit"},
     [FLAG_HELP] = {"help", NULL, "show this text"},
     [FLAG_HTML] = {"html", "FILE", "also write the visual replay, a page for any browser"},

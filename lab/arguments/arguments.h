@@ -13,6 +13,7 @@ enum flag {
     FLAG_CPUS,
     FLAG_DISK,
     FLAG_ENGINE,
+    FLAG_EXPECT,
     FLAG_GDB,
     FLAG_HELP,
     FLAG_HTML,

@@ -1,6 +1,7 @@
 #include "abi/lab.h"
 #include "lab/commands/commands.h"
 #include "lab/html/page.h"
+#include "lab/report/expect.h"
 #include "lab/report/report.h"
 #include "lab/system/fail.h"
 #include "lab/system/files.h"
@@ -48,6 +49,7 @@ static int replay(const struct arguments *arguments)
 
     if (path == NULL)
         fail(STATUS_BAD_CALL, "replay needs a trace, as `airlock run --trace FILE` writes it");
+    json_t *expected = expect_load(arguments->given[FLAG_EXPECT]);
     FILE *file = strcmp(path, "-") == 0 ? stdin : input_open(path);
     FILE *page = page_path != NULL ? output_open(page_path, "page") : NULL;
     if (page != NULL)
@@ -62,14 +64,15 @@ static int replay(const struct arguments *arguments)
         report_print_json(&report);
     else
         report_print_scenarios(&report);
-    return report_verdict(&report);
+    int status = report_verdict(&report);
+    return expect_compare(expected, report_json(&report)) | status;
 }
 
 const struct command replay_command = {
     .name = "replay",
     .usage = "TRACE [OPTIONS]",
     .summary = "Run the checker and the predictor model on a saved trace",
-    .flags = BIT(FLAG_HTML) | BIT(FLAG_JSON) | BIT(FLAG_PROFILE),
+    .flags = BIT(FLAG_EXPECT) | BIT(FLAG_HTML) | BIT(FLAG_JSON) | BIT(FLAG_PROFILE),
     .takes_operand = true,
     .run = replay,
 };

@@ -2,8 +2,7 @@
 
 #include "lab/system/fail.h"
 
-#define REPORT_FORMAT 1
-#define DIGITS        4
+#define DIGITS 4
 
 json_t *json_report(void)
 {

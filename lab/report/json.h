@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+#define REPORT_FORMAT 1
+
 /* An object that holds the format's version. */
 json_t *json_report(void);
 

@@ -26,6 +26,9 @@ void text_file_open(struct text_file *file, const char *path);
 /* Passes over empty lines. At the end it closes the file, and returns false. */
 bool text_file_next(struct text_file *file);
 
+/* A whole file in UTF-8, with no byte order mark, for another parser. The caller frees it. */
+struct bytes text_file_read(const char *path);
+
 noreturn void text_file_fail(const struct text_file *file, const char *pattern, ...) PRINTF_LIKE(2);
 
 #endif

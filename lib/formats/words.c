@@ -129,6 +129,15 @@ static size_t store(const struct words *words, char *to)
     return count;
 }
 
+size_t words_copy_rest(struct words *words, char *to)
+{
+    size_t size = 0;
+
+    for (; peek(words) != END_OF_TEXT; advance(words))
+        size += store(words, to + size);
+    return size;
+}
+
 static bool is_double_quote(uint32_t c)
 {
     return c == '"' || c == LEFT_DOUBLE || c == RIGHT_DOUBLE || c == LOW_DOUBLE;

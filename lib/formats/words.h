@@ -26,6 +26,10 @@ struct words {
 
 void words_open(struct words *words, struct config_source source);
 
+/* For text that another program parses: the rest of it, in UTF-8. Returns the size. */
+#define WORDS_GROWTH 2 /* `to` needs so many times the source's size */
+size_t words_copy_rest(struct words *words, char *to);
+
 /* Returns false at the end of the text, or on an error. */
 bool words_next(struct words *words);
 
