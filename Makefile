@@ -1,5 +1,6 @@
 # make          build everything into build/
 # make demo     install what is missing, then run the attack/defence demo
+# make audit    the same, then check Debian's kernel against its VMSCAPE status; RUN="..." adds flags
 # make demo-arm the same for the arm64 port, with a cross compiler; `make arm` only builds it
 # make test     install what is missing, then run every test, or the files in TESTS="..."
 # make nested   install what is missing, then fetch the Linux that the nested engines boot
@@ -20,11 +21,11 @@
 
 BUILD ?= build
 # The later ones use what the earlier ones define. An exercise's copy has no docs/ and no tests/.
-PARTS := lib hv hv/arm64 boot boot/arm64 boot/arm64/el3 vmm-user vmm-user/arm64 guest guest/arm64 \
-	guest/linux lab lab/packaging docs/course/exercises \
+PARTS := lib hv hv/arm64 boot boot/arm64 boot/arm64/el3 vmm-user vmm-user/arm64 vmm-user/kvm guest \
+	guest/arm64 guest/linux lab lab/packaging docs/course/exercises \
 	$(addprefix tests/,tools unit guests vmms arm64 hostile released fuzz coverage lint)
 
-USER_GOALS := all demo arm demo-arm nested linux test lint fuzz coverage image install uninstall deb \
+USER_GOALS := all demo audit arm demo-arm nested linux test lint fuzz coverage image install uninstall deb \
 	hostile size bench-linux-boot bench-replay clean
 
 .DEFAULT_GOAL := all
@@ -54,6 +55,9 @@ demo:
 	@$(NEED) build run
 	@$(MAKE) $(JOBS) products
 	$(BUILD)/airlock demo
+
+audit: nested
+	$(BUILD)/airlock audit $(RUN)
 
 arm:
 	@$(NEED) build arm

@@ -48,6 +48,11 @@ static bool is_whole(const struct clear_run *run, const struct scenario *scenari
     return run->branches >= needed.branches && run->deepest >= needed.depth && run->depth == 0;
 }
 
+bool clear_is_enough(const struct clear_run *run, enum defence defence)
+{
+    return is_whole(run, &(struct scenario){.defence = defence});
+}
+
 void explain_clear(char *text, size_t size, const struct clear_run *run,
                    const struct scenario *scenario)
 {
@@ -73,19 +78,6 @@ void explain_clear(char *text, size_t size, const struct clear_run *run,
         snprintf(text, size, "the BHB sequence did not finish");
 }
 
-static void count_branch(struct clear_run *run, enum branch_kind kind)
-{
-    run->branches++;
-    if (kind == BRANCH_CALL || kind == BRANCH_INDIRECT_CALL) {
-        run->calls++;
-        run->depth++;
-        run->deepest = MAX(run->deepest, run->depth);
-    } else if (kind == BRANCH_RETURN) {
-        run->returns++;
-        run->depth -= run->depth > 0;
-    }
-}
-
 /* x86 calls its sequence, and must return from it. arm64's loop is part of the entry itself. */
 static uint32_t follow_clear(struct clear_run *run, const struct scenario *scenario,
                              const struct branch *branch)
@@ -99,7 +91,7 @@ static uint32_t follow_clear(struct clear_run *run, const struct scenario *scena
     if (!from_inside || run->progress != CLEAR_RUNNING)
         return 0;
     if (to_inside)
-        count_branch(run, branch->kind);
+        clear_count(run, branch->kind);
     else
         run->progress = CLEAR_FINISHED;
 
@@ -108,13 +100,27 @@ static uint32_t follow_clear(struct clear_run *run, const struct scenario *scena
            (whole ? SIGNAL_WHOLE_CLEAR : 0);
 }
 
-static uint32_t of_branch(struct clear_run *run, const struct scenario *scenario,
-                          const struct branch *branch)
+static uint32_t follow_nest(struct signal_source *source, const struct scenario *scenario,
+                            const struct event *event)
 {
+    enum nest_step step = nest_follow(&source->nest, &source->clear, event);
+
+    if (step != NEST_LEFT)
+        return step == NEST_INSIDE ? SIGNAL_CLEAR_BRANCH : 0;
+    return SIGNAL_CLEAR_ENDED | (is_whole(&source->clear, scenario) ? SIGNAL_WHOLE_CLEAR : 0);
+}
+
+static uint32_t of_branch(struct signal_source *source, const struct scenario *scenario,
+                          const struct event *event)
+{
+    const struct branch *branch = &event->branch;
     uint32_t kind = branch->kind == BRANCH_RETURN ? SIGNAL_RETURN
                     : branch_is_indirect(branch)  ? SIGNAL_INDIRECT
                                                   : 0;
-    return kind | follow_clear(run, scenario, branch);
+
+    return kind | (scenario->flags & SCENARIO_CLEAR_BY_SHAPE
+                       ? follow_nest(source, scenario, event)
+                       : follow_clear(&source->clear, scenario, branch));
 }
 
 /* A CPU that the scenario does not name may have SBPB. */
@@ -186,11 +192,13 @@ uint32_t signals_of(struct signal_source *source, const struct scenario *scenari
 {
     bool privileged = source->mode == MODE_HOST_KERNEL;
 
-    if (!privileged && source->mode != MODE_FIRMWARE)
+    if (!privileged && source->mode != MODE_FIRMWARE) {
         source->clear = (struct clear_run){.progress = CLEAR_NOT_ENTERED};
+        source->nest = (struct nest){.site = 0};
+    }
     switch (event->kind) {
     case EVENT_BRANCH:
-        return privileged ? of_branch(&source->clear, scenario, &event->branch) : 0;
+        return privileged ? of_branch(source, scenario, event) : 0;
     case EVENT_MODE:
         return of_mode(source, event->mode);
     case EVENT_MSR_WRITE:

@@ -2,7 +2,7 @@
 #ifndef LAB_ANALYSIS_SIGNALS_H
 #define LAB_ANALYSIS_SIGNALS_H
 
-#include "lab/trace/event.h"
+#include "lab/analysis/nest.h"
 
 enum signal {
     /* The CPU leaves the hypervisor. */
@@ -40,27 +40,20 @@ enum signal {
 /* A trace holds these only if its scenario is SCENARIO_DETAILED. */
 #define SIGNALS_OF_DETAIL (SIGNAL_FENCE | SIGNAL_DSB | SIGNAL_ISB | SIGNAL_MMU_ON)
 
-/* The latest run through the BHB sequence since guest code. */
-struct clear_run {
-    enum {
-        CLEAR_NOT_ENTERED,
-        CLEAR_RUNNING,
-        CLEAR_FINISHED
-    } progress;
-    uint64_t branches, calls, returns;
-    uint64_t depth, deepest; /* of its calls */
-};
-
 /* What must be remembered of one CPU to read its events. All zeros is the start. */
 struct signal_source {
     enum mode mode;
     uint64_t named_guest, last_guest; /* 0 for none */
-    struct clear_run clear;
+    struct clear_run clear;           /* the latest since guest code */
+    struct nest nest;
 };
 
 /* Returns a set of enum signal. */
 uint32_t signals_of(struct signal_source *source, const struct scenario *scenario,
                     const struct event *event);
+
+/* Whether that run does all that one of x86's clears must. */
+bool clear_is_enough(const struct clear_run *run, enum defence defence);
 
 /* Says why that run is no whole clear. */
 void explain_clear(char *text, size_t size, const struct clear_run *run,

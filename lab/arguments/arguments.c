@@ -22,7 +22,7 @@ static const struct {
     const char *help;
 } flags[FLAG_COUNT] = {
     [FLAG_APPEND] = {"append", "\"OPTIONS\"", "boot options, such as vmscape=ibpb"},
-    [FLAG_CMDLINE] = {"cmdline", "TEXT", "the guest's command line"},
+    [FLAG_CMDLINE] = {"cmdline", "TEXT", "the command line of the guest or kernel"},
     [FLAG_CONFIG] = {"config", "FILE", "boot the scenarios of an airlock.cfg instead of GUEST"},
     [FLAG_CONTROL] = {"control", NULL, "let the VMM wake, park and inspect other CPUs"},
     [FLAG_CPUID] = {"cpuid", "FILE", "explain the CPU that `cpuid -r` saved in FILE"},
@@ -35,6 +35,7 @@ static const struct {
     [FLAG_HTML] = {"html", "FILE", "also write the visual replay, a page for any browser"},
     [FLAG_INITRD] = {"initrd", "FILE", "Linux's initramfs, or a Multiboot guest's module"},
     [FLAG_JSON] = {"json", NULL, "print JSON instead of text"},
+    [FLAG_KERNEL] = {"kernel", "PATH", "a bzImage, a build or install tree, or a .deb"},
     [FLAG_MEM] = {"mem", "MIB", "the guest's memory (default 64)"},
     [FLAG_NATIVE] = {"native", NULL, "check the instrument inside this process, with no boot"},
     [FLAG_PEER] = {"peer", NULL, "also boot Linux in the same emulator, and compare with KVM"},

@@ -19,6 +19,7 @@ enum flag {
     FLAG_HTML,
     FLAG_INITRD,
     FLAG_JSON,
+    FLAG_KERNEL,
     FLAG_MEM,
     FLAG_NATIVE,
     FLAG_PEER,

@@ -9,13 +9,14 @@
 
 #define PROGRAM_NAME "peer"
 #define PROGRAM_MIB  16
+#define QEMU_SHIFT   7
 
 static enum emulator emulator;
 static struct peer_result result;
 
 static void read_report(struct session *session, const char *report)
 {
-    uint64_t wanted = emulator == EMULATOR_BOCHS ? 1 : LINUX_QEMU_TICKS;
+    uint64_t wanted = emulator == EMULATOR_BOCHS ? 1 : BIT(QEMU_SHIFT);
     char *rest = NULL;
     uint64_t instruction = strtoull(report, &rest, 10);
     uint64_t port_write = strtoull(rest, &rest, 10);
@@ -45,7 +46,9 @@ static void start(struct session *session)
     struct linux_machine machine = {
         .emulator = emulator,
         .cpu = emulator == EMULATOR_BOCHS ? PEER_BOCHS_CPU : PEER_QEMU_CPU,
-        .counts_instructions = true,
+        .qemu_shift = QEMU_SHIFT,
+        .kernel = linux_debian(),
+        .options = LINUX_PLAIN_OPTIONS,
         .command = (const char *[]){PROGRAM_NAME, NULL},
         .command_mib = PROGRAM_MIB,
         .activity = "counting Linux KVM's instructions",

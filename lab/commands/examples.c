@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* Each works from any folder, installed or not, if those above it have run there. */
+/* Each works from any folder, installed or not, given the files that it or those above it name. */
 static const struct example {
     const char *command;
     const char *arguments;
@@ -14,6 +14,10 @@ static const struct example {
     {"demo", "--profile zen4 --json", "Run one CPU's rows, for another program to read"},
     {"demo", "--profile zen4 --html zen4.html", "Step through its rounds in a browser"},
     {"demo", "idle", "Show how long an idle CPU holds IBRS, which slows its SMT sibling"},
+    {"audit", "--kernel /boot/vmlinuz-$(uname -r)",
+     "Check the kernel that runs here, in an emulator"},
+    {"audit", "--kernel linux.deb --cmdline vmscape=ibpb --json",
+     "Check a package, with an option"},
     {"run", "hello", "Boot a sample guest"},
     {"run", "hello --append flush=ibpb --trace hello.trace", "Choose a defence, and save a trace"},
     {"run", "cpus --cpus 2 --control --cmdline dump", "Show each CPU's SPEC_CTRL"},

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define PRIVILEGE_BITS 3
+#define UPPER_HALF     BIT(63)
 
 static bool is_trace_line(const char *line)
 {
@@ -60,6 +61,22 @@ static bool read_instruction(const struct session *session, struct instruction *
     return instruction->length > 0;
 }
 
+/*
+ * Linux may put guest RAM anywhere. But only its kernel runs in the upper half of the addresses,
+ * and what follows there on a VM entry is the guest's.
+ */
+static void place_under_linux(struct bochs_output *output, struct instruction *instruction)
+{
+    bool user = instruction->mode == MODE_HOST_USER;
+
+    if (instruction->address & UPPER_HALF) {
+        instruction->mode = MODE_HOST_KERNEL;
+        output->in_guest = is_vmx_entry(instruction);
+    } else if (output->in_guest) {
+        instruction->mode = user ? MODE_GUEST_USER : MODE_GUEST_KERNEL;
+    }
+}
+
 static void trace_line(struct session *session, struct bochs_output *output, const char *line)
 {
     struct instruction instruction;
@@ -71,6 +88,8 @@ static void trace_line(struct session *session, struct bochs_output *output, con
         session_fail(session, "cannot read this line of Bochs's trace: %s", line);
         return;
     }
+    if (session->host != NULL)
+        place_under_linux(output, &instruction);
     struct bochs_registers *registers = &output->registers[instruction.cpu];
     instruction.has_registers = registers->valid;
     instruction.rax = registers->rax;
@@ -161,4 +180,15 @@ void bochs_output_line(struct session *session, struct bochs_output *output, con
     } else {
         other_line(session, output, line);
     }
+}
+
+/* Nothing is logged there while the trace is on. */
+void bochs_linux_line(struct session *session, struct bochs_output *output, const char *line)
+{
+    if (is_trace_line(line))
+        trace_line(session, output, line);
+    else if (hv_log_owns(line))
+        session->on_host_line(session, line);
+    else
+        other_line(session, output, line);
 }

@@ -11,10 +11,14 @@ struct bochs_output {
         bool valid; /* dumped since that CPU's last instruction */
         uint64_t rax, rcx, rdx;
     } registers[TRACE_MAX_CPUS];
-    bool is_cut; /* the next line is the rest of the one in `log` */
+    bool in_guest; /* under Linux: its kernel's last instruction was a VM entry */
+    bool is_cut;   /* the next line is the rest of the one in `log` */
     struct log_bytes log;
 };
 
 void bochs_output_line(struct session *session, struct bochs_output *output, const char *line);
+
+/* The same for a machine that runs Linux, with one CPU. */
+void bochs_linux_line(struct session *session, struct bochs_output *output, const char *line);
 
 #endif

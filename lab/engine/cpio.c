@@ -37,6 +37,19 @@ void cpio_add(struct cpio *archive, const char *name, const void *data, size_t s
     for (const char *slash = strchr(name, '/'); slash != NULL; slash = strchr(slash + 1, '/'))
         add_entry(archive, name, (size_t)(slash - name), S_IFDIR | S_IRWXU, "", 0);
     add_entry(archive, name, strlen(name), S_IFREG | S_IRWXU, data, size);
+    append_padded(&archive->names, name, strlen(name) + 1);
+}
+
+bool cpio_has(const struct cpio *archive, const char *name)
+{
+    const char *names = (const char *)archive->names.data;
+
+    name += strspn(name, "/");
+    for (size_t at = 0; at < archive->names.size; at += strlen(names + at) + 1) {
+        if (strcmp(names + at, name) == 0)
+            return true;
+    }
+    return false;
 }
 
 void cpio_add_file(struct cpio *archive, const char *name, const char *path)
@@ -51,4 +64,6 @@ void cpio_end(struct cpio *archive)
 {
     static const char trailer[] = "TRAILER!!!";
     add_entry(archive, trailer, strlen(trailer), 0, "", 0);
+    free(archive->names.data);
+    archive->names = (struct bytes){NULL, 0};
 }

@@ -1,10 +1,13 @@
 #include "lab/engine/linux.h"
 
 #include "lab/engine/bochs_command.h"
+#include "lab/engine/bochs_output.h"
 #include "lab/engine/disk.h"
 #include "lab/engine/linux_disk.h"
 #include "lab/engine/linux_inside/inside.h"
+#include "lab/engine/nested_files.h"
 #include "lab/engine/qemu_command.h"
+#include "lab/engine/qemu_output.h"
 #include "lab/system/fail.h"
 #include "lab/system/process.h"
 
@@ -15,7 +18,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define KERNEL_FILE    "nested/vmlinuz"
+#define DEBIAN_FOLDER  "nested"
 #define INIT_FILE      "nested/init"
 #define ROM_FILE       "nested/rom.bin"
 #define ROM_NAME       "rom.bin"
@@ -23,15 +26,17 @@
 #define INITRAMFS_NAME "initramfs"
 #define MESSAGES_NAME  "kernel-messages"
 
-#define KERNEL_MIB 160
+#define KERNEL_MIB 96 /* beyond what it needs to start */
 #define PANIC      "Kernel panic - not syncing: "
+
+#define CONSOLE_TAIL_LINES 20
 
 /* Bochs's clock, and so its TSC, counts instructions. */
 #define BOCHS_KHZ "100000"
 
 /* All but the first line leave out work that is slow in an emulator and of no use here. */
 #define KERNEL_OPTIONS                                                                             \
-    "console=ttyS1,115200 quiet oops=panic mitigations=off "                                       \
+    "console=ttyS1,115200 oops=panic "                                                             \
     "nokaslr nowatchdog no5lvl no_timer_check tsc=reliable init_on_alloc=0 cryptomgr.notests "     \
     "initcall_blacklist=ftrace_check_for_weak_functions,trace_eval_init,tracer_init_tracefs,"      \
     "cubictcp_register,inet6_init,slab_sysfs_init"
@@ -43,51 +48,39 @@
 #define BOCHS_OPTIONS                                                                              \
     KERNEL_OPTIONS " tsc_early_khz=" BOCHS_KHZ " clearcpuid=avx512f,pku,xsavec,xsaves,fsrm"
 
-/*
- * QEMU 7.2 aborts if a guest writes CR8 while KVM holds an interrupt for it, as OVMF's handler does
- * when the next tick comes early. OVMF needs no ticks, so KVM is told to put an hour between them.
- */
-#define KVM_IN_QEMU_PARAMETERS "min_timer_period_us=3600000000"
+struct linux_host {
+    const char *activity;
+    void (*on_line)(struct session *session, const char *line);
+    struct bochs_output bochs;
+    size_t message_count;
+    char messages[CONSOLE_TAIL_LINES][SESSION_TEXT_SIZE]; /* the kernel's latest: a ring */
+};
+
+bool linux_has_debian(void)
+{
+    struct path kernel = built_file(DEBIAN_FOLDER "/vmlinuz");
+    return access(kernel.text, R_OK) == 0;
+}
 
 const char *linux_problem(enum emulator emulator)
 {
-    static const char *const names[] = {KERNEL_FILE, INIT_FILE, ROM_FILE};
-
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        struct path path = built_file(names[i]);
-        if (access(path.text, R_OK) != 0)
-            return with_advice("Debian's kernel is not unpacked", REMEDY_NESTED);
-    }
+    if (!linux_has_debian())
+        return with_advice("Debian's kernel is not unpacked", REMEDY_NESTED);
     return emulator == EMULATOR_BOCHS ? bochs_missing() : qemu_problem();
 }
 
-static const char *module_parameters(const char *name, enum emulator emulator)
+const struct linux_files *linux_debian(void)
 {
-    if (strcmp(name, "kvm.ko") == 0)
-        return emulator == EMULATOR_QEMU ? KVM_IN_QEMU_PARAMETERS : "";
-    return strncmp(name, "kvm-", strlen("kvm-")) == 0 ? "nested=1" : "";
+    static struct linux_files files;
+    struct path folder = built_file(DEBIAN_FOLDER);
+
+    linux_files_find(&files, folder.text);
+    return &files;
 }
 
-/* The order lists the vendor's module after all that it needs. */
-static void add_modules(struct cpio *files, enum emulator emulator)
+const char *linux_kvm_module(enum emulator emulator)
 {
-    struct path folder = built_file("nested");
-    struct path path =
-        path_of("%s/%s.order", folder.text, emulator == EMULATOR_QEMU ? "kvm-amd" : "kvm-intel");
-    struct bytes order = read_file(path.text, PAGE_SIZE);
-    char list[PAGE_SIZE] = "";
-    char *rest = NULL;
-
-    for (char *name = strtok_r((char *)order.data, "\n", &rest); name != NULL;
-         name = strtok_r(NULL, "\n", &rest)) {
-        size_t used = strlen(list);
-        snprintf(list + used, sizeof(list) - used, "%s %s\n", name,
-                 module_parameters(name, emulator));
-        path = path_of("%s/%s", folder.text, name);
-        cpio_add_file(files, name, path.text);
-    }
-    cpio_add(files, INSIDE_MODULES, list, strlen(list));
-    free(order.data);
+    return emulator == EMULATOR_QEMU ? "kvm-amd" : "kvm-intel";
 }
 
 static void add_command(struct cpio *files, const char *const *command)
@@ -107,27 +100,36 @@ static void add_command(struct cpio *files, const char *const *command)
 
 static void on_output(struct session *session, const char *line)
 {
-    const struct linux_machine *machine = session->private;
-
     if (strcmp(line, INSIDE_STARTED) == 0) {
-        session->booting = machine->activity;
+        session->booting = session->host->activity;
         session->last_words[0] = '\0';
     } else if (strncmp(line, INSIDE_ENDED, strlen(INSIDE_ENDED)) == 0) {
         session_fail(session, "the program inside Linux ended early (%s)%s%s",
                      line + strlen(INSIDE_ENDED), session->last_words[0] != '\0' ? ": " : "",
                      session->last_words);
     } else {
-        machine->on_line(session, line);
+        session->host->on_line(session, line);
     }
 }
 
 static void on_kernel_message(struct session *session, const char *line)
 {
-    const char *panic = strstr(line, PANIC);
+    char *kept = session->host->messages[session->host->message_count++ % CONSOLE_TAIL_LINES];
 
+    snprintf(kept, SESSION_TEXT_SIZE, "%.*s", (int)strcspn(line, "\r"), line);
+    const char *panic = strstr(kept, PANIC);
     if (panic != NULL)
-        session_fail(session, "Linux panicked: %.*s", (int)strcspn(panic + strlen(PANIC), "\r"),
-                     panic + strlen(PANIC));
+        session_fail(session, "Linux panicked: %s", panic + strlen(PANIC));
+}
+
+void linux_tell_console(const struct session *session)
+{
+    size_t count = session->host->message_count;
+
+    tell(count > 0 ? "the kernel's console ended with:"
+                   : "the kernel wrote nothing to its console");
+    for (size_t i = count - MIN(count, CONSOLE_TAIL_LINES); i < count; i++)
+        fprintf(stderr, "    %s\n", session->host->messages[i % CONSOLE_TAIL_LINES]);
 }
 
 /* They have a UART and a pipe of their own, so that none can land inside a line of the log. */
@@ -143,11 +145,11 @@ static int open_kernel_messages(const char *folder)
 }
 
 static void launch_qemu(struct session *session, const struct linux_machine *machine,
-                        uint64_t memory_mib)
+                        const char *cmdline, uint64_t memory_mib)
 {
-    struct path kernel = built_file(KERNEL_FILE);
     struct path initramfs = path_of("%s/" INITRAMFS_NAME, session->folder.text);
     struct qemu_command command = {0};
+    char count[SESSION_TEXT_SIZE];
 
     write_file(initramfs.text, machine->files.bytes.data, machine->files.bytes.size);
     snprintf(command.memory, sizeof(command.memory), "%luM", memory_mib);
@@ -155,13 +157,12 @@ static void launch_qemu(struct session *session, const struct linux_machine *mac
     qemu_append(&command, (const char *[]){
         QEMU_PROGRAM, "-nodefaults", "-no-user-config", "-no-reboot",
         "-accel", "tcg",
-        "-cpu",
- machine->cpu,
+        "-cpu", machine->cpu,
         "-m", command.memory,
         "-display", "none",
-        "-kernel", kernel.text,
+        "-kernel", machine->kernel->image.text,
         "-initrd", INITRAMFS_NAME,
-        "-append", (KERNEL_OPTIONS),
+        "-append", cmdline,
         "-chardev", ("pipe,id=console,path=" QEMU_CONSOLE_NAME),
         "-serial", "chardev:console",
         "-serial", ("file:" MESSAGES_NAME),
@@ -169,16 +170,24 @@ static void launch_qemu(struct session *session, const struct linux_machine *mac
         NULL,
     });
     /* clang-format on */
-    if (machine->counts_instructions) /* 2 to the power of the shift is LINUX_QEMU_TICKS */
-        qemu_append(&command, (const char *[]){"-icount", "shift=7,sleep=off", NULL});
+    snprintf(count, sizeof(count), "shift=%u,sleep=off", machine->qemu_shift);
+    if (machine->qemu_shift != 0)
+        qemu_append(&command, (const char *[]){"-icount", count, NULL});
     session->booting = "booting Linux under QEMU";
-    qemu_launch(session, &command, -1, on_output);
+    if (session->job->traced)
+        qemu_emulate_x86(session, &command, &qemu_linux_dialect);
+    else
+        qemu_launch(session, &command, -1, on_output);
+}
+
+static void on_bochs_trace(struct session *session, const char *line)
+{
+    bochs_linux_line(session, &session->host->bochs, line);
 }
 
 static void launch_bochs(struct session *session, const struct linux_machine *machine,
-                         uint64_t memory_mib)
+                         const char *cmdline, uint64_t memory_mib)
 {
-    struct path kernel = built_file(KERNEL_FILE);
     struct path rom = built_file(ROM_FILE);
     struct path disk = path_of("%s/" DISK_NAME, session->folder.text);
     int commands[2];
@@ -186,14 +195,15 @@ static void launch_bochs(struct session *session, const struct linux_machine *ma
     bochs_check_memory(memory_mib);
     make_link(rom.text, session->folder.text, ROM_NAME);
     char *more = must_format("cpu: model=%s, ips=" BOCHS_KHZ "000, reset_on_triple_fault=0\n"
-                             "com2: enabled=1, mode=file, dev=" MESSAGES_NAME "\n",
+                             "com2: enabled=1, mode=file, dev=" MESSAGES_NAME "\n"
+                             "plugin_ctrl: iodebug=1\n",
                              machine->cpu);
     struct bochs_machine bochs = {
         .memory_mib = memory_mib,
         .rom = ROM_NAME,
         .rom_size = ROM_SIZE,
-        .disk_cylinders = linux_disk_build(disk.text, kernel.text, machine->files.bytes,
-                                           BOCHS_OPTIONS, memory_mib),
+        .disk_cylinders = linux_disk_build(disk.text, machine->kernel->image.text,
+                                           machine->files.bytes, cmdline, memory_mib),
         .more = more,
     };
 
@@ -201,7 +211,7 @@ static void launch_bochs(struct session *session, const struct linux_machine *ma
     dprintf(commands[1], "c\n");
     close(commands[1]);
     session->booting = "booting Linux under Bochs";
-    bochs_launch(session, &bochs, commands[0], on_output);
+    bochs_launch(session, &bochs, commands[0], session->job->traced ? on_bochs_trace : on_output);
     close(commands[0]);
     free(more);
 }
@@ -209,22 +219,33 @@ static void launch_bochs(struct session *session, const struct linux_machine *ma
 void linux_launch(struct session *session, struct linux_machine machine)
 {
     struct path init = built_file(INIT_FILE);
+    char *cmdline =
+        must_format("%s %s", machine.emulator == EMULATOR_QEMU ? KERNEL_OPTIONS : BOCHS_OPTIONS,
+                    machine.options);
 
-    cpio_add_file(&machine.files, "init", init.text);
-    add_modules(&machine.files, machine.emulator);
+    if (strlen(cmdline) > machine.kernel->cmdline_limit)
+        fail(STATUS_BAD_CALL, "the kernel's command line is too long by %lu bytes",
+             strlen(cmdline) - machine.kernel->cmdline_limit);
+    nested_add_program(&machine.files, "init", init.text);
+    linux_files_add_module(machine.kernel, &machine.files, linux_kvm_module(machine.emulator),
+                           cmdline);
     add_command(&machine.files, machine.command);
     cpio_end(&machine.files);
 
+    session->host = must_zeros(1, sizeof(*session->host));
+    session->host->activity = machine.activity;
+    session->host->on_line = machine.on_line;
+    session->on_host_line = on_output;
+
     /* The kernel holds the files twice while unpacking, and lets them fill half its memory. */
-    uint64_t memory_mib = KERNEL_MIB + machine.command_mib + 3 * machine.files.bytes.size / MIB;
+    uint64_t memory_mib = machine.kernel->start_mib + KERNEL_MIB + machine.command_mib +
+                          3 * machine.files.bytes.size / MIB;
     int messages = open_kernel_messages(session->folder.text);
     if (machine.emulator == EMULATOR_QEMU)
-        launch_qemu(session, &machine, memory_mib);
+        launch_qemu(session, &machine, cmdline, memory_mib);
     else
-        launch_bochs(session, &machine, memory_mib);
+        launch_bochs(session, &machine, cmdline, memory_mib);
     session_listen(session, messages, on_kernel_message);
-
     free(machine.files.bytes.data);
-    struct linux_machine *kept = session->private = must_grow(NULL, sizeof(*kept));
-    *kept = (struct linux_machine){.activity = machine.activity, .on_line = machine.on_line};
+    free(cmdline);
 }

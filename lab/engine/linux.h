@@ -1,8 +1,8 @@
-/* A machine in an emulator that boots Debian's kernel, loads KVM and runs one command. */
+/* A machine in an emulator that boots Linux, loads KVM and runs one command. */
 #ifndef LAB_ENGINE_LINUX_H
 #define LAB_ENGINE_LINUX_H
 
-#include "lab/engine/cpio.h"
+#include "lab/engine/linux_files.h"
 #include "lab/engine/session.h"
 
 enum emulator {
@@ -10,13 +10,21 @@ enum emulator {
     EMULATOR_BOCHS, /* and Intel's VMX */
 };
 
-/* QEMU's TSC advances by this for each instruction, if the machine counts them. */
-#define LINUX_QEMU_TICKS 128
+/* For a Linux that only has to offer KVM. */
+#define LINUX_PLAIN_OPTIONS "quiet mitigations=off"
 
 struct linux_machine {
     enum emulator emulator;
-    const char *cpu;          /* a model of that emulator */
-    bool counts_instructions; /* Bochs always does, with one tick for each */
+    const char *cpu; /* a model of that emulator */
+
+    /*
+     * Unless this is 0, QEMU's clock and TSC count instructions: 2 to this power ticks, and
+     * nanoseconds, for each. Bochs's always do, with one tick.
+     */
+    unsigned qemu_shift;
+
+    const struct linux_files *kernel;
+    const char *options; /* on its command line, after those that the emulator needs */
 
     const char *const *command; /* ends with NULL; runs in the root folder, with no search path */
     struct cpio files;          /* the program and all that it needs */
@@ -30,7 +38,19 @@ struct linux_machine {
 /* NULL, or what is missing and how to get it. */
 const char *linux_problem(enum emulator emulator);
 
-/* The session's console is joined to the pipes that linux_inside/inside.h names. */
+/* The kernel that `make nested` unpacks. */
+bool linux_has_debian(void);
+const struct linux_files *linux_debian(void);
+
+const char *linux_kvm_module(enum emulator emulator);
+
+/*
+ * The session's console is joined to the pipes that linux_inside/inside.h names. If its job is
+ * traced, the command switches the trace, and the session's decoder gets the instructions.
+ */
 void linux_launch(struct session *session, struct linux_machine machine);
+
+/* Shows the last of the kernel's messages, on standard error. */
+void linux_tell_console(const struct session *session);
 
 #endif

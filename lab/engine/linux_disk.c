@@ -27,8 +27,7 @@ static struct bytes read_header(struct setup_header *header, struct bytes file, 
     size_t setup_size = (header->setup_sects + 1U) * SECTOR_SIZE;
 
     if (header->header != HEADER_MAGIC || !header->relocatable_kernel || setup_size >= file.size)
-        fail(STATUS_BAD_CALL,
-             "%s is not a relocatable Linux image: delete it and run `make nested`", path);
+        fail(STATUS_BAD_CALL, "%s is not a relocatable Linux image, which Bochs needs", path);
     return (struct bytes){file.data + setup_size, file.size - setup_size};
 }
 

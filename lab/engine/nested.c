@@ -10,6 +10,14 @@
 
 #define QEMU_OWN_MIB 64
 
+#define OPTIONS LINUX_PLAIN_OPTIONS " kvm-amd.nested=1 kvm-intel.nested=1"
+
+/*
+ * QEMU 7.2 aborts if a guest writes CR8 while KVM holds an interrupt for it, as OVMF's handler does
+ * when the next tick comes early. OVMF needs no ticks, so KVM is told to put an hour between them.
+ */
+#define OPTIONS_IN_QEMU OPTIONS " kvm.min_timer_period_us=3600000000"
+
 static void nested_start(struct session *session, enum emulator emulator, const char *cpu)
 {
     struct path folder = scratch_folder();
@@ -19,6 +27,8 @@ static void nested_start(struct session *session, enum emulator emulator, const 
     struct linux_machine machine = {
         .emulator = emulator,
         .cpu = cpu,
+        .kernel = linux_debian(),
+        .options = emulator == EMULATOR_QEMU ? OPTIONS_IN_QEMU : OPTIONS,
         .command = command.arguments,
         .command_mib = job_machine_mib(session->job) + QEMU_OWN_MIB,
         .activity = "booting the UEFI firmware under that Linux's KVM",

@@ -43,7 +43,8 @@ static bool add_library(struct cpio *files, char *line)
     if (path == NULL || end == NULL || end < path)
         return false;
     *end = '\0';
-    cpio_add_file(files, path, path);
+    if (!cpio_has(files, path))
+        cpio_add_file(files, path, path);
     return true;
 }
 
@@ -58,13 +59,18 @@ static bool add_rom(struct cpio *files, char *folder)
     return true;
 }
 
+void nested_add_program(struct cpio *files, const char *name, const char *path)
+{
+    cpio_add_file(files, name, path);
+    if (add_from_output(files, (const char *[]){"ldd", path, NULL}, add_library) == 0)
+        fail(STATUS_BAD_CALL, "ldd lists no libraries for %s: is it a wrapper script?", path);
+}
+
 void nested_add_qemu(struct cpio *files)
 {
     struct path qemu = program_path(QEMU_PROGRAM);
 
-    cpio_add_file(files, QEMU_PROGRAM, qemu.text);
-    if (add_from_output(files, (const char *[]){"ldd", qemu.text, NULL}, add_library) == 0)
-        fail(STATUS_BAD_CALL, "ldd lists no libraries for %s: is it a wrapper script?", qemu.text);
+    nested_add_program(files, QEMU_PROGRAM, qemu.text);
     if (add_from_output(files, (const char *[]){qemu.text, "-L", "help", NULL}, add_rom) == 0)
         fail(STATUS_BAD_CALL,
              "QEMU's " VAPIC_ROM " is missing: install the package qemu-system-data");

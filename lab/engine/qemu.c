@@ -13,7 +13,7 @@
 
 struct qemu {
     int monitor;
-    const struct qemu_target *target;
+    struct qemu_target target;
     struct qemu_output output;
 };
 
@@ -43,7 +43,7 @@ static void switch_trace(struct session *session, bool on)
     monitor_command(qemu, on ? "singlestep on" : "singlestep off");
     monitor_command(qemu, on ? "one-insn-per-tb on" : "one-insn-per-tb off");
     monitor_command(qemu, on ? "log " QEMU_LOG_ITEMS : "log none");
-    monitor_command(qemu, qemu->target->answers[on]);
+    monitor_command(qemu, qemu->target.answers[on]);
     monitor_command(qemu, "cont");
 }
 
@@ -68,7 +68,7 @@ void qemu_emulate(struct session *session, struct qemu_command *command,
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, monitor) != 0)
         fail(STATUS_BAD_CALL, "cannot make a socket pair: %s", strerror(errno));
     *qemu = (struct qemu){.monitor = monitor[0],
-                          .target = target,
+                          .target = *target,
                           .output.dialect = target->dialect,
                           .output.switch_trace = switch_trace};
 
@@ -90,15 +90,21 @@ void qemu_emulate(struct session *session, struct qemu_command *command,
         session->debugger_watch(session);
 }
 
-static void qemu_start(struct session *session)
+void qemu_emulate_x86(struct session *session, struct qemu_command *command,
+                      const struct qemu_dialect *dialect)
 {
     static char answer[sizeof("o /b 0xffff 1")];
-    static const struct qemu_target target = {&qemu_x86_dialect, {answer, answer}};
-    struct qemu_command command;
 
     snprintf(answer, sizeof(answer), "o /b 0x%x 1", LAB_PORT_ANSWER);
+    qemu_emulate(session, command, &(struct qemu_target){dialect, {answer, answer}});
+}
+
+static void qemu_start(struct session *session)
+{
+    struct qemu_command command;
+
     qemu_prepare(&command, ACCELERATOR_TCG, session->folder.text, session->job);
-    qemu_emulate(session, &command, &target);
+    qemu_emulate_x86(session, &command, &qemu_x86_dialect);
 }
 
 const struct engine qemu_engine = {

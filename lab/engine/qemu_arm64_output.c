@@ -63,4 +63,5 @@ static bool is_exception(const char *line)
     return line_starts(line, "Taking exception");
 }
 
-const struct qemu_dialect qemu_arm64_dialect = {begin, read_registers, is_exception};
+const struct qemu_dialect qemu_arm64_dialect = {begin, read_registers, is_exception,
+                                                MODE_HOST_KERNEL};

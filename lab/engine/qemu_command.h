@@ -59,6 +59,8 @@ struct qemu_target {
 /* The same under TCG, with a monitor through which the trace is switched. */
 void qemu_emulate(struct session *session, struct qemu_command *command,
                   const struct qemu_target *target);
+void qemu_emulate_x86(struct session *session, struct qemu_command *command,
+                      const struct qemu_dialect *dialect);
 
 /* For a line that is no part of a trace: the hypervisor's log, or QEMU's own complaint. */
 void qemu_plain_line(struct session *session, const char *line);

@@ -103,7 +103,7 @@ static void whole_line(struct session *session, struct qemu_output *output, cons
     bool on = strcmp(line, LAB_LOG_TRACE_ON) == 0;
 
     if (!on && strcmp(line, LAB_LOG_TRACE_OFF) != 0) {
-        qemu_plain_line(session, line);
+        (session->on_host_line != NULL ? session->on_host_line : qemu_plain_line)(session, line);
         return;
     }
     commit(session, output);
@@ -116,7 +116,7 @@ static void whole_line(struct session *session, struct qemu_output *output, cons
 
 void qemu_output_line(struct session *session, struct qemu_output *output, const char *line)
 {
-    if (line_starts(line, "Stopped execution")) {
+    if (line_starts(line, "Stopped execution") || line_starts(line, "cpu_io_recompile: rewound")) {
         output->pending = false;
         output->log_byte_next = false;
         return;

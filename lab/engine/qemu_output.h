@@ -20,9 +20,10 @@ struct qemu_dialect {
     void (*begin)(struct qemu_output *output);
     void (*read_registers)(struct session *session, struct qemu_output *output, const char *line);
     bool (*is_exception)(const char *line);
+    enum mode logs_from;
 };
 
-extern const struct qemu_dialect qemu_x86_dialect, qemu_arm64_dialect;
+extern const struct qemu_dialect qemu_x86_dialect, qemu_linux_dialect, qemu_arm64_dialect;
 
 struct qemu_output {
     const struct qemu_dialect *dialect;

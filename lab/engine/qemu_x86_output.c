@@ -48,10 +48,11 @@ static void registers_line(struct qemu_output *output, const char *line)
         output->vmcbs[instruction->cpu] = instruction->rax;
 }
 
-static bool writes_log(const struct instruction *instruction)
+static bool writes_log(const struct qemu_output *output)
 {
+    const struct instruction *instruction = &output->instruction;
     const uint8_t *bytes = instruction->bytes;
-    return instruction->mode == MODE_HOST_KERNEL &&
+    return instruction->mode == output->dialect->logs_from &&
            ((bytes[0] == OP_OUT_IMMEDIATE && bytes[1] == LAB_PORT_LOG) ||
             (bytes[0] == OP_OUT_DX && (uint16_t)instruction->rdx == LAB_PORT_LOG));
 }
@@ -62,7 +63,15 @@ static void read_registers(struct session *session, struct qemu_output *output, 
     if (line_starts(line, "RAX="))
         registers_line(output, line);
     else if (line_starts(line, "EFER="))
-        output->log_byte_next = writes_log(&output->instruction);
+        output->log_byte_next = writes_log(output);
+}
+
+#define VECTOR_FIELD ": v="
+
+static bool is_interruption(const char *line)
+{
+    return (line[0] == ' ' || isdigit((unsigned char)line[0])) &&
+           strstr(line, VECTOR_FIELD) != NULL;
 }
 
 /*
@@ -71,11 +80,13 @@ static void read_registers(struct session *session, struct qemu_output *output, 
  */
 static bool is_exception(const char *line)
 {
-    if (line[0] != ' ' && !isdigit((unsigned char)line[0]))
-        return false;
-
-    const char *vector = strstr(line, ": v=");
-    return vector != NULL && strtoul(vector + strlen(": v="), NULL, 16) < VECTOR_EXCEPTION_COUNT;
+    return is_interruption(line) && strtoul(strstr(line, VECTOR_FIELD) + strlen(VECTOR_FIELD), NULL,
+                                            16) < VECTOR_EXCEPTION_COUNT;
 }
 
-const struct qemu_dialect qemu_x86_dialect = {begin, read_registers, is_exception};
+const struct qemu_dialect qemu_x86_dialect = {begin, read_registers, is_exception,
+                                              MODE_HOST_KERNEL};
+
+/* Linux lets interrupts in anywhere, but has only one CPU. A process writes the log. */
+const struct qemu_dialect qemu_linux_dialect = {begin, read_registers, is_interruption,
+                                                MODE_HOST_USER};

@@ -87,6 +87,8 @@ static void write_event(void *context, const struct event *event)
 {
     struct session *session = context;
 
+    if (session->on_event != NULL)
+        session->on_event(session, event);
     if (session->trace == NULL)
         return;
     trace_write_event(&session->writer, event);
@@ -199,7 +201,9 @@ static void time_out(struct session *session, unsigned timeout)
                      used == 0 ? "; still running:" : ",", i);
     }
     session_fail(session, "timed out after %u s%s", timeout,
-                 session->started == 0 ? ", before the guest had started" : running);
+                 session->started < MIN(session->job->scenario_count, 1)
+                     ? ", before the guest had started"
+                     : running);
     session->state = SESSION_TIMED_OUT;
 }
 

@@ -45,6 +45,8 @@ struct session {
     unsigned bochs_ips;    /* instructions in its second, or 0 for the usual number */
     bool interactive;      /* join the console to standard input and output, and show the log */
 
+    void (*on_event)(void *session, const struct event *event); /* gets the trace too, or is NULL */
+
     /* For `run --gdb`: more of QEMU's command line, and what to call once QEMU has started. */
     const char *const *(*debugger_arguments)(void);
     void (*debugger_watch)(struct session *session);
@@ -65,6 +67,8 @@ struct session {
     struct path folder;
     pid_t process;
     void *private;
+    struct linux_host *host; /* if the machine boots Linux, which then takes every untraced line */
+    void (*on_host_line)(struct session *session, const char *line);
     const char *booting; /* shown as progress until a scenario starts, unless it is NULL */
     struct console console;
     struct decoder decoder;

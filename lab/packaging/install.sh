@@ -56,8 +56,10 @@ mkdir -p -- "$root/lib/airlock"
 printf '%s\n' "$manifest" bin/airlock >"$root/$manifest"
 
 for file; do
-    mode=644
-    [ "$file" != airlock ] || mode=755
+    case $file in
+    airlock | audit/* | nested/init) mode=755 ;;
+    *) mode=644 ;;
+    esac
     put "$mode" "$build/$file" "lib/airlock/$file"
     # A guest's twin holds its symbols, for --gdb.
     [ ! -f "$build/${file}64" ] || put 644 "$build/${file}64" "lib/airlock/${file}64"

@@ -17,6 +17,7 @@ build binutils        objcopy
 build nasm            ${NASM:-nasm}
 build gnu-efi         efi/efi.h
 build libjansson-dev  jansson.h
+build libarchive-dev  archive.h
 run   ovmf
 run   bochs           bochs
 run   bochs-term

@@ -163,16 +163,22 @@ static bool is_wrmsr(const struct instruction *instruction)
            memcmp(instruction->bytes, wrmsr_bytes, sizeof(wrmsr_bytes)) == 0;
 }
 
+static bool is_group_7(const struct instruction *instruction, uint8_t third)
+{
+    struct opcode opcode = opcode_of(instruction);
+    return opcode.first == OP_ESCAPE && opcode.second == ESCAPED_GROUP_7 && opcode.third == third;
+}
+
+bool is_vmx_entry(const struct instruction *instruction)
+{
+    return is_group_7(instruction, GROUP_7_VMLAUNCH) || is_group_7(instruction, GROUP_7_VMRESUME);
+}
+
 /* VMRUN always goes on to the next instruction; Intel's two do so only if they fail. */
 static bool entered_guest(const struct instruction *instruction, bool fell_through)
 {
-    struct opcode opcode = opcode_of(instruction);
-
-    if (instruction->mode != MODE_HOST_KERNEL || opcode.first != OP_ESCAPE ||
-        opcode.second != ESCAPED_GROUP_7)
-        return false;
-    return fell_through ? opcode.third == GROUP_7_VMRUN
-                        : opcode.third == GROUP_7_VMLAUNCH || opcode.third == GROUP_7_VMRESUME;
+    return instruction->mode == MODE_HOST_KERNEL &&
+           (fell_through ? is_group_7(instruction, GROUP_7_VMRUN) : is_vmx_entry(instruction));
 }
 
 /* Whether an MSR write was accepted shows in where the CPU went next. */

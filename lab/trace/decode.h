@@ -36,6 +36,7 @@ struct decoder {
 };
 
 extern const uint8_t wrmsr_bytes[2];
+bool is_vmx_entry(const struct instruction *instruction);
 
 /* Reads an instruction's bytes as emulators print them. Returns their count, or 0 if too many. */
 uint8_t decode_hex(uint8_t bytes[LONGEST_INSTRUCTION], const char *hex);

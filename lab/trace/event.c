@@ -33,9 +33,9 @@ const char *const operation_names[OPERATION_COUNT] = {
 };
 
 const char *const scenario_flag_names[SCENARIO_FLAG_COUNT] = {
-    "detailed",           "may-waste",    "legacy-ibrs",
-    "guest-barrier",      "exit-barrier", "sbpb",
-    "claims-ibpb",        "claims-clear", "claims-exit-barrier",
-    "claims-legacy-ibrs", "claims-entry", "claims-guest-barrier",
-    "rare-ways",
+    "detailed",           "may-waste",      "legacy-ibrs",
+    "guest-barrier",      "exit-barrier",   "sbpb",
+    "claims-ibpb",        "claims-clear",   "claims-exit-barrier",
+    "claims-legacy-ibrs", "claims-entry",   "claims-guest-barrier",
+    "rare-ways",          "clear-by-shape",
 };

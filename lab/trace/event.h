@@ -105,10 +105,11 @@ enum scenario_flag {
     SCENARIO_CLAIMS_ENTRY = 1 << 10,
     SCENARIO_CLAIMS_GUEST_BARRIER = 1 << 11,
 
-    SCENARIO_RARE_WAYS = 1 << 12, /* it is the demo's, for the checker alone */
+    SCENARIO_RARE_WAYS = 1 << 12,      /* it is the demo's, for the checker alone */
+    SCENARIO_CLEAR_BY_SHAPE = 1 << 13, /* where its BHB sequence lies is unknown */
 };
 
-#define SCENARIO_FLAG_COUNT 13
+#define SCENARIO_FLAG_COUNT 14
 
 /* From the lowest bit up. */
 extern const char *const scenario_flag_names[SCENARIO_FLAG_COUNT];

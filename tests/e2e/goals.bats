@@ -7,6 +7,7 @@ load common
 READS='
 all              airlock airlock.cfg BOOTX64.EFI guests/hello.elf
 demo             airlock BOOTX64.EFI vmm.elf guests/attacker.elf qemu-bytes.so
+audit            airlock audit/auditor audit/vmm nested/init guests/attacker.elf qemu-bytes.so
 arm              airlock arm64/BOOTAA64.EFI arm64/firmware.bin
 demo-arm         airlock arm64/BOOTAA64.EFI arm64/vmm.elf arm64/guests/attacker.elf
 nested           airlock nested/init nested/peer
@@ -31,7 +32,7 @@ clean'
 # A pattern in a goal's commands, and the group of packages that the goal must have asked for.
 USES=(' -c :build' '^CC=.* hv/size.sh:build' 'aarch64-linux-gnu-gcc:arm' '^mypy:lint'
     'make-image.sh build:image' '^lab/packaging/unpack-kernel:nested' '-lcmocka:test'
-    '-fsanitize=fuzzer:fuzz' 'make-deb.sh build:deb' '^build/airlock \(run\|demo$\):run'
+    '-fsanitize=fuzzer:fuzz' 'make-deb.sh build:deb' '^build/airlock \(run\|audit\|demo$\):run'
     ' --coverage:coverage')
 
 in_copy() {

@@ -26,14 +26,14 @@ run_nested() {
 }
 
 @test "a kernel panic ends the run, with its cause" {
-    echo 'not a program' >nested/init
+    cp "$(type -P true)" nested/init
     run_nested 125
     assert_line "$output" 'airlock: booting Linux under QEMU'
-    assert_line "$output" 'airlock: Linux panicked: No working init found.*'
+    assert_line "$output" 'airlock: Linux panicked: Attempted to kill init.*'
 }
 
 @test "a module that does not load is named" {
-    echo 'not a module' >nested/kvm-amd.ko
+    printf 'not a module\0vermagic=%s \0' "$(cat nested/release)" >nested/kvm-amd.ko
     run_nested 125
     assert_contains "$output" 'cannot load kvm-amd.ko'
 }
@@ -50,5 +50,5 @@ run_nested() {
 @test "a kernel image that is none is refused before Bochs starts" {
     echo 'not a kernel' >nested/vmlinuz
     run -2 ./airlock run --engine nested-vmx "$HELLO" </dev/null
-    assert_contains "$output" 'is not a relocatable Linux image'
+    assert_contains "$output" 'its image is no x86 bzImage'
 }

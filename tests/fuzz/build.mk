@@ -24,7 +24,7 @@ $(FUZZ).a: $(call objects,fuzz,$(sort $(FUZZ_SOURCES)))
 	$(call say,AR) rm -f $@ && $(AR) rcs $@ $^
 
 $(FUZZ_PROGRAMS): $(FUZZ)/%: $(BUILD)/obj/fuzz/tests/fuzz/%.c.o $(FUZZ).a
-	$(call say,LD) $(FUZZ_CC) $(SANITISE) -fsanitize=fuzzer $^ -lcmocka -ljansson -lm -o $@
+	$(call say,LD) $(FUZZ_CC) $(SANITISE) -fsanitize=fuzzer $^ -lcmocka $(LAB_LIBRARIES) -o $@
 
 $(FUZZ)/seeds/%: tests/fuzz/seeds/%.asm $(wildcard tests/fuzz/seeds/*/*.inc)
 	$(call say,NASM) $(NASM) $(NASM_FLAGS) -f bin $< -o $@

@@ -11,4 +11,4 @@ $(UNIT_ARCHIVE): $(call objects,unit,$(sort $(UNIT_SOURCES)))
 	$(call say,AR) rm -f $@ && $(AR) rcs $@ $^
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/unit/tests/unit/%.c.o $(call objects,unit,$(UNIT_MAIN)) $(UNIT_ARCHIVE)
-	$(call say,LD) $(CC) $(SANITISE) $^ -lcmocka -ljansson -lm -o $@
+	$(call say,LD) $(CC) $(SANITISE) $^ -lcmocka $(LAB_LIBRARIES) -o $@

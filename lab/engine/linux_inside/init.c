@@ -45,7 +45,7 @@ static void require(bool succeeded, const char *action, const char *object)
 static void mount_on(const char *folder, const char *type)
 {
     require(mkdir(folder, S_IRWXU) == 0 || errno == EEXIST, "make", folder);
-    require(mount(type, folder, type, 0, NULL) == 0, "mount", folder);
+    require(mount(type, folder, type, 0, NULL) == 0, "mount", type);
 }
 
 static void load_modules(void)
@@ -147,14 +147,14 @@ int main(void)
     }
     mount_on("/dev", "devtmpfs");
     mount_on("/proc", "proc");
+    mount_on("/sys", "sysfs");
     require(symlink("/proc/self/fd/1", "/dev/stdout") == 0, "make", "/dev/stdout");
     load_modules();
 
     int from_guest = make_fifo(INSIDE_CONSOLE ".out");
     int to_guest = make_fifo(INSIDE_CONSOLE ".in");
-    int output = start_command();
-    log_write(INSIDE_STARTED "\n", strlen(INSIDE_STARTED "\n"));
-    relay(output, from_guest, to_guest);
+    log_write(INSIDE_STARTED "\n", strlen(INSIDE_STARTED "\n")); /* before the command can log */
+    relay(start_command(), from_guest, to_guest);
 
     require(wait(&status) > 0, "wait for", "the command");
     if (WIFSIGNALED(status))

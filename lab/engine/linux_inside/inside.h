@@ -8,7 +8,7 @@
 #define INSIDE_CONSOLE "console" /* with .in and .out: two pipes, joined to the first UART */
 
 /* On the debug port, the command's output comes between these lines from init. */
-#define INSIDE_STARTED "init: started"
-#define INSIDE_ENDED   "init: ended: " /* and how, or why it could not start */
+#define INSIDE_STARTED "@init: started"
+#define INSIDE_ENDED   "@init: ended: " /* and how, or why it could not start */
 
 #endif
