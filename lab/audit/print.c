@@ -154,8 +154,8 @@ static char *explain_trace(const struct audit *audit)
     if (audit->verdict == AUDIT_HOLDS)
         return must_format("all %lu trips had the flush that the status promises.", total->trips);
     if (audit->verdict == AUDIT_DOES_NOT_HOLD)
-        return must_format("%lu of %lu trips reached user space without the flush.", total->missed,
-                           total->trips);
+        return must_format("%lu of %lu trips lacked the flush that the status promises.",
+                           total->missed, total->trips);
     return must_format("the kernel promises no flush, and %lu of %lu trips had an IBPB.",
                        total->with[FLUSH_IBPB], total->trips);
 }

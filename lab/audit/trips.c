@@ -81,20 +81,20 @@ static void follow_trip(struct trips *trips, const struct event *event, uint32_t
     follow_calls(trips, &event->branch);
 }
 
-static void count_trip(struct trip_counts *counts, const struct trip *trip, bool missed)
+static void count_trip(struct trip_counts *counts, const struct trip *trip)
 {
     counts->trips++;
-    counts->missed += missed;
+    counts->missed += trip->missed;
     for (size_t flush = 0; flush < FLUSH_COUNT; flush++)
         counts->with[flush] += trip->with[flush];
     range_add(&counts->instructions, trip->instructions);
     range_add(&counts->branches, trip->branches);
 }
 
-static void end_trip(struct trips *trips, bool missed)
+static void end_trip(struct trips *trips)
 {
-    count_trip(&trips->runs[trips->run_count - 1], &trips->trip, missed);
-    count_trip(&trips->total, &trips->trip, missed);
+    count_trip(&trips->runs[trips->run_count - 1], &trips->trip);
+    count_trip(&trips->total, &trips->trip);
     for (enum flush flush = 0; flush < FLUSH_COUNT; flush++)
         pass_site(trips, flush, 0);
     for (size_t i = 0; i < trips->site_count; i++)
@@ -114,7 +114,7 @@ void trips_add(struct trips *trips, const struct event *event)
         return;
     }
     bool was_in_guest = mode_is_guest(trips->source.mode);
-    uint64_t missed_before = check->violations;
+    uint64_t broken_before = check->violations + check->other_violations;
     uint32_t signals = signals_of(&trips->source, &trips->checker.scenario, event);
 
     checker_add(&trips->checker, event);
@@ -123,12 +123,14 @@ void trips_add(struct trips *trips, const struct event *event)
     else if (trips->trip.under_way)
         follow_trip(trips, event, signals);
 
-    if (check->violations + check->other_violations > 0 && !trips->has_bad_trip) {
+    bool breaks = check->violations + check->other_violations > broken_before;
+    trips->trip.missed |= breaks;
+    if (breaks && !trips->has_bad_trip) {
         trips->has_bad_trip = true;
         trips->bad_run = trips->run_count - 1;
         trips->bad_number = trips->runs[trips->bad_run].trips + 1;
         trips->bad_path = trips->trip.path;
     }
     if (trips->trip.under_way && (signals & SIGNAL_VMM))
-        end_trip(trips, check->violations > missed_before);
+        end_trip(trips);
 }

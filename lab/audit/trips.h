@@ -58,6 +58,7 @@ struct trips {
         bool under_way;
         bool ibpb_waits; /* for the branch that tells where it was */
         bool with[FLUSH_COUNT];
+        bool missed;
         struct open_flush {
             struct flush_site site; /* whose function has yet to return; else its address is 0 */
             size_t call_count;      /* at that time */

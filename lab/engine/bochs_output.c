@@ -88,7 +88,7 @@ static void trace_line(struct session *session, struct bochs_output *output, con
         session_fail(session, "cannot read this line of Bochs's trace: %s", line);
         return;
     }
-    if (session->host != NULL)
+    if (output->under_linux)
         place_under_linux(output, &instruction);
     struct bochs_registers *registers = &output->registers[instruction.cpu];
     instruction.has_registers = registers->valid;
@@ -185,6 +185,7 @@ void bochs_output_line(struct session *session, struct bochs_output *output, con
 /* Nothing is logged there while the trace is on. */
 void bochs_linux_line(struct session *session, struct bochs_output *output, const char *line)
 {
+    output->under_linux = true;
     if (is_trace_line(line))
         trace_line(session, output, line);
     else if (hv_log_owns(line))

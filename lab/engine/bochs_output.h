@@ -11,7 +11,8 @@ struct bochs_output {
         bool valid; /* dumped since that CPU's last instruction */
         uint64_t rax, rcx, rdx;
     } registers[TRACE_MAX_CPUS];
-    bool in_guest; /* under Linux: its kernel's last instruction was a VM entry */
+    bool under_linux;
+    bool in_guest; /* there: the kernel's last instruction was a VM entry */
     bool is_cut;   /* the next line is the rest of the one in `log` */
     struct log_bytes log;
 };

@@ -170,3 +170,25 @@ TEST(a_triple_fault_on_another_cpu_neither_fails_the_run_nor_loses_a_log_line)
     assert_int_equal(session.state, SESSION_RUNNING);
     assert_int_equal(session.ram_start, 0x200000);
 }
+
+static enum mode mode_under_linux(const char *line)
+{
+    bochs_linux_line(&session, &output, line);
+    return session.decoder.cpus[0].last.mode;
+}
+
+TEST(under_linux_low_addresses_are_the_guests_only_after_a_vm_entry)
+{
+    static const char resume[] =
+        "(0).[8] [0x0000001] 0010:ffffffff80000000 (unk. ctxt): vm ; 0f01c3";
+    static const char ring0[] = "(0).[9] [0x0000002] 0008:0000000000401000 (unk. ctxt): nop ; 90";
+    static const char ring3[] = "(0).[9] [0x0000002] 0033:0000000000401000 (unk. ctxt): nop ; 90";
+
+    reset();
+    assert_int_equal(mode_under_linux(ring3), MODE_HOST_USER);
+    assert_int_equal(mode_under_linux(resume), MODE_HOST_KERNEL);
+    assert_int_equal(mode_under_linux(ring0), MODE_GUEST_KERNEL);
+    assert_int_equal(mode_under_linux(ring3), MODE_GUEST_USER);
+    assert_int_equal(mode_under_linux(HOST_NOP), MODE_HOST_KERNEL);
+    assert_int_equal(mode_under_linux(ring3), MODE_HOST_USER);
+}

@@ -264,3 +264,15 @@ TEST(a_trace_line_that_cannot_be_read_fails_the_run)
     feed("Trace 0: 0x7f0000001000 [0000000000000000/0000000000000100/0x40c2b0]");
     assert_unreadable();
 }
+
+TEST(under_linux_an_interrupt_may_follow_a_branch_and_device_accesses_run_twice)
+{
+    start_tracing();
+    output.dialect = &qemu_linux_dialect;
+    execute(0x100, RET);
+    feed("cpu_io_recompile: rewound execution of TB to 0000000000000100");
+    execute(0x100, NULL);
+    feed("     7: v=ec e=0000 i=0 cpl=0 IP=0010:0000000000000300 pc=0000000000000300");
+    go_on_at(0x200);
+    latest(1, EVENT_MODE);
+}
