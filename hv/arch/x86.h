@@ -30,7 +30,8 @@ struct vcpu {
     bool guarded;  /* entry and exit have an RSB step or a change of SPEC_CTRL to make */
     bool has_apic; /* the VMM emulates one */
     uint32_t collected_port;
-    uint32_t spec_ctrl;
+    uint32_t spec_ctrl;     /* while the guest runs */
+    uint32_t own_spec_ctrl; /* what the guest wrote, and reads back */
     uint64_t pat;
     uint64_t tsc_offset;
     struct {

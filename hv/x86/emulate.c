@@ -227,11 +227,13 @@ static uint64_t vcpu_edx_eax(const struct vcpu *vcpu)
     return hide_from_compiler(gpr[X86_RDX] << 32 | (uint32_t)gpr[X86_RAX]);
 }
 
+/* STIBP shields the sibling thread from this guest, so the guest may not drop it. */
 void vcpu_set_spec_ctrl(struct vcpu *vcpu, uint32_t value)
 {
-    vcpu->spec_ctrl = value;
-    vcpu->guarded =
-        value != defences.spec_ctrl || defences.legacy_ibrs || defences.rsb_step != RSB_STEP_NONE;
+    vcpu->own_spec_ctrl = value;
+    vcpu->spec_ctrl = value | (defences.spec_ctrl & SPEC_CTRL_STIBP);
+    vcpu->guarded = vcpu->spec_ctrl != defences.spec_ctrl || defences.legacy_ibrs ||
+                    defences.rsb_step != RSB_STEP_NONE;
 }
 
 static bool read_fixed(uint32_t msr, uint64_t *value)
@@ -304,7 +306,7 @@ OUT_OF_LINE bool guest_rdmsr(struct vcpu *vcpu)
     else if (msr == MSR_PAT)
         value = vcpu->pat;
     else if (msr == MSR_SPEC_CTRL && spec_ctrl_msr.guest_bits != 0)
-        value = vcpu->spec_ctrl;
+        value = vcpu->own_spec_ctrl;
     else if (!read_fixed(msr, &value))
         return false;
     if (msr == MSR_APIC_BASE && vcpu->has_apic)

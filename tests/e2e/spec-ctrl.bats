@@ -24,6 +24,7 @@ setup_file() {
     state in-guest spin=100000 '' $ibrs
     state in-ring-3 packets=10000 '' $ibrs
     state stibp packets=10000 '' $ibrs spectre_v2_user=on
+    state stibp-in-guest spin=100000 '' $ibrs spectre_v2_user=on
     state deep await '' $ibrs spectre_v2_user=on
     state shallow await '' $ibrs $shallow
     state ibrs-off await '' $ibrs $shallow intel_idle.ibrs_off
@@ -67,6 +68,10 @@ assert_state() {
     assert_state in-guest 1 0
     assert_state in-ring-3 1 0
     assert_state stibp 3 2
+}
+
+@test "a guest keeps STIBP too, although its own value has none" {
+    assert_state stibp-in-guest 3 2
 }
 
 @test "deep idle clears every bit, and shallow idle none" {
