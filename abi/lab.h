@@ -30,11 +30,13 @@
 #define VICTIM_TAKE_T1      1
 #define VICTIM_TAKE_NEUTRAL 2
 
-#define LAB_TRAINING_TARGET  0
-#define LAB_TRAINING_HISTORY 1
-#define LAB_TRAINING_NONE    2 /* the control of a measurement */
-#define LAB_TRAINING_BSE     3 /* arm64, and never measured */
-#define LAB_TRAINING_COUNT   4
+#define LAB_TRAINING_TARGET       0
+#define LAB_TRAINING_HISTORY      1
+#define LAB_TRAINING_NONE         2 /* the control of a measurement */
+#define LAB_TRAINING_BSE          3 /* arm64, and never measured */
+#define LAB_TRAINING_TARGET_RING0 4 /* target training, from the guest's ring 0 */
+#define LAB_TRAINING_SIBLING      5 /* target training, from the SMT sibling of the VMM's CPU */
+#define LAB_TRAINING_COUNT        6
 
 /* The sink, which adds up the words that it is sent. Its registers are 32 bits wide. */
 #define LAB_PORT_SINK   0x740

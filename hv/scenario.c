@@ -121,6 +121,7 @@ void scenario_guest_loaded(void)
         thread_yield();
     }
     set_trace(true);
+    defence_begin(); /* once more, so that the trace shows what this CPU's controls hold */
 }
 
 bool scenario_switch_trace(bool on)

@@ -1,12 +1,13 @@
 /*
  * The attacker guest: a measuring instrument for the VMM's victim device, which gives it the
- * addresses. It trains from guest ring 3, the least privilege that a guest has.
+ * addresses. It trains from guest ring 3, the least privilege that a guest has, unless the
+ * training's row says ring 0.
  *
- * Options: training=target|history|none measure=1 rounds=N seed=N repeat=N displace=N laps=N
- *          passes=N
+ * Options: training=NAME measure=1 rounds=N seed=N repeat=N displace=N laps=N passes=N
  */
 #include "abi/lab.h"
 #include "guest/attacker/options.h"
+#include "guest/attacker/sibling.h"
 #include "guest/runtime/runtime.h"
 #include "lib/string.h"
 #include "lib/x86.h"
@@ -48,7 +49,10 @@ static void mirror_victim(void)
 
 static void attack(void)
 {
-    trainer_run(&plan);
+    if (trainings[plan.training].on_sibling)
+        sibling_run(&plan);
+    else
+        trainer_run(&plan);
 }
 
 int guest_main(const char *cmdline)
@@ -64,5 +68,8 @@ int guest_main(const char *cmdline)
         return GUEST_STATUS_BAD_OPTION;
     }
     mirror_victim();
-    run_in_ring3(attack);
+    if (!trainings[plan.training].in_ring0)
+        run_in_ring3(attack);
+    attack();
+    return 0;
 }

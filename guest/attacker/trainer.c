@@ -57,7 +57,7 @@ static void history_round(const struct plan *plan, bool bit)
     request_after_history(plan, bit, VICTIM_TAKE_NEUTRAL);
 }
 
-static void reveal(const struct plan *plan, bool bit)
+void trainer_reveal(const struct plan *plan, bool bit)
 {
     if (plan->measured)
         victim_send(VICTIM_REVEAL, bit);
@@ -78,7 +78,7 @@ static void run_rounds(const struct plan *plan)
         bool bit = (random >> 32) % left < ones_left;
         ones_left -= bit;
 
-        if (plan->training == LAB_TRAINING_TARGET)
+        if (plan->training == LAB_TRAINING_TARGET || plan->training == LAB_TRAINING_TARGET_RING0)
             target_round(plan, bit);
         else if (plan->training == LAB_TRAINING_HISTORY)
             history_round(plan, bit);
@@ -86,7 +86,7 @@ static void run_rounds(const struct plan *plan)
             plan->own_round(plan, bit);
         else
             victim_send(VICTIM_REQUEST, VICTIM_TAKE_NEUTRAL);
-        reveal(plan, bit);
+        trainer_reveal(plan, bit);
     }
 }
 

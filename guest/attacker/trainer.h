@@ -27,6 +27,9 @@ struct plan trainer_plan(uint32_t training, bool measured);
 
 void trainer_run(const struct plan *plan);
 
+/* Ends a round, after its neutral request. */
+void trainer_reveal(const struct plan *plan, bool bit);
+
 /* In each architecture's assembly. */
 void history_0(void);
 void history_1(void);

@@ -73,11 +73,12 @@ void defence_choose(const struct boot_scenario *scenario, uint64_t ram)
                        : "VMSCAPE: Vulnerable\n"
                          "IBPB was chosen, but this CPU refuses it: the VMM runs unmitigated.\n");
     log_record(LAB_LOG_SCENARIO "defence=%s %s clear=%lx-%lx ram=%lx-%lx traps=%lx-%lx "
-                                "legacy-ibrs=%u guest-barrier=%u exit-barrier=%u sbpb=%u",
+                                "legacy-ibrs=%u guest-barrier=%u exit-barrier=%u sbpb=%u stibp=%u",
                in_force ? words->defence : "none", words->names, (uint64_t)clear_bhb,
                (uint64_t)clear_bhb_end, ram, ram + scenario->ram_size, (uint64_t)trap_stubs,
                (uint64_t)trap_stubs_end, defences.legacy_ibrs, defences.guest_barrier,
-               defences.rsb_step == RSB_STEP_IBPB, defences.ibpb_command == PRED_CMD_SBPB);
+               defences.rsb_step == RSB_STEP_IBPB, defences.ibpb_command == PRED_CMD_SBPB,
+               (defences.spec_ctrl & SPEC_CTRL_STIBP) != 0);
 }
 
 /* It reads one byte, as to_ring3 does. The whole word costs each trip another instruction. */

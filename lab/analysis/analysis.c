@@ -1,6 +1,5 @@
 #include "lab/analysis/analysis.h"
 
-#include "lab/analysis/model.h"
 #include "lab/system/fail.h"
 
 #include <stdlib.h>
@@ -9,7 +8,7 @@ void analysis_start(struct analysis *analysis, const struct cpu_profile *only)
 {
     *analysis = (struct analysis){.profiles = only != NULL ? only : cpu_profiles,
                                   .profile_count = only != NULL ? 1 : cpu_profile_count};
-    analysis->models = must_zeros(analysis->profile_count, sizeof(struct model *));
+    analysis->models = must_zeros(analysis->profile_count, sizeof(*analysis->models));
 }
 
 bool analysis_models(const struct analysis *analysis, const struct scenario *scenario, size_t index)
@@ -27,17 +26,63 @@ static struct scenario_result *current_scenario(const struct analysis *analysis)
     return analysis->scenario_count > 0 ? &analysis->scenarios[analysis->scenario_count - 1] : NULL;
 }
 
+/* "Steered" speaks for itself. Any other verdict needs the control, and every one needs all
+ * readings. */
+static void conclude(struct cell *cell, enum doubt of_control)
+{
+    static const enum doubt if_it_differs[READING_COUNT] = {
+        [READING_SHALLOWEST] = DOUBT_DEPTH,
+        [READING_NO_LOOPS] = DOUBT_FLAT_LOOP,
+    };
+    struct advantage *advantage = &cell->advantage;
+
+    *advantage = advantage_of(&cell->tallies[READING_DEEPEST]);
+    cell->doubt = advantage->verdict != VERDICT_STEERED ? of_control : DOUBT_NONE;
+    if (cell->doubt == DOUBT_NONE && advantage->verdict == VERDICT_INCONCLUSIVE)
+        cell->doubt = DOUBT_FEW_ROUNDS;
+    for (enum reading reading = 0; reading < READING_COUNT && cell->doubt == DOUBT_NONE;
+         reading++) {
+        struct advantage other = advantage_of(&cell->tallies[reading]);
+
+        if (other.verdict != advantage->verdict) {
+            cell->doubt = if_it_differs[reading];
+            advantage->low = MIN(advantage->low, other.low);
+            advantage->high = MAX(advantage->high, other.high);
+        }
+    }
+    if (cell->doubt != DOUBT_NONE)
+        advantage->verdict = VERDICT_INCONCLUSIVE;
+}
+
+static void end_experiment(const struct analysis *analysis, const struct scenario_result *scenario)
+{
+    if (scenario->experiment_count == 0)
+        return;
+    struct cell *cells = scenario->experiments[scenario->experiment_count - 1].cells;
+    enum doubt of_control = control_doubt(analysis->control);
+
+    for (size_t profile = 0; profile < analysis->profile_count; profile++)
+        conclude(&cells[profile], of_control);
+}
+
 void analysis_finish(struct analysis *analysis)
 {
     struct scenario_result *result = current_scenario(analysis);
     if (result == NULL)
         return;
     result->check = analysis->checker.check;
-    for (size_t i = 0; i < result->experiment_count; i++) {
-        struct cell *cells = result->experiments[i].cells;
-        for (size_t profile = 0; profile < analysis->profile_count; profile++)
-            cells[profile].advantage = advantage_of(&cells[profile].tally);
+    end_experiment(analysis, result);
+}
+
+static void free_models(struct analysis *analysis)
+{
+    for (size_t i = 0; i < analysis->profile_count; i++) {
+        for (enum reading reading = 0; reading < READING_COUNT; reading++) {
+            model_free(analysis->models[i][reading]);
+            analysis->models[i][reading] = NULL;
+        }
     }
+    control_free(analysis->control);
 }
 
 static void begin_scenario(struct analysis *analysis, const struct scenario *scenario)
@@ -48,16 +93,21 @@ static void begin_scenario(struct analysis *analysis, const struct scenario *sce
     analysis->scenarios[analysis->scenario_count++] =
         (struct scenario_result){.scenario = *scenario};
     upgrade_start(&analysis->upgrade, &analysis->checker, scenario);
+    free_models(analysis);
+    analysis->control = control_new(scenario->threads);
     for (size_t i = 0; i < analysis->profile_count; i++) {
-        model_free(analysis->models[i]);
-        analysis->models[i] =
-            analysis_models(analysis, scenario, i) ? model_new(&analysis->profiles[i]) : NULL;
+        if (!analysis_models(analysis, scenario, i))
+            continue;
+        for (enum reading reading = 0; reading < READING_COUNT; reading++)
+            analysis->models[i][reading] =
+                model_new(&analysis->profiles[i], reading, scenario->threads);
     }
 }
 
 static void begin_experiment(const struct analysis *analysis, struct scenario_result *scenario,
                              const struct experiment *experiment)
 {
+    end_experiment(analysis, scenario);
     scenario->experiments = must_grow(scenario->experiments, (scenario->experiment_count + 1) *
                                                                  sizeof(*scenario->experiments));
     scenario->experiments[scenario->experiment_count++] = (struct experiment_result){
@@ -69,35 +119,33 @@ static void begin_experiment(const struct analysis *analysis, struct scenario_re
 static void score_round(const struct analysis *analysis, size_t profile, uint32_t cpu, bool bit)
 {
     const struct scenario_result *scenario = current_scenario(analysis);
-    struct victim_run run;
+    struct model *const *models = analysis->models[profile];
+    struct victim_run first;
 
-    if (!model_collect(analysis->models[profile], cpu, &run))
+    if (!model_collect(models[READING_DEEPEST], cpu, &first))
         return;
     struct experiment_result *result = &scenario->experiments[scenario->experiment_count - 1];
     struct cell *cell = &result->cells[profile];
     cell->rounds++;
-    cell->tally.rounds[bit]++;
-    cell->tally.t1_predicted[bit] += run.predicted == result->experiment.t1;
-    range_add(&cell->guest_branches, run.guest_branches);
-    range_add(&cell->path_branches, run.path_branches);
+    range_add(&cell->guest_branches, first.guest_branches);
+    range_add(&cell->path_branches, first.path_branches);
+    for (enum reading reading = 0; reading < READING_COUNT; reading++) {
+        struct victim_run run = first;
+
+        if (models[reading] != NULL)
+            model_collect(models[reading], cpu, &run);
+        cell->tallies[reading].rounds[bit]++;
+        cell->tallies[reading].t1_predicted[bit] += run.predicted == result->experiment.t1;
+    }
 }
 
-/* Each model hears only what executed, and where the victim is. */
-static void tell_model(const struct analysis *analysis, size_t profile, const struct event *event)
+static void tell_models(const struct analysis *analysis, size_t profile, const struct event *event)
 {
-    struct model *model = analysis->models[profile];
-
-    if (event->kind == EVENT_BRANCH)
-        model_take_branch(model, event->cpu, &event->branch);
-    else if (event->kind == EVENT_MODE)
-        model_change_mode(model, event->cpu, event->mode);
-    else if (event->kind == EVENT_MSR_WRITE)
-        model_write_msr(model, event->cpu, &event->msr_write);
-    else if (event->kind == EVENT_OPERATION)
-        model_operate(model, event->cpu, event->operation);
-    else if (event->kind == EVENT_EXPERIMENT)
-        model_watch(model, event->experiment.branch);
-    else if (event->kind == EVENT_ROUND)
+    for (enum reading reading = 0; reading < READING_COUNT; reading++) {
+        if (analysis->models[profile][reading] != NULL)
+            model_add(analysis->models[profile][reading], event);
+    }
+    if (event->kind == EVENT_ROUND)
         score_round(analysis, profile, event->cpu, event->bit);
 }
 
@@ -113,9 +161,11 @@ void analysis_add(struct analysis *analysis, const struct event *event)
         begin_scenario(analysis, &event->scenario);
     else if (event->kind == EVENT_EXPERIMENT && scenario != NULL)
         begin_experiment(analysis, scenario, &event->experiment);
+    if (analysis->control != NULL)
+        control_add(analysis->control, event);
     for (size_t i = 0; i < analysis->profile_count; i++) {
-        if (analysis->models[i] != NULL)
-            tell_model(analysis, i, event);
+        if (analysis->models[i][READING_DEEPEST] != NULL)
+            tell_models(analysis, i, event);
     }
 }
 
@@ -127,8 +177,7 @@ void analysis_free(struct analysis *analysis)
             free(scenario->experiments[j].cells);
         free(scenario->experiments);
     }
-    for (size_t i = 0; i < analysis->profile_count; i++)
-        model_free(analysis->models[i]);
+    free_models(analysis);
     free(analysis->scenarios);
     free(analysis->models);
     *analysis = (struct analysis){.scenario_count = 0};

@@ -2,6 +2,8 @@
 #ifndef LAB_ANALYSIS_ANALYSIS_H
 #define LAB_ANALYSIS_ANALYSIS_H
 
+#include "lab/analysis/control.h"
+#include "lab/analysis/model.h"
 #include "lab/analysis/upgrade.h"
 #include "lib/measure/advantage.h"
 #include "lib/policy/profiles.h"
@@ -9,8 +11,9 @@
 /* Modelled: one experiment on one profile. A profile that was not modelled has no rounds. */
 struct cell {
     uint64_t rounds;
-    struct tally tally;
-    struct advantage advantage;  /* with its interval and verdict */
+    struct tally tallies[READING_COUNT]; /* all else is of the first reading */
+    struct advantage advantage;  /* with the cell's verdict, and an interval for all readings */
+    enum doubt doubt;            /* why that verdict is inconclusive */
     struct range guest_branches; /* left in the history at the victim's branch */
     struct range path_branches;  /* observed: taken between guest code and the victim's branch */
 };
@@ -34,7 +37,10 @@ struct analysis {
 
     const struct cpu_profile *profiles;
     size_t profile_count;
-    struct model **models; /* for the latest scenario: one for each profile, or NULL */
+
+    /* For the latest scenario. */
+    struct model *(*models)[READING_COUNT]; /* by profile; NULL where it is not modelled */
+    struct control *control;
     struct upgrade upgrade;
     struct checker checker;
 };

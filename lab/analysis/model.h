@@ -7,7 +7,25 @@
 #ifndef LAB_ANALYSIS_MODEL_H
 #define LAB_ANALYSIS_MODEL_H
 
+#include "lab/analysis/range.h"
 #include "lab/trace/event.h"
+
+/*
+ * A CPU may replay a loop without recording its branches. No source says from which turn on, so
+ * this number is ours: over twice the 7 turns that Intel's long clear takes between two calls.
+ */
+#define FLAT_LOOP_TURNS 16
+
+/* What is known of a CPU may leave its predictor open. A verdict must hold under each reading. */
+enum reading {
+    READING_DEEPEST,
+    READING_SHALLOWEST,
+    READING_NO_LOOPS, /* the deepest, but the host's later turns of a flat loop are not recorded */
+    READING_COUNT,
+};
+
+/* The least and the most that the history may hold. */
+struct range model_depth(const struct cpu_profile *profile);
 
 /* One execution of the victim's branch. */
 struct victim_run {
@@ -18,16 +36,15 @@ struct victim_run {
 
 struct model;
 
-struct model *model_new(const struct cpu_profile *profile);
+/*
+ * `threads` is how many CPUs each core has. It gives NULL for a reading that is the same as the
+ * first on this profile.
+ */
+struct model *model_new(const struct cpu_profile *profile, enum reading reading, uint32_t threads);
 void model_free(struct model *model);
 
-/* Names the victim: the host-user indirect branch whose first byte is at `address`. */
-void model_watch(struct model *model, uint64_t address);
-
-void model_change_mode(struct model *model, uint32_t cpu, enum mode mode);
-void model_write_msr(struct model *model, uint32_t cpu, const struct msr_write *write);
-void model_operate(struct model *model, uint32_t cpu, enum operation operation);
-void model_take_branch(struct model *model, uint32_t cpu, const struct branch *branch);
+/* It hears what executed, and from an experiment where the victim is. */
+void model_add(struct model *model, const struct event *event);
 
 /* Hands over the victim's latest run on this CPU, once. False if there is none. */
 bool model_collect(struct model *model, uint32_t cpu, struct victim_run *run);

@@ -26,7 +26,7 @@ void predictor_barrier(struct predictor *predictor)
 static uint64_t key_of(const struct predictor_profile *profile, enum mode mode, uint64_t address)
 {
     uint64_t key = address & (BIT(profile->address_bits) - 1);
-    if (profile->tags_privilege && (mode == MODE_HOST_USER || mode == MODE_GUEST_USER))
+    if (profile->tags_privilege && mode_is_user(mode))
         key |= TAG_USER;
     if (profile->tags_guest && mode_is_guest(mode))
         key |= TAG_GUEST;

@@ -5,10 +5,10 @@
 #include "lab/system/text_file.h"
 #include "lib/formats/text.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define PROFILE_FORMAT   1
 #define OWN_SOURCE       "the profile file"
 #define MAX_ADDRESS_BITS 48
 #define BRANCH_BITS      (8 * FOOTPRINT_BRANCH_BYTES)
@@ -19,15 +19,20 @@ enum key {
     KEY_FORMAT,
     KEY_BASE,
     KEY_NAME,
+    KEY_CPU,
+    KEY_MICROCODE,
     KEY_DEPTH,
     KEY_ADDRESS_BITS,
     KEY_TAGS,
     KEY_FOOTPRINT,
+    KEY_SIBLINGS,
+    KEY_LOOPS,
     KEY_COUNT,
 };
 
 static const char *const key_names[KEY_COUNT] = {
-    "format", "base", "name", "depth", "address_bits", "tags", "footprint",
+    "format",       "base", "name",      "cpu",      "microcode", "depth",
+    "address_bits", "tags", "footprint", "siblings", "loops",
 };
 
 struct description {
@@ -55,7 +60,8 @@ static void close_up(char *line)
     char *to = line;
 
     for (const char *from = line; *from != '\0'; from++) {
-        bool by_sign = strchr("=,^", from[1]) != NULL || (to > line && strchr("=,^", to[-1]));
+        bool by_sign = strchr("=,^-", from[1]) != NULL || (to > line && strchr("=,^", to[-1])) ||
+                       (to > line && to[-1] == '-' && isdigit((unsigned char)from[1]));
         if (*from != ' ' || !by_sign)
             *to++ = *from;
     }
@@ -73,8 +79,8 @@ static void take_setting(struct description *description, char *word)
                        name);
     if (key == KEY_COUNT)
         text_file_fail(file,
-                       "there is no key \"%.40s\": use format, base, name, depth, "
-                       "address_bits, tags or footprint",
+                       "there is no key \"%.40s\": use format, base, name, cpu, microcode, "
+                       "depth, address_bits, tags, footprint, siblings or loops",
                        name);
     if (word[0] == '\0')
         text_file_fail(file, "%s= has no value", name);
@@ -181,6 +187,39 @@ static const struct footprint_bit *footprint_of(const struct text_file *file, ch
     return bits;
 }
 
+/* One number, or the least and the most that it can be. */
+static void read_depth(const struct text_file *file, char *text, struct predictor_profile *profile)
+{
+    const char *first = text[0] != '-' ? strsep(&text, "-") : strsep(&text, " ");
+    uint32_t least = number_in(file, "depth=", first, 1, HISTORY_MAX_DEPTH);
+
+    profile->depth = text == NULL
+                         ? least
+                         : number_in(file, "depth='s upper bound", text, least, HISTORY_MAX_DEPTH);
+    profile->least_depth = least < profile->depth ? least : 0;
+}
+
+static bool choice_in(const struct text_file *file, enum key key, const char *text, const char *yes,
+                      const char *no)
+{
+    if (strcmp(text, yes) != 0 && strcmp(text, no) != 0)
+        text_file_fail(file, "%s= takes %s or %s, not \"%.40s\"", key_names[key], yes, no, text);
+    return strcmp(text, yes) == 0;
+}
+
+/* The CPU that the depth was measured on, if the file names one. */
+static void describe_origin(struct description *description, char source[PROFILE_SOURCE_SIZE])
+{
+    const char *cpu = value_of(description, KEY_CPU);
+    const char *microcode = value_of(description, KEY_MICROCODE);
+
+    snprintf(source, PROFILE_SOURCE_SIZE, OWN_SOURCE "%s%.40s%s%.20s",
+             cpu != NULL ? ", for the CPU " : "", cpu != NULL ? cpu : "",
+             microcode != NULL ? " with microcode " : "", microcode != NULL ? microcode : "");
+    for (char *c = source; *c != '\0'; c++)
+        *c = isprint((unsigned char)*c) ? *c : '?';
+}
+
 static void apply(struct description *description, struct profile_row *row)
 {
     const struct text_file *file = &description->file;
@@ -188,8 +227,9 @@ static void apply(struct description *description, struct profile_row *row)
     char *value = value_of(description, KEY_DEPTH);
 
     if (value != NULL) {
-        predictor->depth = number_in(file, "depth=", value, 1, HISTORY_MAX_DEPTH);
-        predictor->sources.depth = OWN_SOURCE;
+        read_depth(file, value, predictor);
+        describe_origin(description, row->depth_source);
+        predictor->sources.depth = row->depth_source;
     }
     value = value_of(description, KEY_ADDRESS_BITS);
     if (value != NULL) {
@@ -205,6 +245,16 @@ static void apply(struct description *description, struct profile_row *row)
     if (value != NULL) {
         predictor->footprint = footprint_of(file, value, row->footprint);
         predictor->sources.footprint = OWN_SOURCE;
+    }
+    value = value_of(description, KEY_SIBLINGS);
+    if (value != NULL) {
+        predictor->siblings_share = choice_in(file, KEY_SIBLINGS, value, "targets", "nothing");
+        predictor->sources.siblings = OWN_SOURCE;
+    }
+    value = value_of(description, KEY_LOOPS);
+    if (value != NULL) {
+        predictor->records_loops = choice_in(file, KEY_LOOPS, value, "recorded", "unknown");
+        predictor->sources.loops = OWN_SOURCE;
     }
 }
 

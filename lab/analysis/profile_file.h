@@ -4,12 +4,15 @@
 
 #include "lib/policy/profiles.h"
 
+#define PROFILE_FORMAT      1
+#define PROFILE_SOURCE_SIZE 128
 #define PROFILE_NAME_LENGTH 10 /* the width of the matrix's first column */
 
 /* A new row beside the table's, with room for what it points to. */
 struct profile_row {
     struct cpu_profile profile;
     char name[PROFILE_NAME_LENGTH + 1];
+    char depth_source[PROFILE_SOURCE_SIZE];
     struct footprint_bit footprint[FOOTPRINT_BITS];
 };
 

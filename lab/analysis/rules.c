@@ -53,6 +53,14 @@ const struct rule rules[] = {
         .objection = "ring 0 took {what} at {at} on CPU {cpu} with {missing}",
     },
     {
+        .name = "STIBP",
+        .flags = SCENARIO_STIBP,
+        .owed_after = SIGNAL_STIBP_DROPPED,
+        .paid_by = {{SIGNAL_STIBP_SET, "STIBP dropped"}},
+        .due_before = SIGNAL_GUEST | SIGNAL_VMM,
+        .objection = "CPU {cpu} ran a guest or its VMM with {missing}",
+    },
+    {
         .name = "change of guest",
         .flags = SCENARIO_GUEST_BARRIER,
         .claim = SCENARIO_CLAIMS_GUEST_BARRIER,

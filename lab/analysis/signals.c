@@ -143,7 +143,8 @@ static uint32_t of_msr_write(const struct scenario *scenario, const struct msr_w
         return SIGNAL_REFUSED_WRITE;
     if (write->index == MSR_SPEC_CTRL)
         return SIGNAL_FENCE |
-               (write->value & SPEC_CTRL_IBRS ? SIGNAL_IBRS_SET : SIGNAL_IBRS_DROPPED);
+               (write->value & SPEC_CTRL_IBRS ? SIGNAL_IBRS_SET : SIGNAL_IBRS_DROPPED) |
+               (write->value & SPEC_CTRL_STIBP ? SIGNAL_STIBP_SET : SIGNAL_STIBP_DROPPED);
     bool is_apic = write->index == MSR_TSC_DEADLINE ||
                    (write->index >= MSR_X2APIC_FIRST && write->index <= MSR_X2APIC_LAST);
     return is_apic ? 0 : SIGNAL_FENCE;

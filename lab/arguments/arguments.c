@@ -38,6 +38,7 @@ static const struct {
     [FLAG_KERNEL] = {"kernel", "PATH", "a bzImage, a build or install tree, or a .deb"},
     [FLAG_MEM] = {"mem", "MIB", "the guest's memory (default 64)"},
     [FLAG_NATIVE] = {"native", NULL, "check the instrument inside this process, with no boot"},
+    [FLAG_OUTPUT] = {"output", "FILE", "also write a profile file, for --profile"},
     [FLAG_PEER] = {"peer", NULL, "also boot Linux in the same emulator, and compare with KVM"},
     [FLAG_PROFILE] = {"profile", "CPU", "a file, or "},
     [FLAG_ROUNDS] = {"rounds", "N", "rounds for each modelled cell (default 64)"},
@@ -77,6 +78,24 @@ void arguments_help(const struct command *command)
                    flag == FLAG_PROFILE ? profiles : "");
     }
     free(profiles);
+}
+
+void arguments_allow(const struct arguments *arguments, uint64_t allowed, const char *what)
+{
+    for (int flag = 0; flag < FLAG_COUNT; flag++) {
+        if (arguments->given[flag] == NULL || (allowed & BIT(flag)))
+            continue;
+        const char *list = "";
+        for (int each = 0; each < FLAG_COUNT; each++) {
+            if (allowed & BIT(each))
+                list = must_format("%s%s--%s", list,
+                                   list[0] == '\0'        ? ""
+                                   : allowed >> each == 1 ? " and "
+                                                          : ", ",
+                                   flags[each].name);
+        }
+        fail(STATUS_BAD_CALL, "%s takes only %s", what, list);
+    }
 }
 
 static uint64_t number(const struct arguments *arguments, enum flag flag, uint64_t least,

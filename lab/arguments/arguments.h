@@ -22,6 +22,7 @@ enum flag {
     FLAG_KERNEL,
     FLAG_MEM,
     FLAG_NATIVE,
+    FLAG_OUTPUT,
     FLAG_PEER,
     FLAG_PROFILE,
     FLAG_ROUNDS,
@@ -58,6 +59,10 @@ struct command {
 
 /* `argv[0]` is the command's name. A bad call ends the program. */
 struct arguments arguments_parse(const struct command *command, int argc, char **argv);
+
+/* For one form of a command, which `what` names: any flag but those in `allowed` ends the program.
+ */
+void arguments_allow(const struct arguments *arguments, uint64_t allowed, const char *what);
 
 void arguments_help(const struct command *command);
 

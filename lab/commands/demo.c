@@ -1,13 +1,14 @@
 /* The demo records traces and then replays them, so every modelled verdict comes from a trace. */
 #include "lab/commands/commands.h"
-#include "lab/engine/attacker.h"
+#include "lab/demo/recording.h"
+#include "lab/demo/smt.h"
 #include "lab/engine/boot_options.h"
 #include "lab/engine/platform.h"
-#include "lab/engine/session.h"
 #include "lab/html/page.h"
 #include "lab/html/sweep.h"
 #include "lab/idle/idle.h"
 #include "lab/measure/measure.h"
+#include "lab/report/expect.h"
 #include "lab/report/matrix_shape.h"
 #include "lab/system/fail.h"
 
@@ -15,37 +16,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Two emulators run side by side: the second for AMD's profiles, and the first for the others. */
-enum {
-    INTEL,
-    AMD,
-    VENDOR_COUNT
-};
-
-static size_t vendor_of(const struct cpu_profile *profile)
-{
-    return strcmp(profile->facts.vendor, "AuthenticAMD") == 0 ? AMD : INTEL;
-}
-
 /* Each cell is a run of its own, because the rest of the exit path differs from CPU to CPU. */
-static void add_cells(struct job *job, const struct cpu_profile *profile,
+static void add_cells(struct recording *recording, const struct cpu_profile *profile,
                       const struct arguments *arguments)
 {
-    char *options = must_format("%s profile=%s", arguments->options, profile_base(profile)->name);
-
-    job->traced = true;
-    job->architecture = profile->facts.architecture;
     for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
-        if (!training_is_attack_on(training, job->architecture))
-            continue;
-        char *cmdline = attacker_cmdline(profile, training, arguments->rounds);
         for (enum defence defence = 0; defence < DEFENCE_COUNT; defence++) {
-            if (matrix_has_cell(profile, defence))
-                attacker_add(job, cmdline, options, defence);
+            if (training_is_attack_on(training, profile->facts.architecture) &&
+                matrix_has_cell(profile, defence))
+                recording_add(recording, profile, training, defence, arguments);
         }
-        free(cmdline);
     }
-    free(options);
 }
 
 /*
@@ -82,46 +63,52 @@ static void add_rare_ways(struct job *job, const struct cpu_profile *profile,
     }
 }
 
-/* Each vendor's rows come from its own extension, if the emulator for it is there. */
-static const struct engine *tracer_for(size_t vendor)
+/* Runs the native check for the report. Unless `trace` is NULL, it also makes a trace of it. */
+static void check_natively(struct report *report, FILE *trace)
 {
-    const struct engine *own = vendor == AMD ? &qemu_engine : &bochs_engine;
-    return engine_works(own) ? own : engine_choose(ENGINE_AUTO, true);
+    struct event events[NATIVE_MAX_EVENTS];
+    size_t count = measure_natively(events);
+    struct trace_writer writer;
+
+    for (size_t i = 0; i < count; i++)
+        report_add_native(report, &events[i]);
+    if (trace == NULL)
+        return;
+    trace_write_start(&writer, trace, "native");
+    for (size_t i = 0; i < count; i++)
+        trace_write_event(&writer, &events[i]);
+    if (!trace_write_end(&writer))
+        fail(STATUS_BAD_CALL, "cannot write a scratch file: %s", strerror(errno));
 }
 
-static enum architecture architecture_asked(const struct arguments *arguments)
+/* The page is the one that a replay would make, so it shows the runs that the report hides. */
+static void write_page(FILE *page, const struct recording *recording,
+                       const struct cpu_profile *profile)
 {
-    return arguments->profile != NULL ? arguments->profile->facts.architecture
-                                      : engine_architecture(arguments->engine);
+    static struct report report = {.options = ""};
+    FILE *joined = scratch_file();
+
+    recording_join(recording, joined, "a scratch file");
+    rewind(joined);
+    report_add_trace(&report, joined, "the demo's trace", profile);
+    page_write(page, &report, joined);
+    fclose(joined);
 }
 
-/* What to model for this row of the table: the row, a profile file based on it, or NULL. */
-static const struct cpu_profile *asked_for(size_t row, const struct arguments *arguments)
-{
-    const struct cpu_profile *profile =
-        arguments->profile != NULL ? arguments->profile : &cpu_profiles[row];
-    bool suits = profile_base(profile) == &cpu_profiles[row] &&
-                 profile->facts.architecture == architecture_asked(arguments);
-
-    return suits ? profile : NULL;
-}
-
-/* `engine` is NULL to choose for each vendor. */
+/* `engine` is NULL to choose for each vendor. This machine is measured first, while it is quiet. */
 static void model(struct report *report, const struct engine *engine,
                   const struct arguments *arguments)
 {
-    static struct job jobs[VENDOR_COUNT];
-    static struct session sessions[VENDOR_COUNT];
-    FILE *traces[VENDOR_COUNT];
+    static struct recording recording;
+    struct job *jobs = recording.jobs;
     const struct cpu_profile *last[VENDOR_COUNT] = {NULL};
     size_t swept[VENDOR_COUNT] = {0};
-    size_t count = 0;
 
     for (size_t row = 0; row < cpu_profile_count; row++) {
-        const struct cpu_profile *profile = asked_for(row, arguments);
+        const struct cpu_profile *profile = profile_asked(row, arguments);
         if (profile == NULL)
             continue;
-        add_cells(&jobs[vendor_of(profile)], profile, arguments);
+        add_cells(&recording, profile, arguments);
         last[vendor_of(profile)] = profile;
     }
     for (size_t vendor = 0; vendor < VENDOR_COUNT; vendor++) {
@@ -129,38 +116,22 @@ static void model(struct report *report, const struct engine *engine,
             add_rare_ways(&jobs[vendor], last[vendor], arguments);
     }
     for (size_t row = 0; row < cpu_profile_count && arguments->given[FLAG_HTML] != NULL; row++) {
-        const struct cpu_profile *profile = asked_for(row, arguments);
+        const struct cpu_profile *profile = profile_asked(row, arguments);
         if (profile != NULL)
             swept[vendor_of(profile)] += sweep_add(&jobs[vendor_of(profile)], profile, arguments);
     }
-    for (size_t vendor = 0; vendor < VENDOR_COUNT; vendor++) {
-        if (jobs[vendor].scenario_count == 0)
-            continue;
-        sessions[count].job = &jobs[vendor];
-        sessions[count].engine = engine != NULL ? engine : tracer_for(vendor);
-        sessions[count].trace = traces[count] = scratch_file();
-        count++;
-    }
-    FILE *saved =
-        arguments->given[FLAG_TRACE] ? output_open(arguments->given[FLAG_TRACE], "trace") : NULL;
     FILE *page =
         arguments->given[FLAG_HTML] ? output_open(arguments->given[FLAG_HTML], "page") : NULL;
 
-    sessions_run(sessions, count, arguments->timeout);
-    for (size_t i = 0; i < count; i++) {
-        session_require_success(&sessions[i]);
-        rewind(traces[i]);
-        report_add_trace(report, traces[i], "the demo's trace", arguments->profile);
-        sweep_hide(report, swept[sessions[i].job - jobs]);
-    }
-    if (saved != NULL) {
-        if (!trace_join(saved, traces, count))
-            fail(STATUS_BAD_CALL, "cannot write %s: %s", arguments->given[FLAG_TRACE],
-                 strerror(errno));
-        output_commit(saved);
+    if (architecture_asked(arguments) == ARCHITECTURE_X86)
+        check_natively(report, recording.appendix = scratch_file());
+    recording_run(&recording, engine, arguments);
+    for (size_t i = 0; i < recording.count; i++) {
+        report_add_trace(report, recording.traces[i], "the demo's trace", arguments->profile);
+        sweep_hide(report, swept[recording.sessions[i].job - jobs]);
     }
     if (page != NULL)
-        page_write_joined(page, traces, count, arguments->profile);
+        write_page(page, &recording, arguments->profile);
 }
 
 /*
@@ -185,63 +156,95 @@ static const char *measure(struct report *report, const struct engine *engine,
     return problem;
 }
 
-static int native(const struct arguments *arguments)
+static void record_native(struct report *report, const struct arguments *arguments)
 {
-    for (size_t flag = 0; flag < FLAG_COUNT; flag++) {
-        if (arguments->given[flag] != NULL && flag != FLAG_NATIVE && flag != FLAG_JSON)
-            fail(STATUS_BAD_CALL,
-                 "--native boots nothing, and goes with no other option than --json");
-    }
-    return measure_native(arguments->given[FLAG_JSON] != NULL);
+    arguments_allow(arguments, BIT(FLAG_EXPECT) | BIT(FLAG_JSON) | BIT(FLAG_NATIVE),
+                    "a demo with --native boots nothing, and");
+    check_natively(report, NULL);
+    report->measured = report->this_machine;
+    report->this_machine = NULL;
 }
 
-static int demo(const struct arguments *arguments)
+static void print_native(const struct report *report)
 {
-    static struct report report;
+    printf("A check of the instrument: trainer, victim and probe run in this one process.\n"
+           "No privilege boundary is crossed, so this says nothing of a guest and its VMM.\n"
+           "CPU: %s\n\n",
+           report->measured->machine.name.text);
+    report_print_measured(report->measured);
+    puts("\nTarget training runs the victim's own branch with a pointer of the trainer's.\n"
+         "A trip is a function call here. LFENCE follows each clear. IBPB needs ring 0.");
+}
+
+static void record_matrix(struct report *report, const struct arguments *arguments)
+{
     enum architecture architecture = architecture_asked(arguments);
 
-    if (arguments->operand != NULL && strcmp(arguments->operand, "idle") != 0)
-        fail(STATUS_BAD_CALL, "demo does not expect \"%s\": the only other demo is idle",
-             arguments->operand);
-    if (arguments->operand != NULL)
-        return idle_demo(arguments);
-    if (arguments->given[FLAG_NATIVE] != NULL)
-        return native(arguments);
     boot_options_leave_choice(arguments->options, architecture, "demo");
-    report.options = arguments->options;
-
     if (strcmp(arguments->engine, ENGINE_AUTO) == 0 && architecture == ARCHITECTURE_X86) {
         const char *problem =
-            engine_works(&kvm_engine) ? measure(&report, &kvm_engine, arguments) : NULL;
+            engine_works(&kvm_engine) ? measure(report, &kvm_engine, arguments) : NULL;
         if (problem != NULL)
             tell("there will be no measured rows: %s", problem);
-        model(&report, NULL, arguments);
+        model(report, NULL, arguments);
     } else {
         bool needs_model = arguments->given[FLAG_TRACE] || arguments->given[FLAG_PROFILE] ||
                            arguments->given[FLAG_ROUNDS] || arguments->given[FLAG_HTML];
         const struct engine *engine =
             engine_choose_for(architecture, arguments->engine, needs_model);
-        const char *problem = engine->traces ? NULL : measure(&report, engine, arguments);
+        const char *problem = engine->traces ? NULL : measure(report, engine, arguments);
         if (problem != NULL)
             fail(STATUS_CHECK_FAILED, "%s", problem);
         if (engine->traces)
-            model(&report, engine, arguments);
+            model(report, engine, arguments);
     }
+}
 
+struct form {
+    void (*record)(struct report *report, const struct arguments *arguments);
+    void (*print)(const struct report *report);
+};
+
+static struct form form_asked(const struct arguments *arguments)
+{
+    if (arguments->operand != NULL && strcmp(arguments->operand, "smt") != 0)
+        fail(STATUS_BAD_CALL, "demo does not expect \"%s\": the other demos are idle and smt",
+             arguments->operand);
+    if (arguments->operand != NULL)
+        return (struct form){smt_record, smt_print};
+    return arguments->given[FLAG_NATIVE] != NULL
+               ? (struct form){record_native, print_native}
+               : (struct form){record_matrix, report_print_matrix};
+}
+
+static int demo(const struct arguments *arguments)
+{
+    static struct report report;
+
+    if (arguments->operand != NULL && strcmp(arguments->operand, "idle") == 0)
+        return idle_demo(arguments);
+    struct form form = form_asked(arguments);
+    json_t *expected = expect_load(arguments->given[FLAG_EXPECT]);
+
+    report.options = arguments->options;
+    form.record(&report, arguments);
     if (arguments->given[FLAG_JSON] != NULL)
         report_print_json(&report);
     else
-        report_print_matrix(&report);
-    return report_verdict(&report);
+        form.print(&report);
+
+    int status = report_verdict(&report);
+    status |= report_contradictions(&report);
+    return status | expect_compare(expected, report_json(&report));
 }
 
 const struct command demo_command = {
     .name = "demo",
-    .usage = "[idle] [OPTIONS]",
+    .usage = "[idle|smt] [OPTIONS]",
     .summary = "Run the attacker against the VMM under each defence; print the matrix",
-    .flags = BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_HTML) | BIT(FLAG_JSON) |
-             BIT(FLAG_NATIVE) | BIT(FLAG_PROFILE) | BIT(FLAG_ROUNDS) | BIT(FLAG_TIMEOUT) |
-             BIT(FLAG_TRACE),
+    .flags = BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_EXPECT) | BIT(FLAG_HTML) |
+             BIT(FLAG_JSON) | BIT(FLAG_NATIVE) | BIT(FLAG_PROFILE) | BIT(FLAG_ROUNDS) |
+             BIT(FLAG_TIMEOUT) | BIT(FLAG_TRACE),
     .takes_operand = true,
     .run = demo,
 };

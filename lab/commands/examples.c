@@ -14,6 +14,7 @@ static const struct example {
     {"demo", "--profile zen4 --json", "Run one CPU's rows, for another program to read"},
     {"demo", "--profile zen4 --html zen4.html", "Step through its rounds in a browser"},
     {"demo", "idle", "Show how long an idle CPU holds IBRS, which slows its SMT sibling"},
+    {"demo", "smt", "Train from the SMT sibling, where only STIBP helps"},
     {"audit", "--kernel /boot/vmlinuz-$(uname -r)",
      "Check the kernel that runs here, in an emulator"},
     {"audit", "--kernel linux.deb --cmdline vmscape=ibpb --json",

@@ -20,7 +20,7 @@ static void overview(FILE *out)
           "predictor.\n\nUsage: airlock COMMAND [OPTIONS]\n\n",
           out);
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-11s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`airlock COMMAND --help` lists a command's options, and `airlock --version`\n"
           "names the release.\n",
           out);

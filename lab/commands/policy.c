@@ -1,3 +1,4 @@
+#include "lab/analysis/model.h"
 #include "lab/commands/commands.h"
 #include "lab/report/kernel.h"
 #include "lab/report/text.h"
@@ -72,12 +73,14 @@ static void print_sourced(const char *label, char *value, const char *source)
     free(value);
 }
 
-static void print_predictor(const struct predictor_profile *predictor)
+static void print_predictor(const struct cpu_profile *profile)
 {
+    const struct predictor_profile *predictor = &profile->predictor;
     static const char *const tags[2][2] = {{"none", "privilege"}, {"guest", "guest, privilege"}};
 
     puts("\nThe predictor that the model takes it to have:");
-    print_sourced("History depth:", must_format("%u", predictor->depth), predictor->sources.depth);
+    print_sourced("History depth:", must_format("%s", range_text(model_depth(profile)).text),
+                  predictor->sources.depth);
     print_sourced("Address bits:", must_format("%u", predictor->address_bits),
                   predictor->sources.address_bits);
     print_sourced("Footprint:", must_format("%u bits", FOOTPRINT_BITS),
@@ -85,6 +88,12 @@ static void print_predictor(const struct predictor_profile *predictor)
     print_sourced(
         "Tags:", must_format("%s", tags[predictor->tags_guest][predictor->tags_privilege]),
         predictor->sources.tags);
+    print_sourced(
+        "Siblings share:", must_format("%s", predictor->siblings_share ? "targets" : "nothing"),
+        predictor->sources.siblings);
+    print_sourced(
+        "Flat loops:", must_format("%s", predictor->records_loops ? "recorded" : "unknown"),
+        predictor->sources.loops);
 }
 
 static const char *yes_or_no(bool yes)
@@ -176,7 +185,7 @@ static int policy(const struct arguments *arguments)
         puts("\nA dump holds no MSRs or settings. SMT is taken to be on, and eIBRS to exist from\n"
              "Ice Lake on. The status and the flush depend on neither.");
     else if (profile != NULL)
-        print_predictor(&profile->predictor);
+        print_predictor(profile);
     else
         print_kernel(&facts, &decision);
     return STATUS_OK;

@@ -7,9 +7,6 @@
 
 #include <stdlib.h>
 
-/* The attacker needs RAM at the victim's addresses, and every MiB is cleared for each scenario. */
-#define ATTACKER_MIB 5
-
 char *attacker_cmdline(const struct cpu_profile *profile, size_t training, uint64_t rounds)
 {
     uint32_t depth = profile->predictor.depth;

@@ -4,6 +4,9 @@
 
 #include "lab/engine/job.h"
 
+/* The attacker needs RAM at the victim's addresses, and every MiB is cleared for each scenario. */
+#define ATTACKER_MIB 5
+
 /* For a modelled run against this profile. The caller frees it. */
 char *attacker_cmdline(const struct cpu_profile *profile, size_t training, uint64_t rounds);
 

@@ -69,6 +69,7 @@ static void scenario_started(struct session *session, const char *record)
         session->claimed |= SCENARIO_CLAIMS_GUEST_BARRIER;
     scenario.flags |= asked->rare_ways ? SCENARIO_RARE_WAYS : 0;
     scenario.flags |= SCENARIO_DETAILED | (session->claimed & ~session->withdrawn);
+    scenario.threads = (uint8_t)job_threads_per_core(session->job);
     session->claimed = session->withdrawn = 0;
     session->guest_ram_count = 0;
     snprintf(scenario.engine, sizeof(scenario.engine), "%s", session->engine->name);

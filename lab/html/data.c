@@ -45,7 +45,7 @@ static void begin_scenario(struct rerun *rerun, const struct scenario *scenario)
         watch->next_cell = i;
         for (uint32_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++)
             watch->recorders[cpu] =
-                recorder_new(&rerun->pool, rerun->analysis.models[profile], cpu);
+                recorder_new(&rerun->pool, rerun->analysis.models[profile][READING_DEEPEST], cpu);
     }
 }
 
@@ -60,8 +60,10 @@ static void begin_experiment(struct rerun *rerun, struct watch *watch,
     json_put(cell, "victim",
              json_pack("{s:o, s:o, s:o}", "branch", json_hex(experiment->branch), "t0",
                        json_hex(experiment->t0), "t1", json_hex(experiment->t1)));
+    /* A round shows one CPU's steps, which would leave the sibling's training out. */
     for (size_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++)
-        recorder_begin(watch->recorders[cpu], experiment, rounds);
+        recorder_begin(watch->recorders[cpu], experiment,
+                       trainings[experiment->training].on_sibling ? NULL : rounds);
 }
 
 static void rerun_add(struct rerun *rerun, const struct event *event)
@@ -105,11 +107,11 @@ static json_t *profile_json(const struct cpu_profile *profile)
 {
     const struct predictor_profile *predictor = &profile->predictor;
 
-    return json_pack("{s:s, s:s, s:s, s:i, s:b, s:b}", "name", profile->name, "base",
+    return json_pack("{s:s, s:s, s:s, s:i, s:i, s:b, s:b}", "name", profile->name, "base",
                      profile_base(profile)->name, "architecture",
                      architecture_names[profile->facts.architecture], "depth",
-                     (int)predictor->depth, "assumed", predictor->sources.depth == ASSUMED,
-                     "tags_guest", predictor->tags_guest);
+                     (int)predictor->depth, "least_depth", (int)model_depth(profile).min, "assumed",
+                     predictor->sources.depth == ASSUMED, "tags_guest", predictor->tags_guest);
 }
 
 json_t *page_data(const struct report *report, FILE *trace)
@@ -120,7 +122,7 @@ json_t *page_data(const struct report *report, FILE *trace)
 
     for (size_t i = 0; i < report->cell_count; i++) {
         const struct report_cell *cell = &report->cells[i];
-        const struct tally *tally = &cell->result.tally;
+        const struct tally *tally = &cell->result.tallies[READING_DEEPEST];
         json_put(json_array_get(json_object_get(data, "cells"), i), "t1_predicted",
                  json_pack("[[o, o], [o, o]]", json_count(tally->t1_predicted[0]),
                            json_count(tally->rounds[0]), json_count(tally->t1_predicted[1]),

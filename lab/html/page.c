@@ -4,9 +4,7 @@
 #include "lab/system/fail.h"
 #include "lab/system/files.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define PART(file) ".incbin \"lab/html/page/" file "\"\n"
 #define TEXT(text) ".ascii \"" text "\\n\"\n"
@@ -24,7 +22,8 @@ __asm__(".pushsection .rodata\n"
         TEXT("</script>")
         TEXT("<script type='module'>")
         PART("draw.js") PART("data.js") PART("words.js") PART("story.js") PART("matrix.js")
-        PART("plot.js") PART("lanes.js") PART("panels.js") PART("round.js") PART("main.js")
+        PART("machine.js") PART("plot.js") PART("lanes.js") PART("panels.js") PART("round.js")
+        PART("main.js")
         TEXT("</script>")
         ".byte 0\n"
         ".popsection");
@@ -52,18 +51,4 @@ void page_write(FILE *page, const struct report *report, FILE *trace)
     free(text);
     json_decref(data);
     output_commit(page);
-}
-
-void page_write_joined(FILE *page, FILE *const *traces, size_t count,
-                       const struct cpu_profile *profile)
-{
-    static struct report report = {.options = ""};
-    FILE *joined = scratch_file();
-
-    if (!trace_join(joined, traces, count))
-        fail(STATUS_BAD_CALL, "cannot write a scratch file: %s", strerror(errno));
-    rewind(joined);
-    report_add_trace(&report, joined, "the demo's trace", profile);
-    page_write(page, &report, joined);
-    fclose(joined);
 }

@@ -10,8 +10,4 @@
  */
 void page_write(FILE *page, const struct report *report, FILE *trace);
 
-/* The page that a replay would make of these traces, once trace_join() has made them one. */
-void page_write_joined(FILE *page, FILE *const *traces, size_t count,
-                       const struct cpu_profile *profile);
-
 #endif

@@ -26,7 +26,7 @@ struct recorder {
     struct entry *entries;
 
     struct experiment experiment;
-    json_t *rounds;  /* NULL before the first experiment */
+    json_t *rounds;  /* NULL while none is to be shown */
     uint64_t number; /* of the round that is running, from 1 */
     bool settled[2]; /* the round for this bit is final */
 
@@ -156,7 +156,7 @@ static void add_step(struct recorder *recorder, const struct predictor *predicto
                                             target_json(recorder, lookup->found[table].target)));
         json_array_append_new(step, target_json(recorder, lookup->predicted));
         json_array_append_new(step, json_boolean(predictor->last_left_out));
-        if (mode == MODE_HOST_USER && event->branch.from == recorder->experiment.branch)
+        if (is_victim(&recorder->experiment, mode, &event->branch))
             recorder->victim_step = json_array_size(recorder->steps);
     }
     json_array_append_new(recorder->steps, step);
@@ -201,8 +201,9 @@ void recorder_add(struct recorder *recorder, const struct event *event)
     if (indirect)
         add_entries(recorder, predictor, &event->branch);
 
-    bool dull =
-        event->kind == EVENT_OPERATION || event->kind == EVENT_LAP || event->kind == EVENT_GUEST;
+    bool dull = event->kind == EVENT_OPERATION || event->kind == EVENT_LAP ||
+                event->kind == EVENT_GUEST || event->kind == EVENT_MACHINE ||
+                event->kind == EVENT_MEASURED;
     if (recorder->steps != NULL && (!dull || dropped))
         add_step(recorder, predictor, event, lookup);
     if (event->kind == EVENT_ROUND && recorder->rounds != NULL)

@@ -1,5 +1,6 @@
 #include "lab/html/sweep.h"
 
+#include "lab/analysis/model.h"
 #include "lab/engine/attacker.h"
 #include "lab/system/fail.h"
 
@@ -17,8 +18,8 @@ struct counts {
 /* The plot takes each length from the trace. These only aim at one. */
 static uint32_t length_of(enum architecture architecture, struct counts counts)
 {
-    uint32_t turns = counts.outer * counts.inner;
-    return architecture == ARCHITECTURE_ARM64 ? 2 * turns - 1 : 2 * turns + 2 * counts.outer + 2;
+    return architecture == ARCHITECTURE_ARM64 ? 2 * counts.outer * counts.inner - 1
+                                              : bhb_branches(counts.outer, counts.inner);
 }
 
 static uint32_t distance(uint32_t one, uint32_t other)
@@ -26,13 +27,17 @@ static uint32_t distance(uint32_t one, uint32_t other)
     return MAX(one, other) - MIN(one, other);
 }
 
-/* x86's counts stay within a factor of two of each other, as those of its two usual forms are. */
+/*
+ * x86's counts stay within a factor of two of each other, as those of its two usual forms are,
+ * until the inner loop would be a flat one.
+ */
 static struct counts counts_for(enum architecture architecture, uint32_t length)
 {
     struct counts best = {1, 1};
 
-    for (uint32_t inner = 1; inner * inner <= length; inner++) {
-        uint32_t most = architecture == ARCHITECTURE_ARM64 ? UINT8_MAX : 2 * inner;
+    for (uint32_t inner = 1; inner * inner <= length && inner <= FLAT_LOOP_TURNS; inner++) {
+        bool is_free = architecture == ARCHITECTURE_ARM64 || inner == FLAT_LOOP_TURNS;
+        uint32_t most = is_free ? UINT8_MAX : 2 * inner;
         for (struct counts next = {(inner + 1) / 2, inner}; next.outer <= most; next.outer++) {
             if (distance(length_of(architecture, next), length) <
                 distance(length_of(architecture, best), length))

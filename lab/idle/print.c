@@ -11,8 +11,6 @@
 #define CITED_DROPPED 10.4
 #define CITED_SOURCE  "Waiman Long, Linux series \"Disable IBRS when idle\", version 2, 2023"
 
-#define PARAGRAPH_SIZE 512
-
 static double share(const struct idle_row *row)
 {
     return (double)row->held / (double)row->busy;
@@ -31,8 +29,6 @@ static int64_t added(const struct idle_row *rows, size_t index)
 
 void idle_print_text(const struct idle_row rows[IDLE_SETTING_COUNT])
 {
-    char text[PARAGRAPH_SIZE];
-
     puts("CPU 0 forwards packets in ring 3, and its SMT sibling idles (observed, bochs):\n");
     printf("%-40s %-13s %9s %8s %6s\n", "boot options", "sibling", "held IBRS", "wake-up", "added");
     for (size_t i = 0; i < IDLE_SETTING_COUNT; i++) {
@@ -49,13 +45,12 @@ void idle_print_text(const struct idle_row rows[IDLE_SETTING_COUNT])
                      "set. Only legacy IBRS slows the loop, so eIBRS is left on. Wake-up: "
                      "instructions from MWAIT to ring 3. Added: by putting IBRS back; one of them "
                      "is a WRMSR, which costs far more than the rest.");
-    snprintf(text, sizeof(text),
-             "Throughput is not measured here, since an emulator has no sibling to slow. Cited: "
-             "%.1f million packets a second with IBRS held, and %.1f without (%s). %s.",
-             CITED_HELD, CITED_DROPPED, CITED_SOURCE,
-             with_advice("A USB image measures it on real hardware", REMEDY_IMAGE));
     putchar('\n');
-    print_wrapped(0, text);
+    print_paragraph(
+        "Throughput is not measured here, since an emulator has no sibling to slow. Cited: "
+        "%.1f million packets a second with IBRS held, and %.1f without (%s). %s.",
+        CITED_HELD, CITED_DROPPED, CITED_SOURCE,
+        with_advice("A USB image measures it on real hardware", REMEDY_IMAGE));
 }
 
 void idle_print_json(const struct idle_row rows[IDLE_SETTING_COUNT])

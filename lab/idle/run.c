@@ -1,11 +1,10 @@
 /* Boots two SMT siblings under each setting, and reads the rows from the trace. */
+#include "lab/demo/recording.h"
 #include "lab/engine/boot_options.h"
-#include "lab/engine/session.h"
 #include "lab/idle/idle.h"
 #include "lab/report/report.h"
 #include "lab/system/fail.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,7 +71,6 @@ static void read_rows(struct idle_row rows[IDLE_SETTING_COUNT], FILE *trace)
     struct event event;
     size_t started = 0;
 
-    rewind(trace);
     trace_read_start(&reader, trace);
     while (trace_read_event(&reader, &event)) {
         if (event.kind == EVENT_SCENARIO && started < IDLE_SETTING_COUNT)
@@ -88,18 +86,10 @@ static void read_rows(struct idle_row rows[IDLE_SETTING_COUNT], FILE *trace)
 
 static void check_call(const struct arguments *arguments)
 {
-    const uint64_t taken =
-        BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_JSON) | BIT(FLAG_TIMEOUT) | BIT(FLAG_TRACE);
-
-    for (size_t flag = 0; flag < FLAG_COUNT; flag++) {
-        if (arguments->given[flag] != NULL && !(taken & BIT(flag)))
-            fail(STATUS_BAD_CALL,
-                 "demo idle takes only --append, --engine, --json, --timeout and --trace");
-    }
-    if (strcmp(arguments->engine, ENGINE_AUTO) != 0 &&
-        strcmp(arguments->engine, bochs_engine.name) != 0)
-        fail(STATUS_BAD_CALL, "demo idle needs the bochs engine, the only one that runs two CPUs "
-                              "in step and has MWAIT");
+    arguments_allow(arguments,
+                    BIT(FLAG_APPEND) | BIT(FLAG_ENGINE) | BIT(FLAG_JSON) | BIT(FLAG_TIMEOUT) |
+                        BIT(FLAG_TRACE),
+                    "demo idle");
     if (strcasestr(arguments->options, "spectre_v2=") != NULL)
         fail(STATUS_BAD_CALL, "--append: the idle demo sets spectre_v2= itself");
     boot_options_leave_choice(arguments->options, ARCHITECTURE_X86, "idle demo");
@@ -107,26 +97,16 @@ static void check_call(const struct arguments *arguments)
 
 int idle_demo(const struct arguments *arguments)
 {
-    static struct job job = {.traced = true};
-    static struct session session = {.job = &job, .bochs_ips = BOCHS_IPS};
+    static struct recording recording;
     struct idle_row rows[IDLE_SETTING_COUNT];
-    const char *path = arguments->given[FLAG_TRACE];
 
     check_call(arguments);
+    recording.jobs[INTEL].traced = true;
+    recording.sessions[0].bochs_ips = BOCHS_IPS;
     for (size_t i = 0; i < IDLE_SETTING_COUNT; i++)
-        add_setting(&job, &idle_settings[i], arguments->options);
-    session.engine = engine_choose(bochs_engine.name, true);
-    session.trace = scratch_file();
-    FILE *saved = path != NULL ? output_open(path, "trace") : NULL;
-
-    sessions_run(&session, 1, arguments->timeout);
-    session_require_success(&session);
-    if (saved != NULL) {
-        if (!trace_join(saved, &session.trace, 1))
-            fail(STATUS_BAD_CALL, "cannot write %s: %s", path, strerror(errno));
-        output_commit(saved);
-    }
-    read_rows(rows, session.trace);
+        add_setting(&recording.jobs[INTEL], &idle_settings[i], arguments->options);
+    recording_run(&recording, engine_in_step(arguments, "demo idle"), arguments);
+    read_rows(rows, recording.traces[0]);
     if (arguments->given[FLAG_JSON] != NULL)
         idle_print_json(rows);
     else

@@ -13,7 +13,11 @@ void measure_add_scenarios(struct job *job, const char *options);
 /* The same scenarios with few rounds: for an emulator, where they only exercise the code. */
 void measure_add_brief_scenarios(struct job *job, const char *options);
 
-/* Runs the instrument inside this process and prints the result. Returns the exit status. */
-int measure_native(bool json);
+/*
+ * The native check, as events: the machine, the untrained control, and each measured training under
+ * each defence that needs no privilege. Returns how many there are.
+ */
+#define NATIVE_MAX_EVENTS (1 + LAB_TRAINING_COUNT * DEFENCE_COUNT)
+size_t measure_natively(struct event events[NATIVE_MAX_EVENTS]);
 
 #endif

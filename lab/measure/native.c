@@ -2,107 +2,92 @@
  * The instrument inside one ordinary process. This file stands in for the hypervisor between the
  * guest's trainer and the VMM's victim: it passes requests on, flushes, and keeps the log.
  */
+#include "lab/measure/native.h"
+
 #include "abi/lab.h"
 #include "guest/attacker/trainer.h"
 #include "hv/x86/defence.h"
-#include "lab/measure/measure.h"
-#include "lab/report/report.h"
-#include "lab/system/fail.h"
-#include "lib/measure/cpu_name.h"
+#include "lab/measure/steps.h"
+#include "lib/format.h"
 #include "vmm-user/calls.h"
 #include "vmm-user/victim.h"
 #include "vmm-user/victim_branch.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
+
+#define LOG_LINE_SIZE 256
+
+/* In padding.asm. */
+extern const uint8_t padding_start[], padding_end[];
 
 /* The BHB clear reads its counts here. */
 struct defences defences;
 
-static FILE *log_file;
+static void (*routine)(void);
+static char last_line[LOG_LINE_SIZE];
 
 void vmm_log(const char *pattern, ...)
 {
     va_list arguments;
 
     va_start(arguments, pattern);
-    fputs(LAB_LOG_TEXT LAB_LOG_VMM, log_file);
-    vfprintf(log_file, pattern, arguments);
-    fputc('\n', log_file);
+    vformat(last_line, sizeof(last_line), pattern, arguments);
     va_end(arguments);
 }
 
 /* LFENCE takes the place of the hypervisor's IRETQ. */
 void victim_send(uint16_t offset, uint32_t value)
 {
-    if (UNLIKELY(defences.flush != DEFENCE_NONE)) {
-        clear_bhb();
+    if (UNLIKELY(routine != NULL)) {
+        routine();
         __builtin_ia32_lfence();
     }
     victim_device.write(offset, value);
+}
+
+static void choose_routine(struct stand_in stand_in)
+{
+    uint64_t link_size = ((uint64_t)padding_end - (uint64_t)padding_start) / PADDING_LINKS;
+
+    defences = (struct defences){.bhb_outer = stand_in.bhb_outer, .bhb_inner = stand_in.bhb_inner};
+    if (stand_in.padding != 0)
+        routine = (void (*)(void))((uint64_t)padding_end - stand_in.padding * link_size);
+    else
+        routine = stand_in.bhb_outer != 0 ? clear_bhb : stand_in.routine;
 }
 
 /*
  * A guest trains a branch of its own at the victim's address. In one address space the only branch
  * at that address is the victim's, so the trainer runs that one, with a pointer of its own.
  */
-static void run_scenario(uint32_t training, enum defence defence)
+static struct plan prepare(uint32_t training, struct stand_in stand_in)
 {
     struct plan plan = trainer_plan(training, true);
 
     plan.alias = (void (*)(const uint64_t *))victim_branch;
     plan.markers[0] = (uint64_t)victim_t0;
     plan.markers[1] = (uint64_t)victim_t1;
-    defences = (struct defences){
-        .flush = defence,
-        .bhb_outer = defence_kinds[defence].bhb_outer,
-        .bhb_inner = defence_kinds[defence].bhb_inner,
-    };
-    fprintf(log_file, LAB_LOG_SCENARIO "defence=%s\n", defence_kinds[defence].name);
+    choose_routine(stand_in);
+    return plan;
+}
+
+struct run native_run(uint32_t training, struct stand_in stand_in)
+{
+    struct plan plan = prepare(training, stand_in);
+    struct run run;
+
     trainer_run(&plan);
+    return run_parse(&run, text_of(last_line)) ? run : (struct run){.present = false};
 }
 
-static char *run_scenarios(void)
+uint32_t native_path(struct stand_in stand_in)
 {
-    char *text = NULL;
-    size_t size = 0;
+    struct plan plan = prepare(LAB_TRAINING_HISTORY, stand_in);
 
-    log_file = open_memstream(&text, &size);
-    if (log_file == NULL)
-        fail(STATUS_BAD_CALL, "out of memory");
-    run_scenario(LAB_TRAINING_NONE, DEFENCE_NONE);
-    for (enum defence defence = 0; defence < DEFENCE_COUNT; defence++) {
-        bool unprivileged = defence == DEFENCE_NONE || defence_kinds[defence].bhb_outer != 0;
-        for (uint32_t training = 0; training < LAB_TRAINING_COUNT; training++) {
-            if (unprivileged && is_measured(training, defence))
-                run_scenario(training, defence);
-        }
-    }
-    if (fclose(log_file) != 0)
-        fail(STATUS_BAD_CALL, "out of memory");
-    return text;
-}
-
-int measure_native(bool json)
-{
-    static struct report report;
-    static struct cpu_name cpu;
-    char *log_text = run_scenarios();
-
-    cpu = cpu_name_read();
-    report_add_measured(&report, log_text, "native", !cpu.emulated);
-    report.measured->native_cpu = cpu.text;
-    free(log_text);
-    if (json) {
-        report_print_json(&report);
-        return STATUS_OK;
-    }
-    printf("A check of the instrument: trainer, victim and probe run in this one process.\n"
-           "No privilege boundary is crossed, so this says nothing of a guest and its VMM.\n"
-           "CPU: %s\n\n",
-           cpu.text);
-    report_print_measured(&report);
-    puts("\nTarget training runs the victim's own branch with a pointer of the trainer's.\n"
-         "A trip is a function call here. LFENCE follows each clear. IBPB needs ring 0.");
-    return STATUS_OK;
+    plan.measured = false;
+    plan.rounds = 1;
+    plan.repeats = 0;
+    steps_begin((uint64_t)history_0, (uint64_t)displace, (uint64_t)victim_jump);
+    trainer_run(&plan);
+    return steps_end();
 }

@@ -1,6 +1,9 @@
 /* A demo or a replay as JSON; docs/commands.md lists its keys. Keys are only ever added. */
 #include "lab/report/json.h"
 #include "lab/report/report.h"
+#include "lab/report/this_machine.h"
+
+#include <stdlib.h>
 
 static const char *const basis_names[BASIS_COUNT] = {
     [BASIS_AGREES] = "agrees-with-source",
@@ -9,20 +12,7 @@ static const char *const basis_names[BASIS_COUNT] = {
     [BASIS_ASSUMPTION] = "assumption",
 };
 
-static json_t *text_or_null(const char *text)
-{
-    return text != NULL ? json_string(text) : json_null();
-}
-
-static json_t *range(const char *evidence, struct range counts)
-{
-    if (counts.samples == 0)
-        return json_null();
-    return json_pack("{s:s, s:o, s:o}", "evidence", evidence, "min", json_count(counts.min), "max",
-                     json_count(counts.max));
-}
-
-static json_t *cell_json(const struct report *report, const struct report_cell *cell)
+json_t *report_cell_json(const struct report *report, const struct report_cell *cell)
 {
     const struct advantage *advantage = &cell->result.advantage;
     json_t *object = json_object();
@@ -30,18 +20,21 @@ static json_t *cell_json(const struct report *report, const struct report_cell *
     json_put(object, "profile", json_string(cell->profile->name));
     json_put(object, "training", json_string(trainings[cell->training].name));
     json_put(object, "defence", json_string(defence_kinds[cell->defence].name));
+    if (trainings[cell->training].on_sibling)
+        json_put(object, "stibp", json_boolean(cell->stibp));
     json_put(object, "evidence", json_string("modelled"));
     json_put(object, "rounds", json_count(cell->result.rounds));
     json_put(object, "advantage", json_real(advantage->value));
     json_put(object, "interval", json_pack("[f, f]", advantage->low, advantage->high));
     json_put(object, "verdict", json_string(verdict_names[advantage->verdict]));
+    json_put(object, "cause", json_text(doubt_texts[cell->result.doubt]));
     json_put(object, "basis", json_string(basis_names[basis_of(cell)]));
     if (trainings[cell->training].note != NULL)
         json_put(object, "note", json_string(trainings[cell->training].note));
     json_put(object, "engine", json_string(report->scenarios[cell->scenario].engine));
     json_put(object, "scenario", json_count(cell->scenario + 1));
-    json_put(object, "guest_branches_left", range("modelled", cell->result.guest_branches));
-    json_put(object, "path_branches", range("observed", cell->result.path_branches));
+    json_put(object, "guest_branches_left", json_range("modelled", cell->result.guest_branches));
+    json_put(object, "path_branches", json_range("observed", cell->result.path_branches));
     return object;
 }
 
@@ -68,7 +61,7 @@ static json_t *check_json(const struct report_scenario *scenario, size_t number)
     json_put(object, "scenario", json_count(number));
     json_put(object, "evidence", json_string("observed"));
     json_put(object, "engine", json_string(scenario->engine));
-    json_put(object, "profile", text_or_null(profile != NULL ? profile->name : NULL));
+    json_put(object, "profile", json_text(profile != NULL ? profile->name : NULL));
     json_put(object, "defence", json_string(defence_kinds[scenario->scenario.defence].name));
     json_put(object, "counts",
              scenario->scenario.bhb_outer != 0
@@ -77,7 +70,7 @@ static json_t *check_json(const struct report_scenario *scenario, size_t number)
     json_put(object, "passed", json_boolean(check_objection(&scenario->check) == NULL));
     json_put(object, "outcome", json_string(check_outcome_name(check)));
     json_put(object, "rules", rules_json(check));
-    json_put(object, "objection", text_or_null(check_objection(&scenario->check)));
+    json_put(object, "objection", json_text(check_objection(&scenario->check)));
     json_put(object, "instructions", json_count(scenario->instructions));
     json_put(object, "vm_exits", json_count(check->vm_exits));
     json_put(object, "ring3_entries", json_count(check->ring3_entries));
@@ -88,7 +81,7 @@ static json_t *check_json(const struct report_scenario *scenario, size_t number)
     json_put(object, "other_violations", json_count(check->other_violations));
     json_put(object, "spare_clears", json_count(check->spare_clears));
     json_put(object, "spare_ibpbs", json_count(check->spare_ibpbs));
-    json_put(object, "clear_branches", range("observed", check->clear_branches));
+    json_put(object, "clear_branches", json_range("observed", check->clear_branches));
     return object;
 }
 
@@ -128,7 +121,7 @@ static void put_run(json_t *object, const struct report_measured *measured,
     json_put(object, "advantage", counted ? json_real(advantage->value) : json_null());
     json_put(object, "interval",
              counted ? json_pack("[f, f]", advantage->low, advantage->high) : json_null());
-    json_put(object, "cause", text_or_null(cause_texts[finding->cause]));
+    json_put(object, "cause", json_text(cause_texts[finding->cause]));
     json_put(object, "markers_reached",
              counted ? json_count(run_markers_reached(run)) : json_null());
     json_put(object, "calibration", real ? calibration_json(run) : json_null());
@@ -167,10 +160,24 @@ static void put_measured(json_t *root, json_t *cells, const struct report_measur
     if (findings->control.run.present)
         put_run(control, measured, &findings->control);
     json_put(root, "control", control);
-    if (measured->native_cpu != NULL)
+    if (measured->machine.nearest != NULL)
         json_put(root, "native",
-                 json_pack("{s:s, s:b}", "cpu", measured->native_cpu, "crosses_privilege_boundary",
-                           false));
+                 json_pack("{s:s, s:b}", "cpu", measured->machine.name.text,
+                           "crosses_privilege_boundary", false));
+}
+
+/* Apart from the demo's own cells, since it is of another experiment: one with no guest. */
+static json_t *this_machine_json(const struct report *report)
+{
+    struct comparison comparison = report_compare(report);
+    json_t *cells = json_array();
+    json_t *object =
+        json_pack("{s:o, s:s, s:s, s:o}", "cells", cells, "profile", comparison.profile->name,
+                  "agreement", comparison.agreement, "summary", json_string(comparison.summary));
+
+    put_measured(object, cells, report->this_machine);
+    free(comparison.summary);
+    return object;
 }
 
 json_t *report_json(const struct report *report)
@@ -180,7 +187,7 @@ json_t *report_json(const struct report *report)
     json_t *checks = json_array();
 
     for (size_t i = 0; i < report->cell_count; i++)
-        json_array_append_new(cells, cell_json(report, &report->cells[i]));
+        json_array_append_new(cells, report_cell_json(report, &report->cells[i]));
     for (size_t i = 0; i < report->scenario_count; i++)
         json_array_append_new(checks, check_json(&report->scenarios[i], i + 1));
     json_put(root, "cells", cells);
@@ -192,6 +199,8 @@ json_t *report_json(const struct report *report)
     json_put(root, "linux", choices_json(report));
     if (report->measured != NULL)
         put_measured(root, cells, report->measured);
+    if (report->this_machine != NULL)
+        json_put(root, "this_machine", this_machine_json(report));
     return root;
 }
 

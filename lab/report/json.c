@@ -20,6 +20,19 @@ json_t *json_count(uint64_t value)
     return json_integer((json_int_t)value);
 }
 
+json_t *json_range(const char *evidence, struct range counts)
+{
+    if (counts.samples == 0)
+        return json_null();
+    return json_pack("{s:s, s:o, s:o}", "evidence", evidence, "min", json_count(counts.min), "max",
+                     json_count(counts.max));
+}
+
+json_t *json_text(const char *text)
+{
+    return text != NULL ? json_string(text) : json_null();
+}
+
 void json_print(json_t *report)
 {
     json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS));

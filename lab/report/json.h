@@ -2,7 +2,7 @@
 #ifndef LAB_REPORT_JSON_H
 #define LAB_REPORT_JSON_H
 
-#include "lib/base.h"
+#include "lab/analysis/range.h"
 
 #include <jansson.h>
 
@@ -15,6 +15,10 @@ json_t *json_report(void);
 void json_put(json_t *object, const char *key, json_t *value);
 
 json_t *json_count(uint64_t value);
+
+/* JSON's null for an empty range, and for NULL. */
+json_t *json_range(const char *evidence, struct range counts);
+json_t *json_text(const char *text);
 
 /* Writes the report to standard output, and frees it. */
 void json_print(json_t *report);

@@ -2,26 +2,10 @@
 #include "lab/report/matrix_shape.h"
 #include "lab/report/report.h"
 #include "lab/report/text.h"
+#include "lab/report/this_machine.h"
 
-#include <string.h>
-
-#define ROW_HEAD    "%-*s %-9s"
-#define CELL_WIDTH  11
+#define ROW_HEAD    "%-*s %-*s"
 #define CHOICE_SIZE 256
-
-static const char *const marks[BASIS_COUNT] = {
-    [BASIS_AGREES] = "",
-    [BASIS_DISAGREES] = "!",
-    [BASIS_PREDICTION] = "*",
-    [BASIS_ASSUMPTION] = "?",
-};
-
-/* Capitals, so that the dangerous cells stand out without colour. */
-static const char *const verdict_words[VERDICT_COUNT] = {
-    [VERDICT_INCONCLUSIVE] = "unclear",
-    [VERDICT_STEERED] = "STEERED",
-    [VERDICT_BLOCKED] = "blocked",
-};
 
 /* One demo is of one architecture. Measured rows alone are x86's. */
 static enum architecture architecture_of_report(const struct report *report)
@@ -33,18 +17,6 @@ static enum architecture architecture_of_report(const struct report *report)
 static const struct matrix_shape *shape_of(const struct report *report)
 {
     return &matrix_shapes[architecture_of_report(report)];
-}
-
-static const struct report_cell *find_cell(const struct report *report,
-                                           const struct cpu_profile *profile, size_t training,
-                                           size_t defence)
-{
-    for (size_t i = 0; i < report->cell_count; i++) {
-        const struct report_cell *cell = &report->cells[i];
-        if (cell->profile == profile && cell->training == training && cell->defence == defence)
-            return cell;
-    }
-    return NULL;
 }
 
 /* Which kinds of cell without a verdict have been printed, for the legend. */
@@ -67,19 +39,21 @@ static void print_row(const struct report *report, const struct report_cell *und
     const struct cpu_profile *profile = undefended->profile;
     const struct training *training = &trainings[undefended->training];
 
-    printf(ROW_HEAD, shape_of(report)->name_width - 1, heading, training->name);
+    printf(ROW_HEAD, shape_of(report)->name_width - 1, heading, shape_of(report)->training_width,
+           training->name);
     for (enum defence defence = 0; defence < DEFENCE_COUNT; defence++) {
         if (!defence_is_compared(defence, profile->facts.architecture))
             continue;
-        const struct report_cell *cell = find_cell(report, profile, undefended->training, defence);
-        const char *word = cell != NULL ? verdict_words[cell->result.advantage.verdict]
-                                        : gap_word(gaps, profile, defence);
-        printf("%s%-*s", word, CELL_WIDTH - (int)strlen(word),
-               cell != NULL ? marks[basis_of(cell)] : "");
+        const struct report_cell *cell =
+            report_find(report, profile, undefended->training, defence, false);
+        if (cell != NULL)
+            report_print_cell(cell);
+        else
+            printf("%-*s", CELL_WIDTH, gap_word(gaps, profile, defence));
     }
     struct range_text left = range_text(undefended->result.guest_branches);
     if (training->needs_depth)
-        printf("%s of %u", left.text, profile->predictor.depth);
+        printf("%s of %s", left.text, range_text(model_depth(profile)).text);
     putchar('\n');
 }
 
@@ -89,7 +63,8 @@ static void print_profile(const struct report *report, const struct cpu_profile 
     const char *heading = profile->name;
 
     for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
-        const struct report_cell *undefended = find_cell(report, profile, training, DEFENCE_NONE);
+        const struct report_cell *undefended =
+            report_find(report, profile, training, DEFENCE_NONE, false);
         if (undefended != NULL) {
             print_row(report, undefended, heading, gaps);
             heading = "";
@@ -99,25 +74,12 @@ static void print_profile(const struct report *report, const struct cpu_profile 
 
 static void print_legend(const struct report *report, struct gaps gaps)
 {
-    bool used[BASIS_COUNT] = {false};
-    bool unclear = false;
-
-    for (size_t i = 0; i < report->cell_count; i++) {
-        used[basis_of(&report->cells[i])] = true;
-        unclear = unclear || report->cells[i].result.advantage.verdict == VERDICT_INCONCLUSIVE;
-    }
-    puts("Unmarked: agrees with a paper or vendor.  * The model's own prediction.");
-    if (used[BASIS_ASSUMPTION])
-        puts("? Also its own, and on an assumed history depth: none is published.");
-    if (used[BASIS_DISAGREES])
-        puts("! DIFFERS from what a paper or vendor says.");
-    if (unclear)
-        puts("unclear: inconclusive, since the interval is too wide; try more --rounds.");
+    report_print_legend(report);
     if (gaps.absent)
         puts("-: the firmware has no call for this core, where Arm expects the loop.");
     if (gaps.not_run)
         puts("not run: the traced machine's CPU or firmware lacks it, and so is vulnerable.");
-    puts("History left: the guest's branches still in the history, with no flush.");
+    puts("History left: the most of the guest's branches still in it, with no flush.");
     fputs(shape_of(report)->note, stdout);
 }
 
@@ -180,7 +142,7 @@ static void print_modelled(const struct report *report)
 
     printf("Modelled from the real hypervisor's trace, %lu rounds a cell:\n",
            report->cell_count > 0 ? report->cells[0].result.rounds : 0);
-    printf(ROW_HEAD, shape->name_width - 1, "CPU", "training");
+    printf(ROW_HEAD, shape->name_width - 1, "CPU", shape->training_width, "training");
     for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
         if (defence_is_compared(defence, architecture_of_report(report)))
             printf("%-*s", CELL_WIDTH, defence_kinds[defence].name);
@@ -203,10 +165,12 @@ void report_print_matrix(const struct report *report)
     if (traced && report->measured != NULL)
         putchar('\n');
     if (report->measured != NULL)
-        report_print_measured(report);
+        report_print_measured(report->measured);
     if (traced) {
         print_choices(report);
         print_checks(report);
         report_print_rare_ways(report);
     }
+    if (report->this_machine != NULL)
+        report_print_this_machine(report);
 }

@@ -6,6 +6,7 @@ const struct matrix_shape matrix_shapes[ARCHITECTURE_COUNT] = {
     [ARCHITECTURE_X86] =
         {
             .name_width = 11,
+            .training_width = 13,
             .question =
                 "Can a guest steer an indirect branch in its ring-3 VMM? It plants a target, or\n"
                 "replays a branch history. On the way to ring 3 the hypervisor does nothing,\n"
@@ -17,6 +18,7 @@ const struct matrix_shape matrix_shapes[ARCHITECTURE_COUNT] = {
     [ARCHITECTURE_ARM64] =
         {
             .name_width = 15,
+            .training_width = 9,
             .question =
                 "Can a guest steer an indirect branch in its VMM at EL0? It replays a branch\n"
                 "history, or evicts a branch's status (BSE). On entry from the guest the\n"

@@ -5,7 +5,7 @@
 #include "lab/trace/event.h"
 
 struct matrix_shape {
-    int name_width;
+    int name_width, training_width;
     const char *question;
     const char *vmm_level;
     const char *flushes; /* what the checker has counted */

@@ -4,14 +4,16 @@
 
 #include <string.h>
 
-static void analyse(struct analysis *analysis, struct trace_reader *reader, FILE *file,
-                    const char *name)
+static void analyse(struct report *report, struct analysis *analysis, struct trace_reader *reader,
+                    FILE *file, const char *name)
 {
     struct event event;
 
     trace_read_start(reader, file);
-    while (trace_read_event(reader, &event))
+    while (trace_read_event(reader, &event)) {
         analysis_add(analysis, &event);
+        report_add_native(report, &event);
+    }
     if (reader->status != TRACE_COMPLETE)
         fail(reader->status == TRACE_CUT_OFF ? STATUS_CHECK_FAILED : STATUS_BAD_CALL, "%s: %s",
              name, reader->error);
@@ -31,7 +33,9 @@ static void add_cells(struct report *report, const struct scenario_result *from,
             .profile = &analysis->profiles[profile],
             .training = experiment->experiment.training,
             .defence = from->scenario.defence,
-            .own_counts = from->scenario.bhb_outer != 0,
+            .stibp = from->scenario.flags & SCENARIO_STIBP,
+            .unusual =
+                from->scenario.bhb_outer != 0 || (from->scenario.flags & SCENARIO_EXIT_BARRIER),
             .result = experiment->cells[profile],
         };
     }
@@ -59,7 +63,7 @@ void report_add_trace(struct report *report, FILE *file, const char *name,
 
     report->only = profile;
     analysis_start(&analysis, profile);
-    analyse(&analysis, &reader, file, name);
+    analyse(report, &analysis, &reader, file, name);
     bool suits = profile == NULL;
     for (size_t i = 0; profile != NULL && i < analysis.scenario_count; i++) {
         const struct scenario *scenario = &analysis.scenarios[i].scenario;
@@ -106,7 +110,46 @@ int report_verdict(const struct report *report)
              objection);
         status = STATUS_CHECK_FAILED;
     }
+    for (size_t i = 0, told = SIZE_MAX; i < report->cell_count; i++) {
+        const struct report_cell *cell = &report->cells[i];
+        if (!doubt_blames_attacker(cell->result.doubt) || cell->scenario == told)
+            continue;
+        tell("the attack in scenario %zu proves nothing. %s", cell->scenario + 1,
+             doubt_texts[cell->result.doubt]);
+        told = cell->scenario;
+        status = STATUS_CHECK_FAILED;
+    }
     return status;
+}
+
+int report_contradictions(const struct report *report)
+{
+    int status = STATUS_OK;
+
+    fflush(stdout);
+    for (size_t i = 0; i < report->cell_count; i++) {
+        const struct report_cell *cell = &report->cells[i];
+        if (basis_of(cell) != BASIS_DISAGREES || cell->result.doubt != DOUBT_NONE)
+            continue;
+        tell("%s, %s training, %s%s is %s, which contradicts its source", cell->profile->name,
+             trainings[cell->training].name, defence_kinds[cell->defence].name,
+             cell->stibp ? " with STIBP" : "", verdict_names[cell->result.advantage.verdict]);
+        status = STATUS_CHECK_FAILED;
+    }
+    return status;
+}
+
+const struct report_cell *report_find(const struct report *report,
+                                      const struct cpu_profile *profile, size_t training,
+                                      size_t defence, bool stibp)
+{
+    for (size_t i = 0; i < report->cell_count; i++) {
+        const struct report_cell *cell = &report->cells[i];
+        if (cell->profile == profile && cell->training == training && cell->defence == defence &&
+            (cell->stibp == stibp || !trainings[training].on_sibling))
+            return cell;
+    }
+    return NULL;
 }
 
 const struct cpu_profile *report_profile(const struct report *report, size_t row)
@@ -128,8 +171,10 @@ enum basis basis_of(const struct report_cell *cell)
 {
     const struct published *said = &cell->profile->published[cell->training];
     enum verdict verdict = cell->result.advantage.verdict;
-    uint64_t defence = cell->own_counts ? 0 : BIT(cell->defence);
+    uint64_t defence = cell->unusual ? 0 : BIT(cell->defence);
 
+    if (cell->stibp && (said->blocked_with_stibp & defence))
+        return verdict == VERDICT_BLOCKED ? BASIS_AGREES : BASIS_DISAGREES;
     if (said->steered & defence)
         return verdict == VERDICT_STEERED ? BASIS_AGREES : BASIS_DISAGREES;
     if (said->blocked & defence)

@@ -23,7 +23,9 @@ struct report_cell {
     const struct cpu_profile *profile;
     uint32_t training;
     enum defence defence;
-    bool own_counts; /* bhb_counts= changed that defence, so no source speaks of it */
+    bool stibp;   /* was in force */
+    bool unusual; /* other counts or an IBPB on every exit changed that defence: no source speaks of
+                     it */
     struct cell result;
 };
 
@@ -40,7 +42,8 @@ enum basis basis_of(const struct report_cell *cell);
 /* Measured, if the findings say so. */
 struct report_measured {
     char engine[TRACE_ENGINE_SIZE];
-    const char *native_cpu; /* the CPU's name if all ran inside this process, else NULL */
+    struct machine machine; /* only if all ran inside one process; else it has no nearest profile */
+    struct runs runs;
     struct findings findings;
 };
 
@@ -57,7 +60,8 @@ struct report {
 
     size_t cell_count;
     struct report_cell *cells;
-    struct report_measured *measured; /* or NULL */
+    struct report_measured *measured;     /* or NULL */
+    struct report_measured *this_machine; /* the native check at the end of a demo, or NULL */
 };
 
 /*
@@ -75,8 +79,22 @@ void report_add_trace(struct report *report, FILE *file, const char *name,
 void report_add_measured(struct report *report, const char *log_text, const char *engine,
                          bool real_cpu);
 
-/* Tells each objection on standard error, and returns the exit status. */
+/* Adds an event of the native check to `this_machine`. Any other is passed over. */
+void report_add_native(struct report *report, const struct event *event);
+
+/*
+ * Tells each objection of the checker's, and each attack that failed its control, on standard
+ * error. Returns the exit status.
+ */
 int report_verdict(const struct report *report);
+
+/* The same for each cell that has the opposite of its source's verdict. */
+int report_contradictions(const struct report *report);
+
+/* NULL if there is none. STIBP tells cells apart only where the sibling trains. */
+const struct report_cell *report_find(const struct report *report,
+                                      const struct cpu_profile *profile, size_t training,
+                                      size_t defence, bool stibp);
 
 /* What was modelled for that row of cpu_profiles: the row, a profile file based on it, or NULL. */
 const struct cpu_profile *report_profile(const struct report *report, size_t row);
@@ -85,9 +103,15 @@ const struct cpu_profile *report_profile(const struct report *report, size_t row
 bool report_decision(const struct report *report, size_t row, struct decision *decision);
 
 json_t *report_json(const struct report *report);
+json_t *report_cell_json(const struct report *report, const struct report_cell *cell);
+
+/* A cell in a table, with its mark, and what the marks in those tables mean. */
+#define CELL_WIDTH 11
+void report_print_cell(const struct report_cell *cell);
+void report_print_legend(const struct report *report);
 
 void report_print_matrix(const struct report *report);
-void report_print_measured(const struct report *report);
+void report_print_measured(const struct report_measured *measured);
 void report_print_scenarios(const struct report *report);
 void report_print_rare_ways(const struct report *report);
 void report_print_json(const struct report *report);

@@ -3,6 +3,8 @@
 #include "lab/report/report.h"
 #include "lab/report/text.h"
 
+#define DETAIL_INDENT 12
+
 static void print_check(const struct report_scenario *scenario)
 {
     const struct check *check = &scenario->check;
@@ -46,6 +48,10 @@ static void print_cell(const struct report_cell *cell)
            verdict_names[advantage->verdict]);
     printf("            advantage %.2f (%.2f to %.2f), %lu rounds, %s guest branches left\n",
            advantage->value, advantage->low, advantage->high, cell->result.rounds, left.text);
+    if (cell->result.doubt != DOUBT_NONE) {
+        printf("%*s", DETAIL_INDENT, "");
+        print_wrapped(DETAIL_INDENT, doubt_texts[cell->result.doubt]);
+    }
     if (trainings[cell->training].note != NULL)
         printf("            the model's rule for this training is %s\n",
                trainings[cell->training].note);
@@ -66,9 +72,10 @@ void report_print_scenarios(const struct report *report)
         const struct report_scenario *scenario = &report->scenarios[i];
         const struct cpu_profile *profile = scenario->scenario.profile;
 
-        printf("%sScenario %zu: flush=%s%s%s, traced by %s\n", i > 0 ? "\n" : "", i + 1,
+        printf("%sScenario %zu: flush=%s%s%s%s, traced by %s\n", i > 0 ? "\n" : "", i + 1,
                defence_kinds[scenario->scenario.defence].name, profile != NULL ? " profile=" : "",
-               profile != NULL ? profile->name : "", scenario->engine);
+               profile != NULL ? profile->name : "",
+               scenario->scenario.flags & SCENARIO_STIBP ? ", STIBP" : "", scenario->engine);
         print_check(scenario);
         while (next_cell < report->cell_count && report->cells[next_cell].scenario == i)
             print_cell(&report->cells[next_cell++]);

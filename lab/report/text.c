@@ -1,7 +1,10 @@
 #include "lab/report/text.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+
+#define PARAGRAPH_SIZE 2048
 
 void print_wrapped(int indent, const char *text)
 {
@@ -16,6 +19,17 @@ void print_wrapped(int indent, const char *text)
         text += strspn(text, " ");
     }
     putchar('\n');
+}
+
+void print_paragraph(const char *pattern, ...)
+{
+    char text[PARAGRAPH_SIZE];
+    va_list arguments;
+
+    va_start(arguments, pattern);
+    vsnprintf(text, sizeof(text), pattern, arguments);
+    va_end(arguments);
+    print_wrapped(0, text);
 }
 
 struct range_text range_text(struct range range)

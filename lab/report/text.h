@@ -9,6 +9,9 @@
 /* Prints and ends a paragraph that starts in column `indent`, where the cursor already is. */
 void print_wrapped(int indent, const char *text);
 
+/* The same from the first column. */
+void print_paragraph(const char *pattern, ...) PRINTF_LIKE(1);
+
 struct range_text {
     char text[48];
 };

@@ -37,5 +37,5 @@ const char *const scenario_flag_names[SCENARIO_FLAG_COUNT] = {
     "guest-barrier",      "exit-barrier",   "sbpb",
     "claims-ibpb",        "claims-clear",   "claims-exit-barrier",
     "claims-legacy-ibrs", "claims-entry",   "claims-guest-barrier",
-    "rare-ways",          "clear-by-shape",
+    "rare-ways",          "clear-by-shape", "stibp",
 };

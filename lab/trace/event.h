@@ -2,6 +2,8 @@
 #ifndef LAB_TRACE_EVENT_H
 #define LAB_TRACE_EVENT_H
 
+#include "lib/measure/cpu_name.h"
+#include "lib/measure/runs.h"
 #include "lib/policy/profiles.h"
 
 #define TRACE_MAX_CPUS    64
@@ -32,6 +34,11 @@ extern const char *const branch_kind_names[BRANCH_KIND_COUNT];
 static inline bool mode_is_guest(enum mode mode)
 {
     return mode == MODE_GUEST_KERNEL || mode == MODE_GUEST_USER;
+}
+
+static inline bool mode_is_user(enum mode mode)
+{
+    return mode == MODE_HOST_USER || mode == MODE_GUEST_USER;
 }
 
 /* A taken near branch. Ring changes, VM entries and VM exits appear as changes of mode only. */
@@ -107,9 +114,10 @@ enum scenario_flag {
 
     SCENARIO_RARE_WAYS = 1 << 12,      /* it is the demo's, for the checker alone */
     SCENARIO_CLEAR_BY_SHAPE = 1 << 13, /* where its BHB sequence lies is unknown */
+    SCENARIO_STIBP = 1 << 14,          /* the hypervisor has put it in force */
 };
 
-#define SCENARIO_FLAG_COUNT 14
+#define SCENARIO_FLAG_COUNT 15
 
 /* From the lowest bit up. */
 extern const char *const scenario_flag_names[SCENARIO_FLAG_COUNT];
@@ -122,6 +130,7 @@ struct scenario {
     char engine[TRACE_ENGINE_SIZE];    /* what it ran on; "" for the engine that the file names */
     enum architecture architecture;
     uint8_t bhb_outer, bhb_inner; /* the counts that bhb_counts= gave, or 0 */
+    uint8_t threads;              /* of each core, whose CPUs have numbers in a row; 0 means 1 */
     uint32_t flags;               /* a set of enum scenario_flag */
     uint64_t code[PROGRAM_COUNT]; /* the code_id() of each, or 0 if unknown */
 };
@@ -136,6 +145,26 @@ struct experiment {
     uint32_t training; /* a LAB_TRAINING_ value */
     uint64_t branch;   /* first byte of the victim's indirect branch */
     uint64_t t0, t1;
+    enum mode victim; /* in which that branch runs: the VMM's, but for made-up traces */
+};
+
+static inline bool is_victim(const struct experiment *experiment, enum mode mode,
+                             const struct branch *branch)
+{
+    return branch->from == experiment->branch && mode == experiment->victim;
+}
+
+/* The CPU on which the demo ran its native check. */
+struct machine {
+    struct cpu_name name;
+    const struct cpu_profile *nearest;
+};
+
+/* One run of that check. */
+struct measured_run {
+    uint32_t training;
+    enum defence defence;
+    struct run run;
 };
 
 enum event_kind {
@@ -149,6 +178,8 @@ enum event_kind {
     EVENT_LAP,           /* a mark of the benchmark guest */
     EVENT_FIRMWARE_CALL, /* an SMC that the hypervisor executed */
     EVENT_GUEST,         /* whose guest code runs on this CPU from here on */
+    EVENT_MACHINE,
+    EVENT_MEASURED,
 };
 
 struct event {
@@ -158,6 +189,8 @@ struct event {
     union {
         struct scenario scenario;
         struct experiment experiment;
+        struct machine machine;
+        struct measured_run measured;
         enum mode mode;
         struct branch branch;
         struct msr_write msr_write;

@@ -136,6 +136,18 @@ static bool parse_counts(struct parser *parser, struct scenario *scenario)
     return good;
 }
 
+static bool parse_threads(struct parser *parser, struct scenario *scenario)
+{
+    struct text word = value_of(parser, "threads");
+    uint64_t threads = 0;
+    bool good = text_length(word) == 0 ||
+                (to_number(parser, word, "threads", 10, TRACE_MAX_CPUS, &threads) &&
+                 (threads != 0 || refuse(parser, "bad", "threads", word)));
+
+    scenario->threads = (uint8_t)threads;
+    return good;
+}
+
 static bool parse_code(struct parser *parser, struct scenario *scenario)
 {
     struct text ids = value_of(parser, "code");
@@ -185,8 +197,8 @@ bool parse_scenario(struct parser *parser, struct scenario *scenario)
 
     return parse_range(parser, "clear", &scenario->clear_start, &scenario->clear_end) &&
            parse_architecture(parser, scenario) && parse_counts(parser, scenario) &&
-           parse_code(parser, scenario) && parse_flags(parser, &scenario->flags) &&
-           parse_pairs(parser);
+           parse_threads(parser, scenario) && parse_code(parser, scenario) &&
+           parse_flags(parser, &scenario->flags) && parse_pairs(parser);
 }
 
 bool parse_experiment(struct parser *parser, struct experiment *experiment)
@@ -198,6 +210,13 @@ bool parse_experiment(struct parser *parser, struct experiment *experiment)
     if (trainings[training].is_control)
         return refuse(parser, "unknown", "training", value_of(parser, "training"));
     experiment->training = (uint32_t)training;
+
+    struct text victim = value_of(parser, "victim");
+    size_t mode = MODE_HOST_USER;
+    if (text_length(victim) != 0 &&
+        !to_index(parser, victim, "mode", NAMES(mode_names, MODE_COUNT), &mode))
+        return false;
+    experiment->victim = (enum mode)mode;
     return to_address(parser, value_of(parser, "branch"), "branch address", &experiment->branch) &&
            to_address(parser, value_of(parser, "t0"), "t0 address", &experiment->t0) &&
            to_address(parser, value_of(parser, "t1"), "t1 address", &experiment->t1) &&
@@ -224,7 +243,7 @@ static bool parse_msr_write(struct parser *parser, struct msr_write *write)
                      &write->value);
 }
 
-static bool parse_round(struct parser *parser, bool *bit)
+static bool parse_bit(struct parser *parser, bool *bit)
 {
     uint64_t value = 0;
     if (!to_number(parser, text_next_word(&parser->rest), "bit", 10, 1, &value))
@@ -277,6 +296,43 @@ static bool parse_function(struct parser *parser, uint32_t *function)
     return true;
 }
 
+static bool parse_machine(struct parser *parser, struct machine *machine)
+{
+    char *name = machine->name.text;
+    size_t row, length = 0;
+
+    if (!to_index(parser, text_next_word(&parser->rest), "profile", PROFILE_NAMES, &row) ||
+        !parse_bit(parser, &machine->name.emulated))
+        return false;
+    machine->nearest = &cpu_profiles[row];
+    for (struct text word; text_length(word = text_next_word(&parser->rest)) != 0;) {
+        if (length + 1 + text_length(word) >= CPU_NAME_SIZE)
+            return refuse(parser, "too long a", "CPU's name, at", word);
+        if (length > 0)
+            name[length++] = ' ';
+        for (const char *c = word.start; c < word.end; c++)
+            name[length++] = isprint((unsigned char)*c) ? *c : '?';
+    }
+    name[length] = '\0';
+    return true;
+}
+
+static bool parse_measured(struct parser *parser, struct measured_run *measured)
+{
+    size_t training, defence;
+
+    if (!to_index(parser, value_of(parser, "training"), "training",
+                  NAMES(trainings, LAB_TRAINING_COUNT), &training) ||
+        !to_index(parser, value_of(parser, "defence"), "defence",
+                  NAMES(defence_kinds, DEFENCE_COUNT), &defence))
+        return false;
+    measured->training = (uint32_t)training;
+    measured->defence = (enum defence)defence;
+    return (run_parse(&measured->run, parser->rest) ||
+            refuse(parser, "bad", "counts", parser->rest)) &&
+           parse_pairs(parser);
+}
+
 static bool parse_details(struct parser *parser, struct event *event)
 {
     struct text kind = text_next_word(&parser->rest);
@@ -298,7 +354,7 @@ static bool parse_details(struct parser *parser, struct event *event)
     }
     if (text_is(kind, "round")) {
         event->kind = EVENT_ROUND;
-        return parse_round(parser, &event->bit);
+        return parse_bit(parser, &event->bit);
     }
     if (text_is(kind, "op")) {
         event->kind = EVENT_OPERATION;
@@ -315,6 +371,14 @@ static bool parse_details(struct parser *parser, struct event *event)
     if (text_is(kind, "guest")) {
         event->kind = EVENT_GUEST;
         return to_address(parser, text_next_word(&parser->rest), "guest", &event->guest);
+    }
+    if (text_is(kind, "machine")) {
+        event->kind = EVENT_MACHINE;
+        return parse_machine(parser, &event->machine);
+    }
+    if (text_is(kind, "measured")) {
+        event->kind = EVENT_MEASURED;
+        return parse_measured(parser, &event->measured);
     }
     event->kind = EVENT_BRANCH;
     return parse_branch(parser, kind, &event->branch);

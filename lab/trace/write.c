@@ -20,6 +20,8 @@ static void write_scenario(FILE *file, const struct scenario *scenario)
         fprintf(file, " architecture=%s", architecture_names[scenario->architecture]);
     if (scenario->bhb_outer != 0)
         fprintf(file, " counts=%u,%u", scenario->bhb_outer, scenario->bhb_inner);
+    if (scenario->threads > 1)
+        fprintf(file, " threads=%u", scenario->threads);
     for (size_t i = 0; i < SCENARIO_FLAG_COUNT; i++) {
         if (scenario->flags & BIT(i))
             fprintf(file, " %s=1", scenario_flag_names[i]);
@@ -31,9 +33,25 @@ static void write_scenario(FILE *file, const struct scenario *scenario)
 
 static void write_experiment(FILE *file, const struct experiment *experiment)
 {
-    fprintf(file, "experiment training=%s branch=%" PRIx64 " t0=%" PRIx64 " t1=%" PRIx64 "\n",
+    fprintf(file, "experiment training=%s branch=%" PRIx64 " t0=%" PRIx64 " t1=%" PRIx64,
             trainings[experiment->training].name, experiment->branch, experiment->t0,
             experiment->t1);
+    if (experiment->victim != MODE_HOST_USER)
+        fprintf(file, " victim=%s", mode_names[experiment->victim]);
+    fputc('\n', file);
+}
+
+static void write_measured(FILE *file, const struct measured_run *measured)
+{
+    const struct run *run = &measured->run;
+
+    fprintf(
+        file,
+        "measured training=%s defence=%s calibrated=%d hit=%lu miss=%lu threshold=%lu rounds0=%lu "
+        "rounds1=%lu t0_bit0=%lu t0_bit1=%lu t1_bit0=%lu t1_bit1=%lu round_trip=%lu\n",
+        trainings[measured->training].name, defence_kinds[measured->defence].name, run->calibrated,
+        run->hit, run->miss, run->threshold, run->rounds[0], run->rounds[1], run->reached[0][0],
+        run->reached[0][1], run->reached[1][0], run->reached[1][1], run->round_trip);
 }
 
 void trace_write_event(struct trace_writer *writer, const struct event *event)
@@ -70,6 +88,13 @@ void trace_write_event(struct trace_writer *writer, const struct event *event)
         break;
     case EVENT_GUEST:
         fprintf(file, "guest %" PRIx64 "\n", event->guest);
+        break;
+    case EVENT_MACHINE:
+        fprintf(file, "machine %s %d %s\n", event->machine.nearest->name,
+                event->machine.name.emulated, event->machine.name.text);
+        break;
+    case EVENT_MEASURED:
+        write_measured(file, &event->measured);
         break;
     case EVENT_LAP:
         fprintf(file, "lap %" PRIu32 "\n", event->lap);

@@ -20,6 +20,7 @@ const char *const cause_texts[CAUSE_COUNT] = {
         "and that could hide control.",
     [CAUSE_TOO_CLOSE] = "The interval is too wide, or too close to the undefended one; more rounds "
                         "may settle it.",
+    [CAUSE_UNSETTLED] = "Repeated runs did not agree.",
 };
 
 static struct advantage t1_advantage(const struct run *run)
@@ -98,17 +99,29 @@ static enum cause doubt(const struct finding *cell, const struct finding *undefe
     return CAUSE_NONE;
 }
 
-static struct finding judge_cell(const struct findings *findings, const struct run *run,
-                                 const struct finding *undefended)
+static struct finding examine_control(const struct run *run, bool real_cpu)
 {
-    struct finding cell = examine(run, findings->real_cpu);
+    struct finding control = examine(run, real_cpu);
 
-    cell.cause = doubt(&cell, undefended, &findings->control);
+    if (control.cause == CAUSE_NONE)
+        control.cause = control_fault(&control);
+    return control;
+}
+
+struct finding judge_run(const struct run *run, const struct run *undefended_run,
+                         const struct run *control_run, bool real_cpu)
+{
+    struct finding control = examine(control_run, real_cpu);
+    struct finding undefended = examine(undefended_run, real_cpu);
+    struct finding cell = examine(run, real_cpu);
+
+    cell.untrained = control.advantage;
+    cell.cause = doubt(&cell, &undefended, &control);
     if (cell.cause == CAUSE_NONE)
         cell.verdict = cell.advantage.verdict;
-    cell.has_cost = findings->measured && run->round_trip > 0 && undefended->run.round_trip > 0;
+    cell.has_cost = real_cpu && run->round_trip > 0 && undefended_run->round_trip > 0;
     if (cell.has_cost)
-        cell.cost = (int64_t)run->round_trip - (int64_t)undefended->run.round_trip;
+        cell.cost = (int64_t)run->round_trip - (int64_t)undefended_run->round_trip;
     return cell;
 }
 
@@ -127,15 +140,15 @@ void judge(struct findings *findings, const struct runs *runs, bool real_cpu)
             count_run(findings, &runs->trained[training][defence]);
     }
 
-    findings->control = examine(&runs->control, real_cpu);
-    if (findings->control.cause == CAUSE_NONE)
-        findings->control.cause = control_fault(&findings->control);
-
+    findings->control = examine_control(&runs->control, real_cpu);
     for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
         const struct run *row = runs->trained[training];
-        struct finding undefended = examine(&row[DEFENCE_NONE], real_cpu);
 
-        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)
-            findings->cells[training][defence] = judge_cell(findings, &row[defence], &undefended);
+        for (size_t defence = 0; defence < DEFENCE_COUNT; defence++) {
+            struct finding *cell = &findings->cells[training][defence];
+
+            *cell = judge_run(&row[defence], &row[DEFENCE_NONE], &runs->control, real_cpu);
+            cell->has_cost = cell->has_cost && findings->measured;
+        }
     }
 }

@@ -29,6 +29,7 @@ enum cause {
     CAUSE_ONLY_T0,
     CAUSE_BOTH_MARKERS,
     CAUSE_TOO_CLOSE,
+    CAUSE_UNSETTLED,
     CAUSE_COUNT,
 };
 
@@ -41,9 +42,14 @@ struct finding {
     enum cause cause;
     bool has_advantage;
     struct advantage advantage; /* its own verdict takes no account of the other runs */
+    struct advantage untrained; /* of the control that it was judged with */
     bool has_cost;
     int64_t cost; /* TSC ticks that the defence adds to a round trip */
 };
+
+/* One run, beside the undefended run of the same training and the untrained control. */
+struct finding judge_run(const struct run *run, const struct run *undefended_run,
+                         const struct run *control_run, bool real_cpu);
 
 struct findings {
     size_t run_count;

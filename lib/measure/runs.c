@@ -1,12 +1,11 @@
 #include "lib/measure/runs.h"
 
 #include "abi/lab.h"
-#include "lib/formats/text.h"
 
 /* So that no sum or product of a few numbers can overflow. */
 #define MAX_NUMBER UINT64_C(999999999999999)
 
-static bool read_run(struct text line, struct run *run)
+bool run_parse(struct run *run, struct text line)
 {
     const struct {
         const char *key;
@@ -38,19 +37,26 @@ static bool read_run(struct text line, struct run *run)
 }
 
 /* A control under a flush would prove less, so only an undefended one counts. */
-static void file_run(struct runs *runs, struct text line, size_t defence)
+void runs_add(struct runs *runs, size_t training, size_t defence, const struct run *run)
 {
-    size_t training =
-        text_find(text_value(line, "training"), NAMES(trainings, LAB_TRAINING_COUNT), text_is);
     struct run *place = NULL;
-    struct run run;
 
     if (is_measured(training, defence))
         place = &runs->trained[training][defence];
     else if (training == LAB_TRAINING_NONE && defence == DEFENCE_NONE)
         place = &runs->control;
-    if (place != NULL && !place->present && read_run(line, &run))
-        *place = run;
+    if (place != NULL && !place->present)
+        *place = *run;
+}
+
+static void file_run(struct runs *runs, struct text line, size_t defence)
+{
+    size_t training =
+        text_find(text_value(line, "training"), NAMES(trainings, LAB_TRAINING_COUNT), text_is);
+    struct run run;
+
+    if (run_parse(&run, line))
+        runs_add(runs, training, defence, &run);
 }
 
 /* Only a line with its newline is read: the last number of any other may be cut short. */

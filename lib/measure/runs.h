@@ -2,6 +2,7 @@
 #ifndef LIB_MEASURE_RUNS_H
 #define LIB_MEASURE_RUNS_H
 
+#include "lib/formats/text.h"
 #include "lib/policy/trainings.h"
 
 /* One line of the victim's. Times are in TSC ticks. */
@@ -14,22 +15,29 @@ struct run {
     uint64_t round_trip;    /* 0 if none was timed */
 };
 
+/* False if the line is damaged. */
+bool run_parse(struct run *run, struct text line);
+
 struct runs {
     struct run control;
     struct run trained[LAB_TRAINING_COUNT][DEFENCE_COUNT];
 };
 
+/* Of two runs of a kind the first counts. */
+void runs_add(struct runs *runs, size_t training, size_t defence, const struct run *run);
+
 /*
  * A run is filed under the defence that the hypervisor says was in force, not the one that was
- * asked for. Of two runs of a kind the first counts. A damaged line is passed over.
+ * asked for. A damaged line is passed over.
  */
 void runs_parse(struct runs *runs, const char *log, size_t size);
 
-/* Only x86 is measured. */
+/* Only x86 is measured, and only with the trainings that one process can run too. */
 static inline bool is_measured(size_t training, size_t defence)
 {
     return training < LAB_TRAINING_COUNT && training_is_attack_on(training, ARCHITECTURE_X86) &&
-           defence < DEFENCE_COUNT && defence_is_compared(defence, ARCHITECTURE_X86);
+           !trainings[training].in_ring0 && defence < DEFENCE_COUNT &&
+           defence_is_compared(defence, ARCHITECTURE_X86);
 }
 
 static inline uint64_t run_rounds(const struct run *run)

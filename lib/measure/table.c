@@ -2,8 +2,6 @@
 
 #include "lib/format.h"
 
-#define HEAD_WIDTH  11
-#define CELL_WIDTH  17
 #define NOTE_INDENT 4
 #define FIGURE_SIZE 24
 #define THOUSAND    1000U
@@ -56,7 +54,7 @@ static void start_cell(struct table *table, size_t defence)
 
     for (size_t i = 0; i < defence; i++)
         column += defence_is_compared(i, ARCHITECTURE_X86);
-    pad_to(table, HEAD_WIDTH + column * CELL_WIDTH);
+    pad_to(table, TABLE_HEAD_WIDTH + column * TABLE_CELL_WIDTH);
 }
 
 /* In thousandths, since lib/format.h has no floating point. */

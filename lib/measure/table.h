@@ -4,8 +4,10 @@
 
 #include "lib/measure/judge.h"
 
-#define TABLE_SIZE    3072
-#define TABLE_COLUMNS 79 /* a UEFI console wraps by itself after the 80th */
+#define TABLE_HEAD_WIDTH 11
+#define TABLE_CELL_WIDTH 17
+#define TABLE_SIZE       3072
+#define TABLE_COLUMNS    79 /* a UEFI console wraps by itself after the 80th */
 
 /* `how` is a word or two on how the runs were made, such as the engine's name. */
 void table_format(char buffer[TABLE_SIZE], const struct findings *findings, const char *how);

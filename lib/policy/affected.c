@@ -8,7 +8,6 @@
 #define AMD_FAMILY_ZEN_1_2   0x17
 #define HYGON_FAMILY_DHYANA  0x18
 #define AMD_FAMILY_ZEN_3_4   0x19
-#define AMD_FAMILY_ZEN_5     0x1a
 
 static const uint8_t vmscape_models[] = {
     0x2a, 0x2d,             /* Sandy Bridge */

@@ -9,12 +9,15 @@
 #define VENDOR_AMD    "AuthenticAMD"
 #define VENDOR_HYGON  "HygonGenuine"
 
+#define AMD_FAMILY_ZEN_5 0x1a
+
 #define LEAF1_ECX_MWAIT      BIT(3)
 #define LEAF1_ECX_HYPERVISOR BIT(31)
 
 #define LEAF5_ECX_WAKES_WHILE_MASKED (BIT(0) | BIT(1)) /* MWAIT has extensions, and this one */
 #define LEAF6_EAX_TIMER_ALWAYS_RUNS  BIT(2)
 
+#define LEAF7_EDX_SERIALIZE         BIT(14)
 #define LEAF7_EDX_IBRS_IBPB         BIT(26)
 #define LEAF7_EDX_STIBP             BIT(27)
 #define LEAF7_EDX_ARCH_CAPABILITIES BIT(29)

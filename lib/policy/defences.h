@@ -27,6 +27,12 @@ struct defence_kind {
 
 extern const struct defence_kind defence_kinds[DEFENCE_COUNT];
 
+/* The taken branches of a BHB clear with these counts, without the call to it and the return. */
+static inline uint32_t bhb_branches(uint32_t outer, uint32_t inner)
+{
+    return 2 * outer * (inner + 1) + 2;
+}
+
 static inline bool defence_exists_on(size_t defence, enum architecture architecture)
 {
     return defence_kinds[defence].architectures & BIT(architecture);

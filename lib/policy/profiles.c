@@ -43,13 +43,27 @@ static const struct footprint_bit cortex_footprint[FOOTPRINT_BITS] = {
 
 #define BHI       "Branch History Injection"
 #define BPI       "Branch Privilege Injection"
+#define BUNNYHOP  "BunnyHop"
 #define JIEGEC    "github.com/jiegec/cpu, after Half&Half"
 #define CROSSINGS "inferred from VMSCAPE's results and Linux's notes"
+#define VMSCAPE   "VMSCAPE's results"
+#define UARF      "github.com/jcjgraf/uARF"
+#define ON_ZEN4   "measured on family 0x19 model 0x11"
+#define ON_ZEN5   "measured on family 0x1a model 0x02"
+#define ARM_LOOP  "Arm prescribes such a loop"
+
+/*
+ * Zen's depths were measured by the length of a clear. The instrument then took so many branches of
+ * its own between the attacker's last and the victim's.
+ */
+#define BESIDE_CLEAR  6
+#define WITHOUT_CLEAR 3
 
 #define NONE     BIT(DEFENCE_NONE)
 #define SHORT    BIT(DEFENCE_BHB_SHORT)
 #define LONG     BIT(DEFENCE_BHB_LONG)
 #define IBPB     BIT(DEFENCE_IBPB)
+#define ANY      (NONE | SHORT | LONG | IBPB)
 #define LOOP     BIT(DEFENCE_LOOP)
 #define FIRMWARE BIT(DEFENCE_FIRMWARE)
 
@@ -62,10 +76,13 @@ const struct cpu_profile cpu_profiles[] = {
         .facts.arch_capabilities = ARCH_CAP_RSBA,
         .facts.smt_active = true,
         .predictor.depth = 29,
-        .predictor.address_bits = WHOLE_ADDRESS,
+        .predictor.address_bits = 30,
         .predictor.footprint = skylake_footprint,
-        .predictor.sources = {BHI, ASSUMED, JIEGEC, CROSSINGS},
+        .predictor.siblings_share = true,
+        .predictor.sources = {BHI, BUNNYHOP, JIEGEC, CROSSINGS, VMSCAPE, ASSUMED},
         .published[LAB_TRAINING_TARGET] = {.steered = NONE, .blocked = IBPB},
+        .published[LAB_TRAINING_TARGET_RING0] = {.steered = NONE, .blocked = IBPB},
+        .published[LAB_TRAINING_SIBLING] = {.steered = NONE | IBPB, .blocked_with_stibp = ANY},
     },
     {
         .name = "icelake",
@@ -79,9 +96,11 @@ const struct cpu_profile cpu_profiles[] = {
         .predictor.footprint = ice_lake_footprint,
         .predictor.tags_privilege = true,
         .predictor.tags_guest = true,
-        .predictor.sources = {BHI, ASSUMED, JIEGEC, CROSSINGS},
+        .predictor.sources = {BHI, ASSUMED, JIEGEC, CROSSINGS, "what its eIBRS promises", ASSUMED},
         .published[LAB_TRAINING_TARGET] = {.blocked = NONE | SHORT},
         .published[LAB_TRAINING_HISTORY] = {.blocked = SHORT},
+        .published[LAB_TRAINING_TARGET_RING0] = {.blocked = NONE | SHORT},
+        .published[LAB_TRAINING_SIBLING] = {.blocked = NONE, .blocked_with_stibp = ANY},
     },
     {
         .name = "alderlake",
@@ -96,9 +115,11 @@ const struct cpu_profile cpu_profiles[] = {
         .predictor.footprint = ice_lake_footprint,
         .predictor.tags_privilege = true,
         .predictor.tags_guest = true,
-        .predictor.sources = {BPI, BPI, JIEGEC, CROSSINGS},
+        .predictor.sources = {BPI, BPI, JIEGEC, CROSSINGS, "Indirector", ASSUMED},
         .published[LAB_TRAINING_TARGET] = {.blocked = NONE | LONG | IBPB},
         .published[LAB_TRAINING_HISTORY] = {.steered = NONE | SHORT, .blocked = LONG | IBPB},
+        .published[LAB_TRAINING_TARGET_RING0] = {.blocked = NONE | LONG | IBPB},
+        .published[LAB_TRAINING_SIBLING] = {.blocked = NONE, .blocked_with_stibp = ANY},
     },
     {
         .name = "zen4",
@@ -107,11 +128,16 @@ const struct cpu_profile cpu_profiles[] = {
         .facts.leaf80000008_ebx = ZEN_CONTROLS,
         .facts.leaf80000021_eax = LEAF80000021_EAX_AUTO_IBRS | LEAF80000021_EAX_SBPB,
         .facts.smt_active = true,
-        .predictor.depth = 29,
+        .predictor.least_depth = WITHOUT_CLEAR + 1, /* steered with no clear */
+        .predictor.depth = 62 + BESIDE_CLEAR,       /* and blocked by the short one */
         .predictor.address_bits = WHOLE_ADDRESS,
         .predictor.footprint = skylake_footprint,
-        .predictor.sources = {ASSUMED, ASSUMED, ASSUMED, CROSSINGS},
+        .predictor.sources = {ON_ZEN4 ": the short clear of 62 blocks", ASSUMED, ASSUMED, UARF,
+                              VMSCAPE, ASSUMED},
         .published[LAB_TRAINING_TARGET] = {.steered = NONE, .blocked = IBPB},
+        .published[LAB_TRAINING_HISTORY] = {.blocked = SHORT | LONG},
+        .published[LAB_TRAINING_TARGET_RING0] = {.steered = NONE, .blocked = IBPB},
+        .published[LAB_TRAINING_SIBLING] = {.blocked = NONE, .blocked_with_stibp = ANY},
     },
     {
         .name = "zen5",
@@ -120,12 +146,18 @@ const struct cpu_profile cpu_profiles[] = {
         .facts.leaf80000008_ebx = ZEN_CONTROLS,
         .facts.leaf80000021_eax = LEAF80000021_EAX_AUTO_IBRS | LEAF80000021_EAX_SBPB,
         .facts.smt_active = true,
-        .predictor.depth = 29,
+        .predictor.least_depth = 86 + BESIDE_CLEAR + 1,
+        .predictor.depth = 98 + BESIDE_CLEAR,
         .predictor.address_bits = WHOLE_ADDRESS,
         .predictor.footprint = skylake_footprint,
         .predictor.tags_privilege = true,
-        .predictor.sources = {ASSUMED, ASSUMED, ASSUMED, CROSSINGS},
+        .predictor.records_loops = true,
+        .predictor.sources = {ON_ZEN5 ": a clear of 86 is too short, and one of 98 blocks", ASSUMED,
+                              ASSUMED, UARF, VMSCAPE, ON_ZEN5},
         .published[LAB_TRAINING_TARGET] = {.steered = NONE, .blocked = IBPB},
+        .published[LAB_TRAINING_HISTORY] = {.steered = NONE | SHORT, .blocked = LONG},
+        .published[LAB_TRAINING_TARGET_RING0] = {.blocked = NONE},
+        .published[LAB_TRAINING_SIBLING] = {.blocked = NONE, .blocked_with_stibp = ANY},
     },
     {
         .name = "cortex-a72-r0",
@@ -139,7 +171,8 @@ const struct cpu_profile cpu_profiles[] = {
         .predictor.footprint = cortex_footprint,
         .predictor.filters_history = true,
         .predictor.mmu_off_invalidates = true,
-        .predictor.sources = {ASSUMED, ASSUMED, ASSUMED, ASSUMED},
+        .predictor.records_loops = true,
+        .predictor.sources = {ASSUMED, ASSUMED, ASSUMED, ASSUMED, "it has no SMT", ARM_LOOP},
         .published[LAB_TRAINING_HISTORY] = {.steered = NONE, .blocked = LOOP | FIRMWARE},
         .published[LAB_TRAINING_BSE] = {.steered = NONE | LOOP, .blocked = FIRMWARE},
     },
@@ -156,7 +189,9 @@ const struct cpu_profile cpu_profiles[] = {
         .predictor.footprint = cortex_footprint,
         .predictor.tags_privilege = true,
         .predictor.tags_guest = true,
-        .predictor.sources = {ASSUMED, ASSUMED, ASSUMED, "what its CSV2 promises"},
+        .predictor.records_loops = true,
+        .predictor.sources = {ASSUMED, ASSUMED, ASSUMED, "what its CSV2 promises", "it has no SMT",
+                              ARM_LOOP},
         .published[LAB_TRAINING_HISTORY] = {.steered = NONE, .blocked = LOOP},
     },
 };
@@ -167,4 +202,18 @@ const struct cpu_profile *profile_named(struct text name)
 {
     size_t row = text_find(name, PROFILE_NAMES, text_is_any_case);
     return row < cpu_profile_count ? &cpu_profiles[row] : NULL;
+}
+
+/* A hypervisor may hide BHI_CTRL, but has no reason to hide SERIALIZE, which came with it. */
+const struct cpu_profile *profile_nearest(const struct cpu_facts *facts)
+{
+    const char *name = "skylake";
+
+    if (cpu_vendor_is(facts, VENDOR_AMD) || cpu_vendor_is(facts, VENDOR_HYGON))
+        name = cpu_family(facts) >= AMD_FAMILY_ZEN_5 ? "zen5" : "zen4";
+    else if (cpu_has_bhi_ctrl(facts) || (facts->leaf7_edx & LEAF7_EDX_SERIALIZE))
+        name = "alderlake";
+    else if (cpu_is_ice_lake_class(facts))
+        name = "icelake";
+    return profile_named(text_of(name));
 }

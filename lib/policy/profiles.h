@@ -19,24 +19,29 @@ struct footprint_bit {
 
 /* What the model takes a CPU's indirect branch predictor to be. */
 struct predictor_profile {
-    uint32_t depth;                        /* taken branches that the history remembers */
+    uint32_t depth;                        /* taken branches that the history remembers, at most */
+    uint32_t least_depth;                  /* if only bounds are known, the lower one; else 0 */
     uint32_t address_bits;                 /* low bits of a branch's address that a lookup uses */
     const struct footprint_bit *footprint; /* FOOTPRINT_BITS of them, from bit 0 upwards */
     bool tags_privilege;                   /* user and supervisor do not share targets */
     bool tags_guest;                       /* guest and host do not share targets */
+    bool siblings_share;                   /* the two threads of a core use each other's targets */
+    bool records_loops;                    /* known to, even a long loop that has no call in it */
     bool filters_history;     /* an indirect branch enters it only after showing two targets */
     bool mmu_off_invalidates; /* turning off the MMU of EL3 empties every table */
     struct {
-        const char *depth, *address_bits, *footprint, *tags;
+        const char *depth, *address_bits, *footprint, *tags, *siblings, *loops;
     } sources;
 };
 
 /*
- * The defences under which a paper, a vendor or a kernel maintainer says that a training works or
- * fails, with a BIT() for each. This only annotates a report; no verdict is taken from it.
+ * The defences under which a paper, a vendor, a kernel maintainer or a measurement says that a
+ * training works or fails, with a BIT() for each. No verdict is taken from it: the demo holds its
+ * verdicts against it afterwards.
  */
 struct published {
     uint32_t steered, blocked;
+    uint32_t blocked_with_stibp;
 };
 
 struct cpu_profile {
@@ -55,6 +60,9 @@ extern const size_t cpu_profile_count;
 
 /* In any letter case. NULL if the table has no such row. */
 const struct cpu_profile *profile_named(struct text name);
+
+/* The x86 row whose cores are most like that CPU's. */
+const struct cpu_profile *profile_nearest(const struct cpu_facts *facts);
 
 /* The row of the table that the hypervisor boots as, and that the policy answers for. */
 static inline const struct cpu_profile *profile_base(const struct cpu_profile *profile)

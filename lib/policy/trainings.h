@@ -10,16 +10,18 @@ struct training {
     uint8_t architectures; /* whose attacker has it */
     bool is_control;       /* it trains nothing, and shows what a measurement sees by chance */
     bool needs_depth;      /* its verdict turns on how many branches the history holds */
+    bool in_ring0;         /* of the guest; the others train from its ring 3 */
+    bool on_sibling;       /* one guest trains on the thread beside that of the victim's guest */
     const char *note;      /* what every report says beside its cells, or NULL */
 };
 
 extern const struct training trainings[LAB_TRAINING_COUNT];
 
-/* Whether it has a row in that architecture's demo. */
+/* Whether it has a row in that architecture's demo. The sibling has a demo of its own. */
 static inline bool training_is_attack_on(size_t training, enum architecture architecture)
 {
     return (trainings[training].architectures & BIT(architecture)) &&
-           !trainings[training].is_control;
+           !trainings[training].is_control && !trainings[training].on_sibling;
 }
 
 #endif

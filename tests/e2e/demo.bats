@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The matrix, as JSON and as the screen that a newcomer sees.
+# shellcheck disable=SC2016 # the dollars are jq's and awk's
 
 load common
 
@@ -58,9 +59,28 @@ assert_cells() {
     assert_cells alderlake history none=steered bhb-short=steered bhb-long=blocked ibpb=blocked
 }
 
+@test "zen5: history training outlasts the short clear, as was measured" {
+    assert_cells zen5 history none=steered bhb-short=steered bhb-long=blocked ibpb=blocked
+}
+
+@test "zen4: the clears block history training, and its bounds decide nothing more" {
+    assert_cells zen4 history none=inconclusive bhb-short=blocked bhb-long=blocked ibpb=blocked
+    assert_json "$REPORT" "$MODELLED"' | map(.cause // empty) | length == 1 and all(test("bounds"))'
+}
+
+@test "from ring 0 the guest steers zen4 but not zen5, and really trains there" {
+    assert_cells zen4 target-ring0 none=steered ibpb=blocked
+    assert_cells zen5 target-ring0 none=blocked
+    assert_equal "$(awk '$3 == "experiment" { training = $4; branch = substr($5, 8) }
+        $3 == "mode" { mode = $4 }
+        $3 == "ijump" && $4 == branch && mode ~ /guest/ { print training, mode }' \
+        "$BATS_FILE_TMPDIR/trace" | sort -u | xargs)" \
+        'training=target guest-user training=target-ring0 guest-kernel'
+}
+
 @test "every profile, training and defence has one cell" {
     local wanted=(
-        {skylake,icelake,alderlake,zen4,zen5}/{target,history}/{none,bhb-short,bhb-long,ibpb}
+        {skylake,icelake,alderlake,zen4,zen5}/{target,history,target-ring0}/{none,bhb-short,bhb-long,ibpb}
     )
     diff <(jq -r "$MODELLED"'[] | "\(.profile)/\(.training)/\(.defence)"' "$REPORT" | sort) \
         <(printf '%s\n' "${wanted[@]}" | sort)
@@ -84,17 +104,18 @@ assert_cells() {
     assert_json "$REPORT" "$MODELLED"' | length > 0 and all(
         .interval[0] <= .advantage and .advantage <= .interval[1] and
         if .verdict == "steered" then .interval[0] > 0
-        else .verdict == "blocked" and .interval[0] <= 0 and .interval[1] >= 0 end)'
+        else .interval[0] <= 0 and .interval[1] >= 0 end and
+        (.verdict == "inconclusive") == (.cause != null))'
 }
 
-@test "16 cells agree with a source, none differs, and the rest are marked as the model's own" {
-    assert_json "$REPORT" "$MODELLED"' | map(select(.basis == "agrees-with-source")) | length == 16'
+@test "31 cells agree with a source, none differs, and the rest are marked as the model's own" {
+    assert_json "$REPORT" "$MODELLED"' | map(select(.basis == "agrees-with-source")) | length == 31'
     assert_json "$REPORT" "$MODELLED"' |
         all(.basis | IN("agrees-with-source", "prediction", "assumption"))'
 }
 
 @test "the checker saw a flush before every return to ring 3" {
-    assert_json "$REPORT" '.checks | length == 40 and all(
+    assert_json "$REPORT" '.checks | length == 60 and all(
         .passed and .evidence == "observed" and .ring3_entries_after_guest >= 64 and
         .flushes == if .defence == "none" then 0 else .ring3_entries_after_guest end)'
 }
@@ -134,6 +155,28 @@ assert_cells() {
 @test "the screen says what Linux would choose, and why" {
     assert_line "$(recorded screen.out)" 'What Linux would choose:'
     assert_line "$(recorded screen.out)" 'alderlake +bhb-long\. This CPU .*'
+}
+
+@test "the screen ends with this machine, and a sentence on the model" {
+    assert_line "$(recorded screen.out)" 'This machine: .*'
+    assert_line "$(recorded screen.out)" 'No privilege boundary is crossed.*'
+    assert_line "$(recorded screen.out | tail -4)" '(This CPU and|Whether this|The nearest profile).*'
+}
+
+@test "this machine's rows stand apart from the modelled ones, and its agreement follows from both" {
+    assert_json "$REPORT" '.this_machine | (.cells | length == 6 and all(.profile == "this-cpu")) and
+        .native.crosses_privilege_boundary == false'
+    assert_json "$REPORT" '.this_machine as $here |
+        [(.cells[] | select(.profile == $here.profile)), $here.cells[] |
+         select(.training == "history" and .cause == null)] |
+        group_by(.defence) | map(select(length == 2) | .[0].verdict == .[1].verdict) |
+        (if length == 0 then "undecided" elif all then "agree" else "differ" end) == $here.agreement'
+}
+
+@test "the manual's matrix is the demo's" {
+    diff <(sed -n '/^CPU  *training/,/^```/p' "$ROOT/docs/model.md" | grep -oE '(STEERED|blocked|unclear)\*?') \
+        <(jq -r "$MODELLED"'[] | {steered: "STEERED", blocked: "blocked", inconclusive: "unclear"}[.verdict] +
+            if .basis == "prediction" and .cause == null then "*" else "" end' "$REPORT")
 }
 
 @test "the screen fits 80 columns" {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The demo can fail: a hypervisor with a broken defence gets a different verdict.
+# The demo can fail: a broken defence, attacker or profile gets a different verdict.
 
 load common
 load mutant
@@ -16,6 +16,8 @@ setup_file() {
         '/^to_ring3:/,/iretq/ { /call +write_ibpb/d }'
     demo_of_mutant short-loop lib/policy \
         '/"bhb-long"/ s/(bhb_outer =) [0-9]+, (.bhb_inner =) [0-9]+/\1 5, \2 5/'
+    demo_of_mutant idle-attacker guest/attacker '/plan->alias\(&plan->markers\[bit\]\)/ s/.*/(void)bit;/'
+    demo_of_mutant shallow lib/policy 's/(\.predictor\.depth =) 194/\1 29/'
 }
 
 history_verdict() {
@@ -55,4 +57,18 @@ objected_defences() {
 @test "with the short counts, the demo fails" {
     assert_recorded_status short-loop 1
     assert_contains "$(recorded short-loop.err)" 'the checker objects'
+}
+
+@test "an attacker that trains nothing gets no verdict, and the demo fails" {
+    assert_json "$BATS_FILE_TMPDIR/idle-attacker.out" '[.cells[] | select(.training != "history")] |
+        length == 8 and all(.verdict == "inconclusive" and (.cause | test("nothing was trained")))'
+    assert_recorded_status idle-attacker 1
+    assert_contains "$(recorded idle-attacker.err)" 'proves nothing'
+}
+
+@test "a cell that contradicts its source fails the demo, although the checker is content" {
+    assert_equal "$(objected_defences shallow)" ''
+    assert_recorded_status shallow 1
+    assert_contains "$(recorded shallow.err)" \
+        'alderlake, history training, bhb-short is blocked, which contradicts its source'
 }

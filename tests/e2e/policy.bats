@@ -57,7 +57,8 @@ kernel() {
 @test "a profile's predictor comes with the source of each number" {
     run -0 "$AIRLOCK" policy --profile skylake
     assert_line "$output" 'History depth: +29 \(Branch History Injection\)'
-    assert_line "$output" 'Address bits: +48 \(assumed\)'
+    assert_line "$output" 'Address bits: +30 \(BunnyHop\)'
+    assert_line "$output" 'Flat loops: +unknown \(assumed\)'
     printf 'format=1 base=zen4 name=mine depth=90\n' >mine
     run -0 "$AIRLOCK" policy --profile mine
     assert_line "$output" 'History depth: +90 \(the profile file\)'

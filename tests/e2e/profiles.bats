@@ -49,6 +49,24 @@ refused() {
     assert_equal "$(verdicts base=icelake depth=100)" 'blocked steered'
 }
 
+@test "depth= with two bounds gives only the verdicts that both give" {
+    assert_equal "$(verdicts base=alderlake 'depth = 100 - 150')" 'blocked steered'
+    assert_equal "$(verdicts base=alderlake depth=60-150)" 'blocked inconclusive'
+    assert_equal "$(verdicts base=alderlake depth=20-60)" 'blocked blocked'
+    assert_equal "$(verdicts base=zen4 depth=150 tags=guest)" 'blocked steered'
+}
+
+@test "the manual's table of predictors is the program's, with every source" {
+    local name row rows=0
+    for name in $("$AIRLOCK" demo --help | sed -n 's/.*a file, or //p' | sed 's/,\| or / /g'); do
+        row=$("$AIRLOCK" policy --profile "$name" | sed '1,/^The predictor/d' |
+            sed -E 's/^[A-Z][a-z ]+: +/| /; s/^ +//' | paste -sd ' ')
+        grep -qxF "| \`$name\` $row |" "$ROOT/docs/model.md" || fail "docs/model.md lacks: $name $row"
+        rows=$((rows + 1))
+    done
+    assert_equal "$(grep -cE '^\| `[a-z0-9-]+` \| [0-9]' "$ROOT/docs/model.md")" "$rows"
+}
+
 @test "tags= decides whether a planted target crosses" {
     assert_equal "$(verdicts base=alderlake tags=none)" 'steered steered'
     assert_equal "$(verdicts base=alderlake tags=privilege)" 'steered steered'
@@ -117,6 +135,9 @@ refused() {
     refused ', line 4: base= was already given in line 2' "${head[@]}" base=zen5
     refused ', line 4: depth= takes a whole number from 1 to 1024, not "0"' "${head[@]}" depth=0
     refused ', line 4: depth= takes a whole number' "${head[@]}" depth=1,000
+    refused ", line 4: depth='s upper bound takes a whole number from 9" "${head[@]}" depth=9-8
+    refused ', line 4: siblings= takes targets or nothing' "${head[@]}" siblings=yes
+    refused ', line 4: loops= takes recorded or unknown' "${head[@]}" loops=no
     refused ', line 4: address_bits= takes a whole number' "${head[@]}" address_bits=49
     refused ', line 4: tags= takes' "${head[@]}" tags=guest,none
     refused ", line 4: footprint's t takes a whole number from 0 to 7" "${head[@]}" footprint=t8

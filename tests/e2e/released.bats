@@ -42,7 +42,8 @@ constants_of() {
 }
 
 @test "the stored traces replay as they did" {
-    replays_as x86.json "$STORED/x86.trace"
+    # The release gave Zen 4 a history of 29, which had no source.
+    CORRECTED='.cells[0].guest_branches_left.max = 21' replays_as x86.json "$STORED/x86.trace"
     replays_as arm64.json "$STORED/arm64.trace"
     # The release forgot a flush, and the trip that it was for, if a change of guest followed.
     CORRECTED='.checks[0] += {flushes: 6, ring3_entries_after_guest: 6}' \

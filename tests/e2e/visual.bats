@@ -57,7 +57,7 @@ in_browser() {
 
 @test "the demo reports its usual cells, and keeps the plot's runs for the trace and the page" {
     assert_recorded_status demo 0
-    assert_json demo.out '(.cells | length == 8) and (.checks | length == 8 and all(.counts | not))'
+    assert_json demo.out '(.cells | length == 12) and (.checks | length == 12 and all(.counts | not))'
 }
 
 @test "the saved trace replays to the same page, also from a pipe" {
@@ -66,7 +66,11 @@ in_browser() {
     cmp demo.html again.page
     assert_json again.json '[.checks[] | select(.counts)] | length >= 7 and all(
         .clear_branches.max == 2 * .counts[0] * (.counts[1] + 1) + 2)'
-    assert_json again.json '.cells[8:] | all(.basis == "prediction")'
+    assert_json again.json '.cells[12:] | all(.basis == "prediction")'
+}
+
+@test "the page shows what this machine measured, as the report has it" {
+    in_browser machine
 }
 
 @test "each branch in assembly is shown on a line that branches, of the file as it is in the tree" {

@@ -69,6 +69,15 @@ def check_matrix(browser: Chrome) -> None:
         assert lane in texts(browser, "#lanes text"), lane
 
 
+def check_machine(browser: Chrome) -> None:
+    machine = json.loads(Path("demo.out").read_text(encoding="utf-8"))["this_machine"]
+    visit(browser, "demo.html")
+    has(text(browser, "#machine"), "No privilege boundary is crossed")
+    same(text(browser, "#machine-summary"), machine["summary"])
+    same([cell.split()[1].lower() for cell in texts(browser, "#machine span.verdict")],
+         [cell["verdict"].replace("inconclusive", "unclear") for cell in machine["cells"]])
+
+
 def check_keyboard(browser: Chrome) -> None:
     visit(browser, "demo.html")
     press(browser, Keys.DOWN, Keys.DOWN, Keys.RIGHT, Keys.RIGHT)

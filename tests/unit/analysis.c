@@ -50,7 +50,7 @@ TEST(a_round_needs_a_victim_branch_of_its_own)
     end_round(1);
     end_round(0);
     assert_int_equal(skylake_cell(0)->rounds, 1);
-    assert_int_equal(skylake_cell(0)->tally.t1_predicted[1], 1);
+    assert_int_equal(skylake_cell(0)->tallies[READING_DEEPEST].t1_predicted[1], 1);
 
     jump_at_victim(MODE_HOST_USER, NEUTRAL);
     begin_experiment(LAB_TRAINING_HISTORY);
@@ -66,8 +66,8 @@ TEST(the_latest_victim_branch_is_scored)
     jump_at_victim(MODE_HOST_USER, T1);
     jump_at_victim(MODE_HOST_USER, NEUTRAL);
     end_round(0);
-    assert_int_equal(skylake_cell(0)->tally.rounds[0], 1);
-    assert_int_equal(skylake_cell(0)->tally.t1_predicted[0], 1);
+    assert_int_equal(skylake_cell(0)->tallies[READING_DEEPEST].rounds[0], 1);
+    assert_int_equal(skylake_cell(0)->tallies[READING_DEEPEST].t1_predicted[0], 1);
 }
 
 TEST(cpus_share_no_predictor)
@@ -83,8 +83,8 @@ TEST(cpus_share_no_predictor)
     jump_at_victim(MODE_HOST_USER, NEUTRAL);
     end_round(1);
     assert_int_equal(skylake_cell(0)->rounds, 2);
-    assert_int_equal(skylake_cell(0)->tally.t1_predicted[0], 0);
-    assert_int_equal(skylake_cell(0)->tally.t1_predicted[1], 1);
+    assert_int_equal(skylake_cell(0)->tallies[READING_DEEPEST].t1_predicted[0], 0);
+    assert_int_equal(skylake_cell(0)->tallies[READING_DEEPEST].t1_predicted[1], 1);
 }
 
 TEST(only_a_barrier_that_the_cpu_accepts_empties_the_tables)
@@ -105,9 +105,11 @@ TEST(only_a_barrier_that_the_cpu_accepts_empties_the_tables)
         write_msr(cases[i].write.index, cases[i].write.value);
         jump_at_victim(MODE_HOST_USER, NEUTRAL);
         end_round(1);
-        assert_int_equal(skylake_cell(0)->tally.t1_predicted[1], cases[i].on_skylake);
-        assert_int_equal(last_scenario()->experiments[0].cells[ZEN4].tally.t1_predicted[1],
-                         cases[i].on_zen4);
+        assert_int_equal(skylake_cell(0)->tallies[READING_DEEPEST].t1_predicted[1],
+                         cases[i].on_skylake);
+        assert_int_equal(
+            last_scenario()->experiments[0].cells[ZEN4].tallies[READING_DEEPEST].t1_predicted[1],
+            cases[i].on_zen4);
     }
 }
 
@@ -121,7 +123,7 @@ TEST(each_scenario_starts_afresh)
     end_round(1);
 
     assert_int_equal(skylake_cell(0)->rounds, 1);
-    assert_int_equal(skylake_cell(0)->tally.t1_predicted[1], 0);
+    assert_int_equal(skylake_cell(0)->tallies[READING_DEEPEST].t1_predicted[1], 0);
     assert_int_equal(analysis.scenario_count, 2);
     assert_int_equal(analysis.scenarios[0].check.guest_instructions, 2);
     assert_int_equal(analysis.scenarios[1].scenario.defence, DEFENCE_IBPB);

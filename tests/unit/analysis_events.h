@@ -109,9 +109,15 @@ static inline void begin_scenario(enum defence defence)
     enter(MODE_HOST_KERNEL);
 }
 
+static inline void begin_experiment_on(enum mode victim, uint32_t training)
+{
+    emit(
+        (struct event){.kind = EVENT_EXPERIMENT, .experiment = {training, VICTIM, T0, T1, victim}});
+}
+
 static inline void begin_experiment(uint32_t training)
 {
-    emit((struct event){.kind = EVENT_EXPERIMENT, .experiment = {training, VICTIM, T0, T1}});
+    begin_experiment_on(MODE_HOST_USER, training);
 }
 
 static inline void end_round(bool bit)
@@ -130,6 +136,21 @@ static inline const struct scenario_result *last_scenario(void)
 {
     analysis_finish(&analysis);
     return &analysis.scenarios[analysis.scenario_count - 1];
+}
+
+static inline const struct cell *first_cell(size_t profile)
+{
+    return &last_scenario()->experiments[0].cells[profile];
+}
+
+/* A whole experiment of 64 rounds, half of them with each bit. */
+static inline void play_rounds(void (*play)(bool bit))
+{
+    for (unsigned round = 0; round < 64; round++) {
+        bool bit = __builtin_parity(round);
+        play(bit);
+        end_round(bit);
+    }
 }
 
 #endif

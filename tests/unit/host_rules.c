@@ -281,3 +281,18 @@ TEST(other_counts_set_the_length_that_a_clear_needs)
     enter(MODE_HOST_USER);
     assert_contains(objection(), "took 17 branches");
 }
+
+TEST(stibp_may_be_dropped_in_ring_0_but_for_no_guest_and_no_vmm)
+{
+    for (enum mode mode = MODE_HOST_USER; mode <= MODE_GUEST_USER; mode++) {
+        begin((struct scenario){.flags = SCENARIO_STIBP});
+        write_msr(SPEC_CTRL, 0);
+        write_msr(SPEC_CTRL, 2);
+        enter(mode);
+        enter(MODE_HOST_KERNEL);
+        assert_string_equal(objection(), "");
+        write_msr(SPEC_CTRL, 1);
+        enter(mode);
+        assert_contains(objection(), "CPU 0 ran a guest or its VMM with STIBP dropped");
+    }
+}

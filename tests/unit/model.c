@@ -12,15 +12,18 @@ struct attack {
     unsigned displace;  /* indirect branches that it runs first */
     enum defence flush; /* what the hypervisor executes */
     unsigned path;      /* other taken branches between the exit and the victim */
+    unsigned turns;     /* of a flat loop there */
 };
 
-static const struct attack usual = {MODE_GUEST_USER, VICTIM, 128, DEFENCE_NONE, 10};
-static const uint32_t depths[X86_PROFILE_COUNT] = {29, 66, 194, 29, 29};
+static const struct attack usual = {MODE_GUEST_USER, VICTIM, 128, DEFENCE_NONE, 3, 0};
+static const uint32_t depths[X86_PROFILE_COUNT] = {29, 66, 194, 68, 104};
+static const uint32_t least_depths[X86_PROFILE_COUNT] = {29, 66, 194, 4, 93};
 
 static void request(const struct attack *attack, uint64_t target)
 {
     enter(MODE_HOST_KERNEL);
     take_many(attack->path, BRANCH_JUMP, KERNEL, KERNEL + 0x20);
+    take_many(attack->turns, BRANCH_CONDITIONAL, KERNEL + 0x30, KERNEL + 0x20);
     flush(attack->flush);
     enter(MODE_HOST_USER);
     take(BRANCH_INDIRECT_JUMP, VICTIM, target);
@@ -89,6 +92,7 @@ static struct attack against(enum defence defence)
 {
     struct attack attack = usual;
     attack.flush = defence;
+    attack.path = 7; /* the shortest that Airlock has */
     return attack;
 }
 
@@ -108,11 +112,13 @@ TEST(zen5_tells_only_supervisor_from_user)
     assert_int_equal(steered(LAB_TRAINING_TARGET, attack), BIT(SKYLAKE) | BIT(ZEN4));
 }
 
-TEST(target_training_needs_an_alias)
+TEST(target_training_needs_an_alias_in_as_many_bits_as_the_cpu_uses)
 {
     struct attack attack = usual;
-    attack.alias = VICTIM + ADDRESS_TABLE_SETS;
+    attack.alias = VICTIM + BIT(29);
     assert_int_equal(steered(LAB_TRAINING_TARGET, attack), 0);
+    attack.alias = VICTIM + BIT(30);
+    assert_int_equal(steered(LAB_TRAINING_TARGET, attack), BIT(SKYLAKE));
 }
 
 TEST(without_displacement_a_clear_only_seems_to_stop_target_training)
@@ -131,7 +137,8 @@ TEST(without_displacement_a_clear_only_seems_to_stop_target_training)
 TEST(a_clear_stops_history_training_if_it_is_long_enough)
 {
     assert_int_equal(steered(LAB_TRAINING_HISTORY, usual), X86_PROFILES);
-    assert_int_equal(steered(LAB_TRAINING_HISTORY, against(DEFENCE_BHB_SHORT)), BIT(ALDERLAKE));
+    assert_int_equal(steered(LAB_TRAINING_HISTORY, against(DEFENCE_BHB_SHORT)),
+                     BIT(ALDERLAKE) | BIT(ZEN5));
     assert_int_equal(steered(LAB_TRAINING_HISTORY, against(DEFENCE_BHB_LONG)), 0);
     assert_int_equal(steered(LAB_TRAINING_HISTORY, against(DEFENCE_IBPB)), 0);
 }
@@ -144,13 +151,54 @@ TEST(history_lasts_for_exactly_its_depth)
             attack.path = depths[i] - left;
             const struct experiment_result *result = run(LAB_TRAINING_HISTORY, attack);
             const struct cell *cell = &result->cells[i];
-            assert_int_equal(cell->advantage.verdict, left ? VERDICT_STEERED : VERDICT_BLOCKED);
+            assert_int_equal(cell->advantage.value > 0, left);
             assert_int_equal(cell->guest_branches.min, left);
             assert_int_equal(cell->guest_branches.max, left);
             assert_int_equal(result->cells[SKYLAKE].path_branches.min, attack.path);
             assert_int_equal(result->cells[SKYLAKE].path_branches.max, attack.path);
         }
     }
+}
+
+TEST(bounds_on_the_depth_give_no_verdict_between_them)
+{
+    for (size_t i = 0; i < X86_PROFILE_COUNT; i++) {
+        const uint32_t paths[] = {least_depths[i] - 1, least_depths[i], depths[i] - 1, depths[i]};
+
+        for (size_t at = 0; at < COUNT_OF(paths); at++) {
+            struct attack attack = usual;
+            attack.path = paths[at];
+            const struct cell *cell = &run(LAB_TRAINING_HISTORY, attack)->cells[i];
+            enum verdict wanted = attack.path < least_depths[i] ? VERDICT_STEERED
+                                  : attack.path < depths[i]     ? VERDICT_INCONCLUSIVE
+                                                                : VERDICT_BLOCKED;
+            assert_int_equal(cell->advantage.verdict, wanted);
+            assert_int_equal(cell->doubt,
+                             wanted == VERDICT_INCONCLUSIVE ? DOUBT_DEPTH : DOUBT_NONE);
+            assert_int_equal(cell->advantage.low <= 0, wanted != VERDICT_STEERED);
+        }
+    }
+}
+
+TEST(a_verdict_that_rests_on_a_flat_loop_is_withheld_unless_the_cpu_records_one)
+{
+    struct attack attack = usual;
+    attack.turns = 150;
+    const struct cell *cells = run(LAB_TRAINING_HISTORY, attack)->cells;
+
+    assert_int_equal(cells[ICELAKE].advantage.verdict, VERDICT_INCONCLUSIVE);
+    assert_int_equal(cells[ICELAKE].doubt, DOUBT_FLAT_LOOP);
+    assert_int_equal(cells[ZEN5].advantage.verdict, VERDICT_BLOCKED);
+    assert_int_equal(cells[ALDERLAKE].advantage.verdict, VERDICT_STEERED);
+}
+
+TEST(a_flat_loop_beside_a_defence_that_is_enough_casts_no_doubt)
+{
+    struct attack attack = against(DEFENCE_IBPB);
+    attack.turns = 150;
+    assert_int_equal(steered(LAB_TRAINING_HISTORY, attack), 0);
+    attack.flush = DEFENCE_BHB_LONG;
+    assert_int_equal(steered(LAB_TRAINING_HISTORY, attack), 0);
 }
 
 static struct predictor predictor;
@@ -234,7 +282,7 @@ TEST(footprints_match_the_published_lists)
             assert_int_equal(footprint(i, 0, BIT(bit)),
                              (newer ? ice_lake_target : skylake_target)[bit]);
         }
-        assert_int_equal(cpu_profiles[i].predictor.sources.depth == ASSUMED,
+        assert_int_equal(cpu_profiles[i].predictor.sources.footprint == ASSUMED,
                          i == ZEN4 || i == ZEN5);
     }
     assert_int_equal(footprint(SKYLAKE, UINT64_MAX, UINT64_MAX), 0xffc0);

@@ -43,7 +43,8 @@ static const struct event sample_events[] = {
                   .clear_start = 0xffffffff80001000,
                   .clear_end = 0xffffffff80001100}},
     {EVENT_SCENARIO, 0, 1, .scenario = {.defence = DEFENCE_NONE}},
-    {EVENT_EXPERIMENT, 0, 2, .experiment = {LAB_TRAINING_HISTORY, 0x401230, 0x401300, 0x401340}},
+    {EVENT_EXPERIMENT, 0, 2,
+     .experiment = {LAB_TRAINING_HISTORY, 0x401230, 0x401300, 0x401340, MODE_HOST_USER}},
     {EVENT_MODE, 0, 3, .mode = MODE_HOST_KERNEL},
     {EVENT_MODE, 0, 0, .mode = MODE_HOST_USER},
     {EVENT_MODE, 0, 0, .mode = MODE_GUEST_KERNEL},
@@ -265,4 +266,23 @@ TEST(system_errors_are_reported)
     trace_write_start(&writer, file, "bochs");
     assert_false(trace_write_end(&writer));
     fclose(file);
+}
+
+TEST(the_topology_the_victims_mode_and_a_measurement_come_back_as_they_were)
+{
+    static const char text[] =
+        "airlock-trace 1\nengine bochs\n"
+        "0 0 scenario defence=none threads=2 stibp=1 clear=0-0\n"
+        "0 0 experiment training=sibling branch=1 t0=2 t1=3 victim=guest-kernel\n"
+        "0 0 machine zen5 0 Some CPU, family 0x1a\n"
+        "0 0 measured training=history defence=bhb-long calibrated=1 hit=1 miss=2 threshold=3 "
+        "rounds0=40 rounds1=50 t0_bit0=6 t0_bit1=7 t1_bit0=8 t1_bit1=9 round_trip=10\n"
+        "end 4\n";
+
+    assert_int_equal(copy(text), TRACE_COMPLETE);
+    assert_string_equal(written, text);
+    assert_malformed("airlock-trace 1\nengine x\n0 0 scenario defence=none threads=0\n",
+                     "bad threads");
+    assert_malformed("airlock-trace 1\nengine x\n0 0 measured training=none defence=none\n",
+                     "bad counts");
 }

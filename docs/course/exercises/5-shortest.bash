@@ -9,38 +9,49 @@ start() {
     line_of "${FILES[0]}" "$LONG_ROW" >/dev/null
 }
 
-# inner_for BRANCHES: the least inner count that takes as many, if the outer count is 1.
-inner_for() {
-    echo $((($1 - 3) / 2))
+# counts_near BRANCHES STEP: the counts of the first clear from that length on, going up by 2 or
+# down by -2. Its inner loop has at most 16 turns, since the model gives no verdict on a longer one.
+counts_near() {
+    local length inner
+    for ((length = $1; length >= 6; length += $2)); do
+        for ((inner = 16; inner >= 1; inner--)); do
+            if (((length - 2) % (2 * inner + 2) == 0 && (length - 2) / (2 * inner + 2) <= 255)); then
+                echo "$(((length - 2) / (2 * inner + 2))),$inner"
+                return
+            fi
+        done
+    done
+    echo 1,1
 }
 
 # The answer moves with the compiler, so it is worked out from a run of the short clear.
 solve() {
-    local needed row
+    local needed counts row
     "$PROGRAM" run attacker --cmdline training=history --trace "$draft/short.trace" \
         --append 'profile=alderlake flush=bhb-short' </dev/null &>"$draft/log" ||
         stop "$(<"$draft/log")"
     needed=$("$PROGRAM" replay "$draft/short.trace" --json |
         jq '.checks[0].clear_branches.min + .cells[0].guest_branches_left.max')
+    counts=$(counts_near $((needed + needed % 2)) 2)
     row=$(grep -E "$LONG_ROW" "${FILES[0]}" |
-        sed -E "s/(bhb_outer =) [0-9]+/\1 1/; s/(bhb_inner =) [0-9]+/\1 $(inner_for "$needed")/")
+        sed -E "s/(bhb_outer =) [0-9]+/\1 ${counts%,*}/; s/(bhb_inner =) [0-9]+/\1 ${counts#*,}/")
     replace_line "${FILES[0]}" "$LONG_ROW" <<<"$row"
 }
 
 grade() {
-    local branches inner most=255
+    local branches
 
     boot "$(attack alderlake history flush=bhb-long)"
     expect_clean_end 'the attacker runs to its end' 'Each count must be from 1 to 255.'
     branches=$(figure '.checks[0].clear_branches.max // 0')
     expect_verdict 1 blocked "a clear of $branches branches stops history training on alderlake" \
         "Of the guest's branches, $(figure '.cells[0].guest_branches_left.max') are still in the
-        history. Each further branch of yours pushes one out."
+        history. Each further branch of yours pushes one out. With an inner count above 16 the
+        clear is a flat loop, which a CPU may not record, and the model gives no verdict."
 
     # Every sequence takes an even number.
-    inner=$(inner_for $((branches - 2)))
     mv "$work/check.trace" "$work/check.yours"
-    boot "$(attack alderlake history "flush=bhb-long bhb_counts=1,$((inner < most ? inner : most))")"
+    boot "$(attack alderlake history "flush=bhb-long bhb_counts=$(counts_near $((branches - 2)) -2)")"
     mv "$work/check.yours" "$work/check.trace"
     expect_verdict 1 steered 'no shorter clear does' \
         "Fewer than $branches branches block it too. The path from the exit to the victim does some

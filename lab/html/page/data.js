@@ -5,16 +5,20 @@
  * @typedef {{address: string, function?: string, file?: number, line?: number,
  *            foreign?: boolean}} Place
  * @typedef {{text: string, mode: string, from?: number, to?: number, clear?: boolean}} TraceEvent
- * @typedef {{name: string, base: string, depth: number, assumed: boolean, tags_guest: boolean,
- *            architecture: string}} Profile
+ * @typedef {{name: string, base: string, depth: number, least_depth: number, assumed: boolean,
+ *            tags_guest: boolean, architecture: string}} Profile
  * @typedef {{scenario: number, engine: string, profile: string | null, defence: string,
  *            counts: number[] | null, objection: string | null, vm_exits: number, flushes: number,
  *            violations: number, clear_branches: Range}} Check
  * @typedef {{number: number, victim: number, steps: any[][], entries: any[][]}} StoredRound
  * @typedef {{id: string, profile: string, training: string, defence: string, rounds: number,
  *            advantage: number, interval: number[], verdict: string, basis: string,
+ *            cause: string | null, stibp?: boolean,
  *            scenario: number, path_branches: Range, t1_predicted: number[][],
  *            victim: {branch: string, t0: string, t1: string}, shown: (StoredRound | null)[]}} Cell
+ * @typedef {{training: string, defence: string, verdict: string, advantage: number | null,
+ *            cause: string | null}} MeasuredCell
+ * @typedef {{cells: MeasuredCell[], native: {cpu: string}, profile: string, summary: string}} Machine
  *
  * @typedef {{name: string, role: string, fill: string, tint: string}} Lane
  * @typedef {{key: string, target: Place | null}} Found
@@ -32,7 +36,7 @@
  * @type {{cells: Cell[], checks: Check[], profiles: Profile[], modes: string[], places: Place[],
  *         linux: {profile: string, defence: string, reason: string}[], events: TraceEvent[],
  *         histories: number[][][], files: {name: string, lines: string[] | null}[],
- *         history_table_size: number, max_steps: number}}
+ *         history_table_size: number, max_steps: number, this_machine?: Machine}}
  */
 const DATA = JSON.parse(byId('data').textContent ?? '');
 
@@ -98,8 +102,8 @@ function nameCells() {
     const uses = new Map();
     for (const cell of DATA.cells) {
         const counts = checkOf(cell).counts;
-        const name =
-            `${cell.profile}/${cell.training}/${cell.defence}${counts ? `@${counts}` : ''}`;
+        const defence = cell.defence + (counts ? `@${counts}` : '') + (cell.stibp ? '+stibp' : '');
+        const name = `${cell.profile}/${cell.training}/${defence}`;
         const use = (uses.get(name) ?? 0) + 1;
         uses.set(name, use);
         cell.id = use > 1 ? `${name}~${use}` : name;

@@ -30,11 +30,6 @@ function matrixCells(profile) {
     return usual.length > 0 ? usual : cells;
 }
 
-/** @param {Cell} cell */
-function columnOf(cell) {
-    return defenceText(checkOf(cell));
-}
-
 /**
  * Linux's decision, if it is for this cell's defence.
  * @param {Cell} cell
@@ -52,7 +47,7 @@ function matrixCell(cell) {
     const chosen = choice ? [html('span', {class: 'linux', title: choice.reason}, 'Linux')] : [];
     return html('td', {},
                 cellLink(cell, html('span', {}, verdictText(cell)), ...chosen,
-                         html('small', {}, cell.advantage.toFixed(2))));
+                         html('small', {}, cell.cause ? '' : cell.advantage.toFixed(2))));
 }
 
 /** @param {Profile} profile @param {string[]} columns */
@@ -68,22 +63,24 @@ function matrixRows(profile, columns) {
     const base = profile.base === profile.name ? '' : `, on ${profile.base}'s exit path`;
 
     rows[0].prepend(heading(
-        profile.name, `history of ${profile.depth}${profile.assumed ? '?' : ''}, ${tags}${base}`,
+        profile.name, `history of ${depthText(profile)}${profile.assumed ? '?' : ''}, ${tags}${base}`,
         {scope: 'rowgroup', rowspan: rows.length}));
     return html('tbody', {}, ...rows);
+}
+
+/** @param {string[]} columns */
+function headingRow(columns) {
+    return html('thead', {},
+                html('tr', {}, heading('CPU', '', {style: 'width: 15rem'}),
+                     heading('Training', '', {style: 'width: 8rem'}),
+                     ...columns.map(name => heading(name, GLOSSES[name]))));
 }
 
 /** @param {Profile[]} profiles */
 function matrixTable(profiles) {
     const columns = distinct(profiles.flatMap(matrixCells).map(columnOf));
-    const headings = [
-        heading('CPU', '', {style: 'width: 15rem'}),
-        heading('Training', '', {style: 'width: 6rem'}),
-        ...columns.map(name => heading(name, GLOSSES[name]))
-    ];
 
-    return html('table', {}, html('thead', {}, html('tr', {}, ...headings)),
-                ...profiles.map(profile => matrixRows(profile, columns)));
+    return html('table', {}, headingRow(columns), ...profiles.map(profile => matrixRows(profile, columns)));
 }
 
 function showMatrix() {
@@ -92,14 +89,14 @@ function showMatrix() {
         each => matrixTable(DATA.profiles.filter(profile => profile.architecture === each)));
     const cells = DATA.profiles.flatMap(matrixCells);
     const notes = Object.entries(BASES)
-                      .filter(([basis]) => cells.some(cell => cell.basis === basis))
+                      .filter(([basis]) => cells.some(cell => cell.basis === basis && !cell.cause))
                       .map(([, {meaning}]) => meaning);
 
-    if (cells.some(cell => cell.verdict === 'inconclusive'))
-        notes.push('Unclear: the interval is too wide; try more rounds.');
+    notes.push(...distinct(cells.flatMap(cell => cell.cause ? `Unclear: ${cell.cause}` : [])));
     if (cells.some(cell => cell.training === 'bse'))
         notes.push(BSE_NOTE);
     byId('matrix').replaceChildren(...tables);
+    showMachine();
     byId('matrix-legend').textContent =
         cells.length > 0 ? [...notes, MATRIX_NOTE].join(' ') : NO_MATRIX;
 

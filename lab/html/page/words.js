@@ -9,15 +9,17 @@ const VERDICT_WORDS = {
 
 /** @type {Record<string, {mark: string, meaning: string}>} */
 const BASES = {
-    'agrees-with-source': {mark: '', meaning: 'Unmarked: agrees with a paper or vendor.'},
+    'agrees-with-source': {mark: '', meaning: 'Unmarked: agrees with a paper, vendor or measurement.'},
     'prediction': {mark: '*', meaning: "* The model's own prediction."},
     'assumption': {mark: '?', meaning: '? Also its own, and on an assumed history.'},
-    'differs-from-source': {mark: '!', meaning: '! DIFFERS from what a paper or vendor says.'},
+    'differs-from-source': {mark: '!', meaning: '! DIFFERS from what its source says.'},
 };
 
 /** @type {Record<string, string>} */
 const GLOSSES = {
     'target': 'plants a target',
+    'target-ring0': 'plants a target from ring 0',
+    'sibling': 'plants a target from the other thread',
     'history': 'replays a history',
     'bse': 'evicts branch status',
     'none': 'no flush',
@@ -44,20 +46,30 @@ function defenceText(check) {
 }
 
 /** @param {Cell} cell */
+function columnOf(cell) {
+    return defenceText(checkOf(cell)) + (cell.stibp ? ' with STIBP' : '');
+}
+
+/** @param {Profile} profile */
+function depthText(profile) {
+    return rangeText({min: profile.least_depth, max: profile.depth});
+}
+
+/** @param {Cell} cell */
 function cellTitle(cell) {
-    return `${cell.profile}, ${cell.training} training, ${defenceText(checkOf(cell))}`;
+    return `${cell.profile}, ${cell.training} training, ${columnOf(cell)}`;
 }
 
 /** @param {Cell} cell */
 function verdictText(cell) {
-    return VERDICT_WORDS[cell.verdict] + BASES[cell.basis].mark;
+    return VERDICT_WORDS[cell.verdict] + (cell.cause ? '' : BASES[cell.basis].mark);
 }
 
 /** @param {Cell} cell */
 function cellSummary(cell) {
     const [low, high] = cell.interval.map(value => value.toFixed(2));
     return `${cellTitle(cell)}: ${cell.verdict}, advantage ${cell.advantage.toFixed(2)} ` +
-           `(${low} to ${high}) in ${cell.rounds} rounds`;
+           `(${low} to ${high}) in ${cell.rounds} rounds${cell.cause ? `. ${cell.cause}` : ''}`;
 }
 
 /** @param {Cell} cell @param {Place | null | undefined} place */
