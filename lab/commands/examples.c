@@ -25,6 +25,7 @@ static const struct example {
     {"run", "hello --gdb", "Stop at the hypervisor's first instruction, and wait for gdb"},
     {"replay", "hello.trace", "Check that each trip to ring 3 had its flush"},
     {"replay", "hello.trace --html hello.html", "Make a page of it, for a browser"},
+    {"calibrate", "--output mine.profile", "Measure this CPU, and write a profile for it"},
     {"policy", "--profile alderlake", "Show what Linux would choose on Alder Lake, and why"},
     {"policy", "--profile zen4 --append vmscape=off", "Try a boot option"},
     {"policy", "", "Explain this machine, beside what its kernel reports"},
