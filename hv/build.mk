@@ -22,11 +22,12 @@ $(BUILD)/include/offsets.inc: hv/x86/offsets.c
 $(filter %.asm.o,$(HV_OBJECTS)): $(BUILD)/include/offsets.inc
 
 # The padding before a loop is executed, and would be part of every trip.
-$(BUILD)/hv.elf $(HV_OBJECTS): FLAGS_hv += -falign-loops=1
+$(HV_OBJECTS): FLAGS_hv += -falign-loops=1
 
 # The compiler itself emits calls to these functions, too late for link-time optimisation to see.
 $(call objects,hv,lib/string.c): FLAGS_hv += -fno-lto
 
+LINK_HV = $(CC) $(FLAGS_hv) -falign-loops=1 $(OPTIMISE) -static -nostdlib \
+	-Wl,-z,noexecstack,-z,max-page-size=4096,--build-id=none -T $^ -o $@
 $(BUILD)/hv.elf: hv/hv.ld $(HV_OBJECTS)
-	$(call say,LD) $(CC) $(FLAGS_hv) $(OPTIMISE) -static -nostdlib \
-		-Wl,-z,noexecstack,-z,max-page-size=4096,--build-id=none -T $^ -o $@
+	$(call say,LD) $(LINK_HV)

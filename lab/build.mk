@@ -2,7 +2,7 @@ LAB_OWN := $(filter-out lab/peer/%,$(wildcard lab/*/*.c))
 # `demo --native` runs the guest's trainer, the VMM's victim and the hypervisor's BHB clear.
 LAB_VICTIM := $(wildcard vmm-user/victim*.c vmm-user/victim*.asm)
 LAB_NATIVE := guest/attacker/trainer.c guest/attacker/branches.asm hv/x86/bhb.asm $(LAB_VICTIM) \
-	lab/measure/padding.asm $(wildcard vmm-user/probe*.c)
+	lab/measure/padding.asm lab/try/harness.asm $(wildcard vmm-user/probe*.c)
 
 LAB_LIBRARIES := -larchive -ljansson -lm
 
@@ -11,6 +11,7 @@ include lab/engine/qemu_plugin/build.mk
 include lab/engine/linux_inside/build.mk
 include lab/peer/build.mk
 include lab/audit/build.mk
+include lab/try/build.mk
 
 PRODUCTS += $(BUILD)/airlock
 UNIT_SOURCES += $(filter-out lab/commands/main.c lab/measure/native.c,$(LAB_OWN)) $(LAB_VICTIM)

@@ -9,6 +9,7 @@ extern const struct command run_command;
 extern const struct command replay_command;
 extern const struct command audit_command;
 extern const struct command calibrate_command;
+extern const struct command try_command;
 extern const struct command policy_command;
 extern const struct command bench_command;
 extern const struct command doctor_command;

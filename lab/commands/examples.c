@@ -26,6 +26,7 @@ static const struct example {
     {"replay", "hello.trace", "Check that each trip to ring 3 had its flush"},
     {"replay", "hello.trace --html hello.html", "Make a page of it, for a browser"},
     {"calibrate", "--output mine.profile", "Measure this CPU, and write a profile for it"},
+    {"try", "nested", "Check, model and measure a sample clearing routine"},
     {"policy", "--profile alderlake", "Show what Linux would choose on Alder Lake, and why"},
     {"policy", "--profile zen4 --append vmscape=off", "Try a boot option"},
     {"policy", "", "Explain this machine, beside what its kernel reports"},

@@ -11,7 +11,7 @@
 
 static const struct command *const commands[] = {
     &demo_command,   &audit_command, &run_command,    &replay_command,
-    &calibrate_command, &policy_command, &bench_command, &doctor_command,
+    &calibrate_command, &try_command, &policy_command, &bench_command, &doctor_command,
 };
 
 static void overview(FILE *out)

@@ -47,7 +47,8 @@ uint64_t disk_build(const char *folder, const struct job *job)
 {
     const char *loader_name = platforms[job->architecture].loader;
     struct path loader_path = platform_file(job->architecture, loader_name);
-    struct bytes loader = read_file(loader_path.text, MAX_INPUT_SIZE);
+    struct bytes built = read_file(loader_path.text, MAX_INPUT_SIZE);
+    struct bytes loader = job->loader.data != NULL ? job->loader : built;
     struct path efi = path_of("%s/EFI", folder);
     struct path boot = path_of("%s/EFI/BOOT", folder);
 
@@ -70,6 +71,6 @@ uint64_t disk_build(const char *folder, const struct job *job)
     free(tracks);
     free(heads);
     free(sectors);
-    free(loader.data);
+    free(built.data);
     return cylinders;
 }

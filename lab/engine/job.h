@@ -39,10 +39,11 @@ struct job {
     bool has_linux; /* a guest in Linux's format, which is traced only in its windows */
     enum architecture architecture; /* that of the guests, or of the VMM if it is the user's */
     size_t scenario_count;
-    size_t section_count;                 /* those, and the further guests in them */
-    char *config;                         /* the text of airlock.cfg */
-    uint64_t cpu_count;                   /* of the machine; a caller may raise it */
-    uint64_t ram_mib;                     /* of the largest scenario */
+    size_t section_count; /* those, and the further guests in them */
+    struct bytes loader;  /* to boot in the place of the one that was built, if it has data */
+    char *config;         /* the text of airlock.cfg */
+    uint64_t cpu_count;   /* of the machine; a caller may raise it */
+    uint64_t ram_mib;     /* of the largest scenario */
     uint64_t latest_ram_mib, guest_count; /* the latest scenario's; the whole job's */
     uint64_t guests_in[BOOT_MAX_SCENARIOS];
     struct asked {
