@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 static const struct command *const commands[] = {
-    &demo_command,   &audit_command, &run_command,    &replay_command,
-    &calibrate_command, &try_command, &policy_command, &bench_command, &doctor_command,
+    &demo_command, &audit_command,  &run_command,   &replay_command, &calibrate_command,
+    &try_command,  &policy_command, &bench_command, &doctor_command,
 };
 
 static void overview(FILE *out)

@@ -18,7 +18,8 @@
  *            victim: {branch: string, t0: string, t1: string}, shown: (StoredRound | null)[]}} Cell
  * @typedef {{training: string, defence: string, verdict: string, advantage: number | null,
  *            cause: string | null}} MeasuredCell
- * @typedef {{cells: MeasuredCell[], native: {cpu: string}, profile: string, summary: string}} Machine
+ * @typedef {{cells: MeasuredCell[], native: {cpu: string}, profile: string, summary: string}}
+ * Machine
  *
  * @typedef {{name: string, role: string, fill: string, tint: string}} Lane
  * @typedef {{key: string, target: Place | null}} Found

@@ -197,7 +197,8 @@ function drawRegister(round, step) {
     const bounded = profileOf(round.cell).least_depth < depth;
     const slot = (LANES.right - LANES.left) / depth;
     const middle = REGISTER.top + REGISTER.bar / 2;
-    const summary = `${step.guestLeft} of ${bounded ? 'at most ' : ''}${depth} branches are the guest's`;
+    const summary =
+        `${step.guestLeft} of ${bounded ? 'at most ' : ''}${depth} branches are the guest's`;
     /** @type {{lane: Lane, count: number}[]} */
     const runs = [];
     for (const {lane, count} of step.history) {

@@ -4,9 +4,10 @@
 function measuredCell(cell) {
     if (!cell)
         return html('td', {class: 'note'}, 'not run');
-    return html('td', {}, html('span', {class: `verdict ${cell.verdict}`, title: cell.cause ?? ''},
-                               html('span', {}, VERDICT_WORDS[cell.verdict]),
-                               html('small', {}, cell.advantage?.toFixed(2) ?? '')));
+    return html('td', {},
+                html('span', {class: `verdict ${cell.verdict}`, title: cell.cause ?? ''},
+                     html('span', {}, VERDICT_WORDS[cell.verdict]),
+                     html('small', {}, cell.advantage?.toFixed(2) ?? '')));
 }
 
 function showMachine() {
@@ -16,20 +17,29 @@ function showMachine() {
         return;
 
     const columns = distinct(machine.cells.map(cell => cell.defence));
-    const modelled = DATA.cells.filter(cell => cell.profile === machine.profile && cell.training === 'history');
-    /** @param {string} who @param {string} evidence @param {string} training @param {Child[]} cells */
+    const modelled =
+        DATA.cells.filter(cell => cell.profile === machine.profile && cell.training === 'history');
+    /**
+     * @param {string} who @param {string} evidence @param {string} training @param {Child[]} cells
+     */
     const row = (who, evidence, training, cells) =>
-        html('tr', {}, heading(who, evidence, {scope: 'row'}), html('th', {scope: 'row'}, training), ...cells);
-    const rows = distinct(machine.cells.map(cell => cell.training)).map(training => row(
-        'this CPU', 'measured', training,
-        columns.map(column => measuredCell(machine.cells.find(cell => cell.training === training && cell.defence === column)))));
+        html('tr', {}, heading(who, evidence, {scope: 'row'}), html('th', {scope: 'row'}, training),
+             ...cells);
+    const rows = distinct(machine.cells.map(cell => cell.training))
+                     .map(training => row('this CPU', 'measured', training,
+                                          columns.map(column => measuredCell(machine.cells.find(
+                                                          cell => cell.training === training &&
+                                                                  cell.defence === column)))));
 
     if (modelled.length > 0)
-        rows.push(row(machine.profile, 'modelled', 'history',
-                      columns.map(column => matrixCell(modelled.find(cell => columnOf(cell) === column)))));
+        rows.push(row(
+            machine.profile, 'modelled', 'history',
+            columns.map(column => matrixCell(modelled.find(cell => columnOf(cell) === column)))));
     byId('machine-name').textContent = machine.native.cpu;
-    byId('machine-table').replaceChildren(html('table', {}, headingRow(columns), html('tbody', {}, ...rows)));
+    byId('machine-table')
+        .replaceChildren(html('table', {}, headingRow(columns), html('tbody', {}, ...rows)));
     byId('machine-summary').textContent = machine.summary;
     byId('machine-causes').textContent =
-        distinct(machine.cells.flatMap(cell => cell.cause ? `Unclear: ${cell.cause}` : [])).join(' ');
+        distinct(machine.cells.flatMap(cell => cell.cause ? `Unclear: ${cell.cause}` : []))
+            .join(' ');
 }

@@ -62,9 +62,10 @@ function matrixRows(profile, columns) {
     const tags = profile.tags_guest ? 'guest tagged' : 'guest not tagged';
     const base = profile.base === profile.name ? '' : `, on ${profile.base}'s exit path`;
 
-    rows[0].prepend(heading(
-        profile.name, `history of ${depthText(profile)}${profile.assumed ? '?' : ''}, ${tags}${base}`,
-        {scope: 'rowgroup', rowspan: rows.length}));
+    rows[0].prepend(
+        heading(profile.name,
+                `history of ${depthText(profile)}${profile.assumed ? '?' : ''}, ${tags}${base}`,
+                {scope: 'rowgroup', rowspan: rows.length}));
     return html('tbody', {}, ...rows);
 }
 
@@ -80,7 +81,8 @@ function headingRow(columns) {
 function matrixTable(profiles) {
     const columns = distinct(profiles.flatMap(matrixCells).map(columnOf));
 
-    return html('table', {}, headingRow(columns), ...profiles.map(profile => matrixRows(profile, columns)));
+    return html('table', {}, headingRow(columns),
+                ...profiles.map(profile => matrixRows(profile, columns)));
 }
 
 function showMatrix() {

@@ -16,7 +16,7 @@ const PLOT_NOTE =
     'Each point is a run with its own loop counts, and its 99% interval; choose one ' +
     "to watch its round. The rest of the exit path also pushes the guest's branches " +
     'out, so the verdict turns before the clear is as long as the history. Where only bounds on the ' +
-'history are known, the runs between them have no verdict (◇).';
+    'history are known, the runs between them have no verdict (◇).';
 
 /**
  * Observed. Null for a defence that is no clear.
@@ -62,7 +62,8 @@ function conclusion(points) {
     const blocked = points.find(point => point.cell.verdict === 'blocked' &&
                                          point.length > (steered?.length ?? -1));
     /** @param {string} verdict */
-    const none = verdict => points.some(point => point.cell.cause) ? `not known to be ${verdict}` : `never ${verdict}`;
+    const none = verdict =>
+        points.some(point => point.cell.cause) ? `not known to be ${verdict}` : `never ${verdict}`;
 
     return [
         steered ? `▲ still steered at ${steered.length}` : none('steered'),
@@ -89,16 +90,21 @@ function strip(profile, points, x, top, height) {
             value => [stroke([[PLOT.left, y(value)], [PLOT.right, y(value)]], {stroke: RULE}),
                       label(PLOT.left - 14, y(value) + 5, `${value}`,
                             {...RIGHT_ALIGNED, fill: GREY})]),
-        ...distinct([profile.least_depth, profile.depth]).map(depth => stroke([[x(depth), y(1)], [x(depth), y(0)]],
-               {stroke: GREY, 'stroke-dasharray': '4 3', 'stroke-width': 1.5})),
+        ...distinct([profile.least_depth, profile.depth])
+            .map(depth => stroke([[x(depth), y(1)], [x(depth), y(0)]],
+                                 {stroke: GREY, 'stroke-dasharray': '4 3', 'stroke-width': 1.5})),
         label(x(profile.depth) + 7, middle + 3,
               `history: ${depthText(profile)}${profile.assumed ? ', assumed' : ''}`, {fill: GREY}),
-        stroke(points.filter(({cell}) => !cell.cause).map(({cell, length}) => [x(length), y(cell.advantage)]), {'stroke-width': 2}),
+        stroke(points.filter(({cell}) => !cell.cause)
+                   .map(({cell, length}) => [x(length), y(cell.advantage)]),
+               {'stroke-width': 2}),
         ...points.map(({cell, length}) => {
             const text = `A clear of ${length}. ${cellSummary(cell)}`;
-            return svg('a', {href: `#${cell.id}`, 'aria-label': text}, svg('title', {}, text),
-                       stroke(cell.interval.map(value => [x(length), y(value)]), {stroke: GREY}),
-                       marker(cell.verdict, x(length), y(cell.cause ? (cell.interval[0] + cell.interval[1]) / 2 : cell.advantage)));
+            return svg(
+                'a', {href: `#${cell.id}`, 'aria-label': text}, svg('title', {}, text),
+                stroke(cell.interval.map(value => [x(length), y(value)]), {stroke: GREY}),
+                marker(cell.verdict, x(length),
+                       y(cell.cause ? (cell.interval[0] + cell.interval[1]) / 2 : cell.advantage)));
         }),
         ...conclusion(points).map((text, line) =>
                                       label(PLOT.right + 16, middle - 4 + 20 * line, text)));

@@ -108,8 +108,10 @@ function openRound(cell, bit) {
     setToggles('bits', [html('kbd', {title: 'The key B changes the bit'}, 'B'), ...bits]);
     byId('round').hidden = byId('bits').hidden = !round;
     byId('no-round').hidden = round !== null;
-    byId('no-round').textContent = cell.stibp !== undefined ? 'A round shows one CPU, and this training ran on two.' :
-        `This run has no round to show: none reached the victim within ${DATA.max_steps} steps.`;
+    byId('no-round').textContent =
+        cell.stibp !== undefined ? 'A round shows one CPU, and this training ran on two.'
+                                 : `This run has no round to show: none reached the victim within ${
+                                       DATA.max_steps} steps.`;
     if (!round)
         return;
 

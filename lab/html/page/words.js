@@ -9,7 +9,8 @@ const VERDICT_WORDS = {
 
 /** @type {Record<string, {mark: string, meaning: string}>} */
 const BASES = {
-    'agrees-with-source': {mark: '', meaning: 'Unmarked: agrees with a paper, vendor or measurement.'},
+    'agrees-with-source':
+        {mark: '', meaning: 'Unmarked: agrees with a paper, vendor or measurement.'},
     'prediction': {mark: '*', meaning: "* The model's own prediction."},
     'assumption': {mark: '?', meaning: '? Also its own, and on an assumed history.'},
     'differs-from-source': {mark: '!', meaning: '! DIFFERS from what its source says.'},
