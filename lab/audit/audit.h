@@ -8,6 +8,8 @@
 #include "lab/engine/linux.h"
 #include "lab/report/report.h"
 
+#define AUDIT_ON_KVM "kvm" /* the engine that measures the running kernel */
+
 /* An emulated CPU that has IBPB and boots Linux. */
 struct audit_machine {
     const struct engine *engine;
@@ -51,6 +53,7 @@ struct audit {
     } functions[AUDITOR_MAX_ADDRESSES];
     struct report report;
     struct report airlock; /* its cells under the same defence */
+    struct finding in_process[LAB_TRAINING_COUNT]; /* the controls of a measurement */
     enum audit_verdict verdict;
 };
 
@@ -63,6 +66,18 @@ void audit_trace(struct audit *audit, const struct linux_files *kernel, FILE *tr
 
 /* Runs Airlock through the same trainings. */
 void audit_compare(struct audit *audit);
+
+/* measured.c. Audits the kernel that runs here, through our own VMM and nothing else. */
+void audit_measure(struct audit *audit);
+
+struct measurements {
+    bool real_cpu;
+    struct run untrained; /* from the guest */
+    struct run from_guest[LAB_TRAINING_COUNT], in_process[LAB_TRAINING_COUNT];
+};
+
+/* judge.c */
+void audit_judge(struct audit *audit, const struct measurements *runs);
 
 /* functions.c. Writes the addresses that need a name, in rising order, and returns their count. */
 size_t audit_addresses(const struct trips *trips, uint64_t addresses[AUDITOR_MAX_ADDRESSES]);

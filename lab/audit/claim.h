@@ -21,6 +21,8 @@ struct claim {
     uint32_t flags; /* a set of enum scenario_flag */
 };
 
+#define CLAIM_UNKNOWN "Airlock does not know what the status \"%s\" promises"
+
 /* `status` is NULL for a kernel that has no such file. False if the string is unknown. */
 bool claim_read(struct claim *claim, const char *status, const struct cpu_profile *profile);
 

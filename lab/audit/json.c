@@ -74,6 +74,7 @@ static void put_traced(json_t *object, const struct audit *audit)
         if (trips->sites[i].trips > 0)
             json_array_append_new(sites, site_json(audit, &trips->sites[i]));
     }
+    json_put(object, "evidence", json_string("observed"));
     json_put(object, "engine", json_string(audit->machine->engine->name));
     json_put(object, "profile", json_string(audit->profile->name));
     json_put(object, "options", json_string(audit->options));
@@ -85,16 +86,36 @@ static void put_traced(json_t *object, const struct audit *audit)
     json_decref(airlock);
 }
 
+static void put_measured(json_t *object, const struct audit *audit)
+{
+    const char *evidence = audit->report.measured->findings.measured ? "measured" : "observed";
+    json_t *controls = json_array();
+
+    for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
+        const struct finding *control = &audit->in_process[training];
+        if (control->run.present)
+            json_array_append_new(
+                controls, json_pack("{s:s, s:s, s:s, s:o}", "evidence", evidence, "training",
+                                    trainings[training].name, "verdict",
+                                    verdict_names[control->verdict], "advantage",
+                                    control->has_advantage ? json_real(control->advantage.value)
+                                                           : json_null()));
+    }
+    json_put(object, "evidence", json_string(evidence));
+    json_put(object, "engine", json_string(AUDIT_ON_KVM));
+    json_put(object, "in_process", controls);
+}
+
 json_t *audit_json(const struct audit *audit)
 {
     json_t *root = report_json(&audit->report);
-    json_t *object = json_pack("{s:s, s:s?, s:b, s:s, s:s}", "kernel", audit->release, "status",
+    json_t *object = json_pack("{s:s, s:s?, s:b, s:s}", "kernel", audit->release, "status",
                                audit->status, "predates_fix", audit->status == NULL, "verdict",
-                               audit_verdict_names[audit->verdict], "evidence", "observed");
+                               audit_verdict_names[audit->verdict]);
 
     json_put(object, "version", json_string(audit->version));
     json_put(object, "cmdline", json_string(audit->cmdline));
-    put_traced(object, audit);
+    (audit->machine != NULL ? put_traced : put_measured)(object, audit);
     json_object_del(root, "linux"); /* what a kernel would choose: this one has said */
     json_object_del(root, "rare_ways");
     json_put(root, "audit", object);

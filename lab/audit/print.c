@@ -2,6 +2,7 @@
 #include "lab/audit/audit.h"
 #include "lab/report/text.h"
 #include "lab/system/fail.h"
+#include "lib/measure/cpu_name.h"
 
 #include <stdlib.h>
 
@@ -24,11 +25,11 @@ static void print_note(char *text)
     free(text);
 }
 
-static void print_kernel(const struct audit *audit)
+static void print_kernel(const struct audit *audit, const char *machine, const char *options)
 {
     print_labelled("Kernel", must_format("%s %s", audit->release, audit->version));
-    print_labelled("Machine", must_format("%s", audit->machine->description));
-    print_labelled("Options", must_format("%s", audit->options[0] ? audit->options : "(none)"));
+    print_labelled("Machine", must_format("%s", machine));
+    print_labelled("Options", must_format("%s", options[0] != '\0' ? options : "(none)"));
     print_labelled("Status", must_format("%s", audit->status != NULL
                                                    ? audit->status
                                                    : "(none: it predates the VMSCAPE fix)"));
@@ -160,11 +161,11 @@ static char *explain_trace(const struct audit *audit)
                        total->with[FLUSH_IBPB], total->trips);
 }
 
-void audit_print(const struct audit *audit)
+static void print_traced(const struct audit *audit)
 {
     char *why = explain_trace(audit);
 
-    print_kernel(audit);
+    print_kernel(audit, audit->machine->description, audit->options);
     print_observed(audit);
     print_modelled(audit);
     putchar('\n');
@@ -172,4 +173,55 @@ void audit_print(const struct audit *audit)
     if (audit->verdict == AUDIT_DOES_NOT_HOLD && audit->trips.has_bad_trip)
         print_bad_trip(audit);
     free(why);
+}
+
+static void print_finding(const char *name, const char *outcome, const struct finding *finding)
+{
+    const struct advantage *advantage = &finding->advantage;
+    char *figures = finding->has_advantage
+                        ? must_format("%.2f (%.2f to %.2f)", advantage->value, advantage->low,
+                                      advantage->high)
+                        : must_format("-");
+
+    printf(CELLS_ROW, name, outcome, figures);
+    free(figures);
+}
+
+static void print_measured(const struct audit *audit)
+{
+    static const char *const reasons[AUDIT_VERDICT_COUNT] = {
+        [AUDIT_HOLDS] = "the guest did not steer the victim, as the same trainings did from inside "
+                        "its process.",
+        [AUDIT_DOES_NOT_HOLD] = "the guest steered the victim.",
+        [AUDIT_UNMITIGATED] = "the kernel promises no flush.",
+        [AUDIT_NOT_AFFECTED] = "the guest did not steer the victim.",
+    };
+    const struct findings *findings = &audit->report.measured->findings;
+    const char *reason = reasons[audit->verdict];
+    struct cpu_name cpu = cpu_name_read();
+
+    print_kernel(audit, cpu.text, audit->cmdline);
+    printf("\n%-38sadvantage\n", findings->measured ? "Measured, from a guest on this KVM:"
+                                                    : "Not measured, though the code ran:");
+    print_finding("untrained control", findings->control.cause == CAUSE_NONE ? "clean" : "unusable",
+                  &findings->control);
+    for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
+        const struct finding *cell = &findings->cells[training][audit->claim.defence];
+        const struct finding *control = &audit->in_process[training];
+        if (!cell->run.present)
+            continue;
+
+        char *name = must_format("%s training", trainings[training].name);
+        print_finding(name, verdict_names[cell->verdict], cell);
+        print_finding("  inside one process", verdict_names[control->verdict], control);
+        reason = reason != NULL ? reason : cause_texts[cell->cause];
+        free(name);
+    }
+    putchar('\n');
+    print_labelled("Verdict", must_format("%s: %s", audit_verdict_names[audit->verdict], reason));
+}
+
+void audit_print(const struct audit *audit)
+{
+    (audit->machine != NULL ? print_traced : print_measured)(audit);
 }

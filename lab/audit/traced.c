@@ -14,7 +14,7 @@
 #define PROGRAMS_MIB  32
 
 /* The clock counts instructions: a real one would leave a traced kernel time for ticks alone. */
-#define QEMU_SHIFT 3
+#define QEMU_SHIFT 1
 
 /*
  * TCG ignores IBPB, so QEMU shows it only if forced. That keeps every other bit of the model too,
@@ -76,7 +76,7 @@ static void begin_run(struct boot *boot)
     size_t index = audit->trips.run_count;
 
     if (!claim_read(&audit->claim, audit->status, audit->profile)) {
-        session_fail(&boot->session, "Airlock does not know what the status \"%s\" promises",
+        session_fail(&boot->session, CLAIM_UNKNOWN,
                      audit->status);
         return;
     }

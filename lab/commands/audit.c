@@ -9,7 +9,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+
+#define MEASURED_ROUNDS 1000
 
 /* With one space between words, so that a command line may come from a file as it was saved. */
 static char *kernel_options(const struct audit_machine *machine, const char *cmdline)
@@ -68,6 +69,18 @@ static void trace_kernel(struct audit *audit, const struct arguments *arguments)
     audit_compare(audit);
 }
 
+static void measure_kernel(struct audit *audit, const struct arguments *arguments)
+{
+    const char *const *given = arguments->given;
+
+    if (given[FLAG_KERNEL] || given[FLAG_CMDLINE] || given[FLAG_PROFILE] || given[FLAG_TRACE] ||
+        given[FLAG_HTML])
+        fail(STATUS_BAD_CALL, "--engine kvm measures the running kernel, and so takes none of "
+                              "--kernel, --cmdline, --profile, --trace and --html");
+    audit->rounds = given[FLAG_ROUNDS] != NULL ? arguments->rounds : MEASURED_ROUNDS;
+    audit_measure(audit);
+}
+
 static int run_audit(const struct arguments *arguments)
 {
     static struct audit audit = {.report.options = "", .airlock.options = ""};
@@ -75,7 +88,10 @@ static int run_audit(const struct arguments *arguments)
     json_t *expected = expect_load(arguments->given[FLAG_EXPECT]);
 
     audit.timeout = arguments->timeout;
-    trace_kernel(&audit, arguments);
+    if (strcmp(arguments->engine, AUDIT_ON_KVM) == 0)
+ measure_kernel(&audit, arguments);
+ else
+ trace_kernel(&audit, arguments);
     if (arguments->given[FLAG_JSON] != NULL)
         json_print(audit_json(&audit));
     else

@@ -1,4 +1,6 @@
 /* The kvm engine: Airlock on this machine's real CPU, nested under QEMU and Linux KVM. */
+#include "lab/engine/kvm.h"
+
 #include "lab/engine/qemu_command.h"
 #include "lab/engine/session.h"
 #include "lab/system/fail.h"
@@ -14,9 +16,14 @@
 #define TRIAL_SECONDS 4
 #define ZEN4_FAMILY   0x19
 
-static const char *device_problem(void)
+struct path kvm_device(void)
 {
-    struct path path = path_of("%s/dev/kvm", system_root());
+    return path_of("%s/dev/kvm", system_root());
+}
+
+const char *kvm_device_problem(void)
+{
+    struct path path = kvm_device();
     int device = open(path.text, O_RDWR | O_CLOEXEC);
 
     if (device >= 0) {
@@ -89,7 +96,7 @@ static const char *reboot_problem(void)
 
 static const char *kvm_problem(void)
 {
-    const char *problem = device_problem();
+    const char *problem = kvm_device_problem();
 
     if (problem == NULL)
         problem = nesting_problem();

@@ -24,7 +24,7 @@
 #define CODE_AT       0x200
 #define CODE_SELECTOR 0x08
 
-#define FIRST_ALARM_US 16
+#define FIRST_ALARM_US 4
 #define LAST_ALARM_US  500000
 
 extern const uint8_t ways_start[], ways_end[];
