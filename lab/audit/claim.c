@@ -26,7 +26,11 @@ static const struct {
 
 enum defence clear_needed_by(const struct cpu_profile *profile)
 {
-    return profile->predictor.depth <= SHORT_CLEAR_DEPTH ? DEFENCE_BHB_SHORT : DEFENCE_BHB_LONG;
+    bool is_cited = profile->base == NULL &&
+                    (profile->published[LAB_TRAINING_HISTORY].blocked & BIT(DEFENCE_BHB_SHORT));
+
+    return is_cited || profile->predictor.depth <= SHORT_CLEAR_DEPTH ? DEFENCE_BHB_SHORT
+                                                                     : DEFENCE_BHB_LONG;
 }
 
 bool claim_read(struct claim *claim, const char *status, const struct cpu_profile *profile)

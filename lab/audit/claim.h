@@ -26,7 +26,7 @@ struct claim {
 /* `status` is NULL for a kernel that has no such file. False if the string is unknown. */
 bool claim_read(struct claim *claim, const char *status, const struct cpu_profile *profile);
 
-/* The shorter of the two clears that is made for a history as deep as this CPU's. */
+/* The short clear if it is made for a history this deep or known to do here, else the long one. */
 enum defence clear_needed_by(const struct cpu_profile *profile);
 
 /* The scenario under which a trace of that kernel is checked. */

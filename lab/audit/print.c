@@ -8,7 +8,7 @@
 
 #define LABEL_WIDTH 9
 #define TRIPS_ROW   "  %-22s%6s%6s%6s%7s%14s%16s\n"
-#define CELLS_ROW   "  %-22s%-14s%s\n"
+#define CELLS_ROW   "  %-23s%-14s%s\n"
 
 /* Takes over `text`. */
 static void print_labelled(const char *label, char *text)
@@ -93,40 +93,49 @@ static void print_observed(const struct audit *audit)
     }
 }
 
-static const char *verdict_for(const struct report *report, size_t training)
+/* Each cause once. */
+static void print_doubts(const struct report *report, uint64_t *printed)
 {
     for (size_t i = 0; i < report->cell_count; i++) {
-        if (report->cells[i].training == training)
-            return verdict_names[report->cells[i].result.advantage.verdict];
+        enum doubt doubt = report->cells[i].result.doubt;
+        if (doubt != DOUBT_NONE && !(*printed & BIT(doubt)))
+            print_note(must_format("Inconclusive: %s", doubt_texts[doubt]));
+        *printed |= BIT(doubt);
     }
-    return "-";
 }
 
+static void print_displacement(const struct report_cell *cell)
+{
+    const struct cell *result = &cell->result;
+
+    if (trainings[cell->training].needs_depth && result->rounds > 0 &&
+        result->path_branches.min >= cell->profile->predictor.depth)
+        print_note(must_format("The %lu or more branches on the way displace the guest's history, "
+                               "if each counts, as the model assumes.",
+                               result->path_branches.min));
+}
+
+/* Both reports have a cell for each training, in the same order. */
 static void print_modelled(const struct audit *audit)
 {
     const struct report *report = &audit->report;
     char *heading = must_format("Modelled on %s:", audit->profile->name);
+    uint64_t doubts = 0;
 
-    printf("\n%-24s%-14sAirlock with flush=%s\n", heading, "this kernel",
+    printf("\n%-24s %-14sAirlock with flush=%s\n", heading, "this kernel",
            defence_kinds[audit->claim.defence].name);
     free(heading);
-    for (size_t i = 0; i < report->cell_count; i++) {
-        size_t training = report->cells[i].training;
-        char *name = must_format("%s training", trainings[training].name);
+    for (size_t i = 0; i < MIN(report->cell_count, audit->airlock.cell_count); i++) {
+        char *name = must_format("%s training", trainings[report->cells[i].training].name);
 
-        printf(CELLS_ROW, name, verdict_for(report, training),
-               verdict_for(&audit->airlock, training));
+        printf(CELLS_ROW, name, verdict_names[report->cells[i].result.advantage.verdict],
+               verdict_names[audit->airlock.cells[i].result.advantage.verdict]);
         free(name);
     }
-    for (const struct report_cell *cell = report->cells; cell < report->cells + report->cell_count;
-         cell++) {
-        if (trainings[cell->training].needs_depth && cell->result.rounds > 0 &&
-            cell->result.guest_branches.max == 0 &&
-            cell->result.path_branches.min >= cell->profile->predictor.depth)
-            print_note(must_format("The %lu or more branches on the way displace the guest's "
-                                   "history, if each counts, as the model assumes.",
-                                   cell->result.path_branches.min));
-    }
+    for (size_t i = 0; i < report->cell_count; i++)
+        print_displacement(&report->cells[i]);
+    print_doubts(report, &doubts);
+    print_doubts(&audit->airlock, &doubts);
 }
 
 static void print_bad_trip(const struct audit *audit)
@@ -178,10 +187,9 @@ static void print_traced(const struct audit *audit)
 static void print_finding(const char *name, const char *outcome, const struct finding *finding)
 {
     const struct advantage *advantage = &finding->advantage;
-    char *figures = finding->has_advantage
-                        ? must_format("%.2f (%.2f to %.2f)", advantage->value, advantage->low,
-                                      advantage->high)
-                        : must_format("-");
+    char *figures = finding->has_advantage ? must_format("%.2f (%.2f to %.2f)", advantage->value,
+                                                         advantage->low, advantage->high)
+                                           : must_format("-");
 
     printf(CELLS_ROW, name, outcome, figures);
     free(figures);
@@ -201,7 +209,7 @@ static void print_measured(const struct audit *audit)
     struct cpu_name cpu = cpu_name_read();
 
     print_kernel(audit, cpu.text, audit->cmdline);
-    printf("\n%-38sadvantage\n", findings->measured ? "Measured, from a guest on this KVM:"
+    printf("\n%-39sadvantage\n", findings->measured ? "Measured, from a guest on this KVM:"
                                                     : "Not measured, though the code ran:");
     print_finding("untrained control", findings->control.cause == CAUSE_NONE ? "clean" : "unusable",
                   &findings->control);

@@ -10,7 +10,8 @@ setup() {
 }
 
 @test "inside an emulator the whole path runs, and ends inconclusive" {
-    "$BUILT/in_linux" audit --engine kvm --rounds 8 --json >inside.json
+    "$BUILT/in_linux" audit --engine kvm --rounds 8 --json >printed
+    sed -n '/^{/,$p' printed >inside.json
     assert_json inside.json '.audit | .verdict == "inconclusive" and .evidence == "observed" and
         .engine == "kvm" and .status == "Mitigation: IBPB before exit to userspace"'
     assert_json inside.json '[.cells[] | [.training, .defence, .rounds, .verdict, .evidence]] ==

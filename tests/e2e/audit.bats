@@ -15,7 +15,7 @@ setup_file() {
     make_in_source install PREFIX="$PUBLIC" >/dev/null
     make_package "$PUBLIC/my kernel.deb"
     record off as_user "$PUBLIC/bin" airlock audit --kernel "../my kernel.deb" --rounds 12 \
-        --cmdline $'vmscape=off\r\n' --timeout "$BOOT_TIMEOUT"
+        --cmdline $'root=/dev/sda1 console=ttyS0  vmscape=off\r\n' --timeout "$BOOT_TIMEOUT"
 
     record lying without_ibpb "$(jq -r '.audit.flushes[0].address' stock.out)" \
         "$AIRLOCK" audit --rounds 12 --expect stock.out --timeout "$BOOT_TIMEOUT"
@@ -71,14 +71,14 @@ setup() {
 
 @test "with vmscape=off, from a package and an installed copy: unmitigated, and steered" {
     assert_recorded_status off 0
-    assert_line "$(recorded off.out)" 'Options +vmscape=off'
+    assert_line "$(recorded off.out)" 'Options +root=/dev/sda1 console=ttyS0 vmscape=off'
     assert_line "$(recorded off.out)" 'Status +Vulnerable'
     assert_line "$(recorded off.out)" ' +target training +steered +steered'
     assert_line "$(flowed off.out)" '.*Verdict unmitigated: .* and 0 of [0-9]+ trips had an IBPB. '
 }
 
 @test "the report fits one screen" {
-    (($(wc -L <off.out) <= 80 && $(wc -l <off.out) <= 30))
+    (($(wc -L <off.out) <= 80 && $(wc -l <off.out) <= 36))
 }
 
 @test "a kernel that skips its IBPB and keeps its status does not hold" {

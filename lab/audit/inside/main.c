@@ -5,12 +5,12 @@
 #include "lab/engine/linux_inside/inside.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/io.h>
-#include <sys/socket.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -81,10 +81,11 @@ static void switch_trace(bool on)
 }
 
 /* It loses the right to use ports, which would lengthen each of its returns to user space. */
-static noreturn void become_vmm(int channel, const char *guest, const char *argument)
+static noreturn void become_vmm(int input, int output, const char *guest, const char *argument)
 {
-    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
-        dup2(channel, number);
+    dup2(input, STDIN_FILENO);
+    dup2(output, STDOUT_FILENO);
+    dup2(output, STDERR_FILENO);
     ioperm(0, ALL_PORTS, false);
     execl(AUDITOR_VMM, AUDITOR_VMM, KVM_DEVICE, guest, argument, NULL);
     perror("cannot start the VMM");
@@ -95,30 +96,32 @@ static void run_vmm(const char *guest, const char *argument)
 {
     char line[LINE_SIZE];
     char complaint[LINE_SIZE] = "";
-    int ends[2];
+    int answers[2], lines[2];
     int status = 0;
 
     say(AUDITOR_RUN);
-    require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0, "make a socket pair");
+    require(pipe2(answers, O_CLOEXEC) == 0 && pipe2(lines, O_CLOEXEC) == 0, "make a pipe");
     pid_t vmm = fork();
     if (vmm == 0)
-        become_vmm(ends[1], guest, argument);
-    FILE *output = fdopen(ends[0], "r");
+        become_vmm(answers[0], lines[1], guest, argument);
+    FILE *output = fdopen(lines[0], "r");
     require(vmm > 0 && output != NULL, "start the VMM");
-    close(ends[1]);
+    close(lines[1]);
 
     while (fgets(line, sizeof(line), output) != NULL) {
         bool on = strcmp(line, LAB_LOG_TRACE_ON "\n") == 0;
         if (on || strcmp(line, LAB_LOG_TRACE_OFF "\n") == 0) {
             switch_trace(on);
-            require(write(ends[0], "", 1) == 1, "answer the VMM");
+            require(write(answers[1], "", 1) == 1, "answer the VMM");
         } else if (strncmp(line, LAB_LOG_TEXT, strlen(LAB_LOG_TEXT)) == 0) {
             say("%s", line);
         } else if (complaint[0] == '\0') {
-            strcpy(complaint, line);
+            snprintf(complaint, sizeof(complaint), "%s", line);
         }
     }
     fclose(output);
+    close(answers[0]);
+    close(answers[1]);
     require(waitpid(vmm, &status, 0) == vmm, "wait for the VMM");
     if (status == 0)
         return;

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #define MAX_ARGUMENTS 64
-#define LINE_SIZE     256
+#define LINE_SIZE     4096
 #define TICK_US       10000 /* to wake for each byte would cost more than the guest's exit does */
 #define NEXT_BYTE_US  200   /* over twice the time of a byte at 115200 baud */
 
