@@ -76,12 +76,12 @@ static void begin_run(struct boot *boot)
     size_t index = audit->trips.run_count;
 
     if (!claim_read(&audit->claim, audit->status, audit->profile)) {
-        session_fail(&boot->session, CLAIM_UNKNOWN,
-                     audit->status);
+        session_fail(&boot->session, CLAIM_UNKNOWN, audit->status);
         return;
     }
     struct scenario scenario = claim_scenario(&audit->claim, audit->profile);
     snprintf(scenario.engine, sizeof(scenario.engine), "%s", audit->machine->engine->name);
+    snprintf(scenario.kernel, sizeof(scenario.kernel), "%s", boot->kernel->release);
     decoder_note(&boot->session.decoder,
                  (struct event){.kind = EVENT_SCENARIO, .scenario = scenario});
     snprintf(boot->step, sizeof(boot->step), "tracing Linux, run %zu of %zu", index + 1,

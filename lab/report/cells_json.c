@@ -61,6 +61,8 @@ static json_t *check_json(const struct report_scenario *scenario, size_t number)
     json_put(object, "scenario", json_count(number));
     json_put(object, "evidence", json_string("observed"));
     json_put(object, "engine", json_string(scenario->engine));
+    if (scenario->scenario.kernel[0] != '\0')
+        json_put(object, "kernel", json_string(scenario->scenario.kernel));
     json_put(object, "profile", json_text(profile != NULL ? profile->name : NULL));
     json_put(object, "defence", json_string(defence_kinds[scenario->scenario.defence].name));
     json_put(object, "counts",

@@ -8,6 +8,7 @@
 
 #define TRACE_MAX_CPUS    64
 #define TRACE_ENGINE_SIZE 32
+#define TRACE_KERNEL_SIZE 65
 
 enum mode {
     MODE_HOST_KERNEL, /* the hypervisor */
@@ -128,6 +129,7 @@ struct scenario {
     const struct cpu_profile *profile; /* the CPU that it decided for, or NULL for its own */
     uint64_t clear_start, clear_end;   /* where its BHB sequence lies; the end is exclusive */
     char engine[TRACE_ENGINE_SIZE];    /* what it ran on; "" for the engine that the file names */
+    char kernel[TRACE_KERNEL_SIZE];    /* the release of the Linux that is the host, or "" */
     enum architecture architecture;
     uint8_t bhb_outer, bhb_inner; /* the counts that bhb_counts= gave, or 0 */
     uint8_t threads;              /* of each core, whose CPUs have numbers in a row; 0 means 1 */

@@ -158,6 +158,14 @@ static bool parse_code(struct parser *parser, struct scenario *scenario)
     return true;
 }
 
+static bool parse_word(struct parser *parser, const char *key, char *word, size_t size)
+{
+    struct parser value = {.rest = value_of(parser, key)};
+
+    return text_length(value.rest) == 0 || parse_name(&value, key, word, size) ||
+           refuse(parser, "bad", key, value_of(parser, key));
+}
+
 bool parse_range(struct parser *parser, const char *key, uint64_t *start, uint64_t *end)
 {
     struct text range = value_of(parser, key);
@@ -190,12 +198,9 @@ bool parse_scenario(struct parser *parser, struct scenario *scenario)
         scenario->profile = &cpu_profiles[row];
     }
 
-    struct parser engine = {.rest = value_of(parser, "engine")};
-    if (text_length(engine.rest) != 0 &&
-        !parse_name(&engine, "engine", scenario->engine, sizeof(scenario->engine)))
-        return refuse(parser, "bad", "engine", value_of(parser, "engine"));
-
-    return parse_range(parser, "clear", &scenario->clear_start, &scenario->clear_end) &&
+    return parse_word(parser, "engine", scenario->engine, sizeof(scenario->engine)) &&
+           parse_word(parser, "kernel", scenario->kernel, sizeof(scenario->kernel)) &&
+           parse_range(parser, "clear", &scenario->clear_start, &scenario->clear_end) &&
            parse_architecture(parser, scenario) && parse_counts(parser, scenario) &&
            parse_threads(parser, scenario) && parse_code(parser, scenario) &&
            parse_flags(parser, &scenario->flags) && parse_pairs(parser);

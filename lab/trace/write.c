@@ -16,6 +16,8 @@ static void write_scenario(FILE *file, const struct scenario *scenario)
         fprintf(file, " profile=%s", scenario->profile->name);
     if (scenario->engine[0] != '\0')
         fprintf(file, " engine=%s", scenario->engine);
+    if (scenario->kernel[0] != '\0')
+        fprintf(file, " kernel=%s", scenario->kernel);
     if (scenario->architecture != ARCHITECTURE_X86)
         fprintf(file, " architecture=%s", architecture_names[scenario->architecture]);
     if (scenario->bhb_outer != 0)

@@ -61,7 +61,10 @@ setup() {
 @test "the saved trace replays to the same checks and cells, and has its page" {
     run -0 --separate-stderr "$AIRLOCK" replay stock.trace --json
     assert_equal "$(jq -S '{checks, cells}' <<<"$output")" "$(jq -S '{checks, cells}' stock.out)"
-    assert_contains "$(<stock.html)" '"outcome":"passed"'
+    run -0 --separate-stderr timeout 120 chromium --headless --no-sandbox --dump-dom \
+        --user-data-dir="$BATS_TEST_TMPDIR" "file://$PWD/stock.html#zen4/target/ibpb"
+    assert_contains "$output" "The hypervisor here is Linux $RELEASE"
+    assert_contains "$output" '<section id="view-round">'
 }
 
 @test "progress is shown" {

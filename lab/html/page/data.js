@@ -9,7 +9,7 @@
  *            tags_guest: boolean, architecture: string}} Profile
  * @typedef {{scenario: number, engine: string, profile: string | null, defence: string,
  *            counts: number[] | null, objection: string | null, vm_exits: number, flushes: number,
- *            violations: number, clear_branches: Range}} Check
+ *            violations: number, clear_branches: Range, kernel?: string}} Check
  * @typedef {{number: number, victim: number, steps: any[][], entries: any[][]}} StoredRound
  * @typedef {{id: string, profile: string, training: string, defence: string, rounds: number,
  *            advantage: number, interval: number[], verdict: string, basis: string,

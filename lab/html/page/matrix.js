@@ -139,6 +139,8 @@ function showRuns() {
                       name => heading(name, 'observed')),
                   heading('Verdict and advantage', 'modelled'))),
         html('tbody', {}, ...DATA.checks.map(runRow))));
+    byId('kernel').hidden = !DATA.checks[0]?.kernel;
+    byId('kernel').textContent = `The hypervisor here is Linux ${DATA.checks[0]?.kernel}`;
     byId('objection').hidden = failed === 0;
     byId('objection').textContent =
         `The checker objects to ${counted(failed, 'run', 'runs')}: see All runs`;
