@@ -32,8 +32,14 @@ static bool is_wanted(const char *name)
     return is_image(name) || is_module(name);
 }
 
+/* A tree may hold a packaged or debugging copy of a module, which lies deeper than the real one. */
+static int by_length(const void *a, const void *b)
+{
+    return (int)strlen(*(char *const *)a) - (int)strlen(*(char *const *)b);
+}
+
 /* Links are not followed: they lead to a second name of the image, or out to a source tree. */
-static void search(struct linux_files *files, struct path folder, const char *given)
+static void search(struct linux_files *files, struct path folder, bool deep, const char *given)
 {
     FTS *tree =
         fts_open((char *[]){folder.text, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
@@ -41,8 +47,10 @@ static void search(struct linux_files *files, struct path folder, const char *gi
 
     if (tree == NULL)
         fail(STATUS_BAD_CALL, "cannot read %s: %s", folder.text, strerror(errno));
-    for (const FTSENT *entry; (entry = fts_read(tree)) != NULL;) {
-        if (entry->fts_info == FTS_F && is_module(entry->fts_name)) {
+    for (FTSENT *entry; (entry = fts_read(tree)) != NULL;) {
+        if (entry->fts_info == FTS_D && entry->fts_level > 0 && !deep) {
+            fts_set(tree, entry, FTS_SKIP);
+        } else if (entry->fts_info == FTS_F && is_module(entry->fts_name)) {
             files->modules = must_grow(files->modules, (files->module_count + 1) * sizeof(char *));
             files->modules[files->module_count++] = must_format("%s", entry->fts_path);
         } else if (entry->fts_info == FTS_F && wants_image && is_image(entry->fts_name)) {
@@ -53,6 +61,8 @@ static void search(struct linux_files *files, struct path folder, const char *gi
         }
     }
     fts_close(tree);
+    if (files->module_count > 0)
+        qsort(files->modules, files->module_count, sizeof(char *), by_length);
     if (files->image.text[0] == '\0')
         fail(STATUS_BAD_CALL, "%s holds no kernel: no file in it is named bzImage or vmlinuz",
              given);
@@ -93,7 +103,9 @@ static void search_around_image(struct linux_files *files, const char *given)
         path_of("%s/../../modules/%s", folder.text, files->release), /* it lies among them */
     };
     for (size_t i = 0; i < COUNT_OF(places) && files->module_count == 0; i++)
-        search(files, places[i], given);
+        search(files, places[i], true, given);
+    if (files->module_count == 0)
+        search(files, folder, false, given);
 }
 
 static bool starts_like_image(const char *path)
@@ -115,7 +127,7 @@ void linux_files_find(struct linux_files *files, const char *path)
     if (realpath(path, whole.text) == NULL || stat(whole.text, &status) != 0)
         fail(STATUS_BAD_CALL, "cannot read %s: %s", path, strerror(errno));
     if (S_ISDIR(status.st_mode)) {
-        search(files, whole, path);
+        search(files, whole, true, path);
         read_image(files, path);
     } else if (starts_like_image(path)) {
         files->image = whole;
@@ -130,7 +142,7 @@ void linux_files_find(struct linux_files *files, const char *path)
                 STATUS_BAD_CALL,
                 "%s is no kernel: give a bzImage (not vmlinux), a build or install tree, or a .deb",
                 path);
-        search(files, folder, path);
+        search(files, folder, true, path);
         read_image(files, path);
     }
     if (files->module_count == 0)

@@ -64,6 +64,14 @@ refused_after_boot() {
     refused 2 "kvm-amd.ko is no module of Linux $RELEASE" --kernel tree
 }
 
+@test "and from the image's own folder, where the shallower of two copies counts" {
+    mkdir -p tree/debug
+    cp "$DEBIAN/vmlinuz" "$DEBIAN/kvm-amd.ko" tree
+    sed 's/depends=kvm/depends=old/' "$DEBIAN/kvm-amd.ko" >tree/debug/kvm-amd.ko
+    refused 2 'the module kvm-amd needs kvm,' --kernel tree/vmlinuz
+    refused 2 'the module kvm-amd needs kvm,' --kernel tree
+}
+
 @test "a call that makes no sense" {
     refused 2 'and not on "qemu-arm"' --engine qemu-arm
     refused 2 'cortex-a76 is no x86 CPU' --profile cortex-a76
