@@ -52,7 +52,7 @@ struct audit {
         const char *name;
     } functions[AUDITOR_MAX_ADDRESSES];
     struct report report;
-    struct report airlock; /* its cells under the same defence */
+    struct report airlock;                         /* its cells under the same defence */
     struct finding in_process[LAB_TRAINING_COUNT]; /* the controls of a measurement */
     enum audit_verdict verdict;
 };

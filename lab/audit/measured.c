@@ -39,9 +39,9 @@ static void start(struct session *session)
 
     session->console.port = -1;
     session->booting = "measuring on this machine's KVM";
-    session_launch(session,
-                   (const char *[]){vmm.text, device.text, attacker.text, measurement->cmdline, NULL},
-                   -1, on_line);
+    session_launch(
+        session, (const char *[]){vmm.text, device.text, attacker.text, measurement->cmdline, NULL},
+        -1, on_line);
 }
 
 static struct run from_guest(const struct audit *audit, size_t training)

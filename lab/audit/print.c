@@ -198,8 +198,7 @@ static void print_finding(const char *name, const char *outcome, const struct fi
 static void print_measured(const struct audit *audit)
 {
     static const char *const reasons[AUDIT_VERDICT_COUNT] = {
-        [AUDIT_HOLDS] = "the guest did not steer the victim, as the same trainings did from inside "
-                        "its process.",
+        [AUDIT_HOLDS] = "each training works inside one process, and none from the guest.",
         [AUDIT_DOES_NOT_HOLD] = "the guest steered the victim.",
         [AUDIT_UNMITIGATED] = "the kernel promises no flush.",
         [AUDIT_NOT_AFFECTED] = "the guest did not steer the victim.",

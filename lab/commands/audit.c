@@ -18,10 +18,11 @@ static char *kernel_options(const struct audit_machine *machine, const char *cmd
     char *all = must_format("%s%s", machine->options, cmdline != NULL ? cmdline : "");
     size_t length = 0;
 
-    for (const char *at = all; *at != '\0'; at++) {
-        bool blank = strchr(" \t\r\n", *at) != NULL;
-        if (!blank || (length > 0 && all[length - 1] != ' '))
-            all[length++] = blank ? (char)' ' : *at;
+    for (char *at = all; *at != '\0'; at++) {
+        if (strchr("\t\r\n", *at) != NULL)
+            *at = ' ';
+        if (*at != ' ' || (length > 0 && all[length - 1] != ' '))
+            all[length++] = *at;
     }
     all[length - (length > 0 && all[length - 1] == ' ')] = '\0';
     return all;
@@ -89,9 +90,9 @@ static int run_audit(const struct arguments *arguments)
 
     audit.timeout = arguments->timeout;
     if (strcmp(arguments->engine, AUDIT_ON_KVM) == 0)
- measure_kernel(&audit, arguments);
- else
- trace_kernel(&audit, arguments);
+        measure_kernel(&audit, arguments);
+    else
+        trace_kernel(&audit, arguments);
     if (arguments->given[FLAG_JSON] != NULL)
         json_print(audit_json(&audit));
     else
