@@ -9,28 +9,31 @@
 
 #define COST_SAMPLES 5
 
-static int by_cost(const void *one, const void *other)
+static int by_size(const void *one, const void *other)
 {
-    const struct finding *first = one, *second = other;
-    return (first->cost > second->cost) - (first->cost < second->cost);
+    int64_t first = *(const int64_t *)one, second = *(const int64_t *)other;
+    return (first > second) - (first < second);
 }
 
-/* The cost swings with the machine's load, so it is the median of several. */
-static struct finding measure(void (*routine)(void), bool real_cpu)
+/* It swings with the machine's load, so it is the median of several. */
+static int64_t cost_of(struct stand_in stand_in)
 {
-    struct finding samples[COST_SAMPLES];
-    struct finding finding = measure_settled((struct stand_in){.routine = routine}, real_cpu);
+    int64_t costs[COST_SAMPLES];
 
-    for (size_t i = 0; i < COST_SAMPLES && finding.has_cost; i++) {
-        struct run without = native_run(LAB_TRAINING_NONE, NO_STAND_IN);
-        struct run with = native_run(LAB_TRAINING_NONE, (struct stand_in){.routine = routine});
+    for (size_t i = 0; i < COST_SAMPLES; i++) {
+        uint64_t without = native_run(LAB_TRAINING_NONE, NO_STAND_IN).round_trip;
+        costs[i] = (int64_t)(native_run(LAB_TRAINING_NONE, stand_in).round_trip - without);
+    }
+    qsort(costs, COST_SAMPLES, sizeof(*costs), by_size);
+    return costs[COST_SAMPLES / 2];
+}
 
-        samples[i] = judge_run(&with, &without, &without, real_cpu);
-    }
-    if (finding.has_cost) {
-        qsort(samples, COST_SAMPLES, sizeof(*samples), by_cost);
-        finding.cost = samples[COST_SAMPLES / 2].cost;
-    }
+static struct finding measure(struct stand_in stand_in, bool real_cpu)
+{
+    struct finding finding = measure_settled(stand_in, real_cpu);
+
+    finding.has_cost = finding.has_advantage;
+    finding.cost = finding.has_cost ? cost_of(stand_in) : 0;
     return finding;
 }
 
@@ -88,7 +91,7 @@ void trial_run(struct trial *trial, const char *path, const struct arguments *ar
 
     trial->path = arguments->operand;
     trial->cpu = cpu_name_read();
-    trial->measured = measure(routine.here, !trial->cpu.emulated);
+    trial->measured = measure((struct stand_in){.routine = routine.here}, !trial->cpu.emulated);
     recording_run(&recording, engine, arguments);
     for (size_t i = 0; i < recording.count; i++) {
         report_add_trace(&trial->modelled, recording.traces[i], "the routine's trace",

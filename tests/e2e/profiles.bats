@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Profile files: each key changes a verdict as it should, and a bad file is refused with its line.
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2154,SC2016 # bats sets $stderr, and the backquotes are Markdown's
 
 load common
 load saved
