@@ -8,7 +8,7 @@ void analysis_start(struct analysis *analysis, const struct cpu_profile *only)
 {
     *analysis = (struct analysis){.profiles = only != NULL ? only : cpu_profiles,
                                   .profile_count = only != NULL ? 1 : cpu_profile_count};
-    analysis->models = must_zeros(analysis->profile_count, sizeof(*analysis->models));
+    analysis->readings = must_zeros(analysis->profile_count, sizeof(*analysis->readings));
 }
 
 bool analysis_models(const struct analysis *analysis, const struct scenario *scenario, size_t index)
@@ -76,12 +76,8 @@ void analysis_finish(struct analysis *analysis)
 
 static void free_models(struct analysis *analysis)
 {
-    for (size_t i = 0; i < analysis->profile_count; i++) {
-        for (enum reading reading = 0; reading < READING_COUNT; reading++) {
-            model_free(analysis->models[i][reading]);
-            analysis->models[i][reading] = NULL;
-        }
-    }
+    for (size_t i = 0; i < analysis->profile_count; i++)
+        readings_free(&analysis->readings[i]);
     control_free(analysis->control);
 }
 
@@ -96,12 +92,10 @@ static void begin_scenario(struct analysis *analysis, const struct scenario *sce
     free_models(analysis);
     analysis->control = control_new(scenario->threads);
     for (size_t i = 0; i < analysis->profile_count; i++) {
-        if (!analysis_models(analysis, scenario, i))
-            continue;
-        for (enum reading reading = 0; reading < READING_COUNT; reading++)
-            analysis->models[i][reading] =
-                model_new(&analysis->profiles[i], reading, scenario->threads);
+        if (analysis_models(analysis, scenario, i))
+            readings_start(&analysis->readings[i], &analysis->profiles[i], scenario->threads);
     }
+    analysis->loops = (struct loop_watch){.turns = {0}};
 }
 
 static void begin_experiment(const struct analysis *analysis, struct scenario_result *scenario,
@@ -119,34 +113,34 @@ static void begin_experiment(const struct analysis *analysis, struct scenario_re
 static void score_round(const struct analysis *analysis, size_t profile, uint32_t cpu, bool bit)
 {
     const struct scenario_result *scenario = current_scenario(analysis);
-    struct model *const *models = analysis->models[profile];
-    struct victim_run first;
+    struct victim_run runs[READING_COUNT];
 
-    if (!model_collect(models[READING_DEEPEST], cpu, &first))
+    if (!readings_end_round(&analysis->readings[profile], cpu, runs))
         return;
     struct experiment_result *result = &scenario->experiments[scenario->experiment_count - 1];
     struct cell *cell = &result->cells[profile];
     cell->rounds++;
-    range_add(&cell->guest_branches, first.guest_branches);
-    range_add(&cell->path_branches, first.path_branches);
+    range_add(&cell->guest_branches, runs[READING_DEEPEST].guest_branches);
+    range_add(&cell->path_branches, runs[READING_DEEPEST].path_branches);
     for (enum reading reading = 0; reading < READING_COUNT; reading++) {
-        struct victim_run run = first;
-
-        if (models[reading] != NULL)
-            model_collect(models[reading], cpu, &run);
         cell->tallies[reading].rounds[bit]++;
-        cell->tallies[reading].t1_predicted[bit] += run.predicted == result->experiment.t1;
+        cell->tallies[reading].t1_predicted[bit] +=
+            runs[reading].predicted == result->experiment.t1;
     }
 }
 
-static void tell_models(const struct analysis *analysis, size_t profile, const struct event *event)
+static void tell_models(struct analysis *analysis, const struct event *event)
 {
-    for (enum reading reading = 0; reading < READING_COUNT; reading++) {
-        if (analysis->models[profile][reading] != NULL)
-            model_add(analysis->models[profile][reading], event);
+    bool in_flat_loop = is_deep_in_flat_loop(&analysis->loops, event);
+
+    control_add(analysis->control, event);
+    for (size_t i = 0; i < analysis->profile_count; i++) {
+        if (analysis->readings[i].profile == NULL)
+            continue;
+        readings_add(&analysis->readings[i], event, in_flat_loop);
+        if (event->kind == EVENT_ROUND)
+            score_round(analysis, i, event->cpu, event->bit);
     }
-    if (event->kind == EVENT_ROUND)
-        score_round(analysis, profile, event->cpu, event->bit);
 }
 
 void analysis_add(struct analysis *analysis, const struct event *event)
@@ -161,12 +155,8 @@ void analysis_add(struct analysis *analysis, const struct event *event)
         begin_scenario(analysis, &event->scenario);
     else if (event->kind == EVENT_EXPERIMENT && scenario != NULL)
         begin_experiment(analysis, scenario, &event->experiment);
-    if (analysis->control != NULL)
-        control_add(analysis->control, event);
-    for (size_t i = 0; i < analysis->profile_count; i++) {
-        if (analysis->models[i][READING_DEEPEST] != NULL)
-            tell_models(analysis, i, event);
-    }
+    if (analysis->scenario_count > 0)
+        tell_models(analysis, event);
 }
 
 void analysis_free(struct analysis *analysis)
@@ -179,6 +169,6 @@ void analysis_free(struct analysis *analysis)
     }
     free_models(analysis);
     free(analysis->scenarios);
-    free(analysis->models);
+    free(analysis->readings);
     *analysis = (struct analysis){.scenario_count = 0};
 }

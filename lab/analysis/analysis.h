@@ -3,7 +3,7 @@
 #define LAB_ANALYSIS_ANALYSIS_H
 
 #include "lab/analysis/control.h"
-#include "lab/analysis/model.h"
+#include "lab/analysis/readings.h"
 #include "lab/analysis/upgrade.h"
 #include "lib/measure/advantage.h"
 #include "lib/policy/profiles.h"
@@ -39,7 +39,8 @@ struct analysis {
     size_t profile_count;
 
     /* For the latest scenario. */
-    struct model *(*models)[READING_COUNT]; /* by profile; NULL where it is not modelled */
+    struct readings *readings; /* one for each profile */
+    struct loop_watch loops;
     struct control *control;
     struct upgrade upgrade;
     struct checker checker;

@@ -101,9 +101,11 @@ static void predict(struct control_cpu *cpu, const struct lessons *lessons)
     size_t depth = 0;
 
     memset(cpu->predicted_t1, 0, sizeof(cpu->predicted_t1));
-    for (size_t age = 0; age < MIN(lessons->count, LESSONS); age++) {
+    for (size_t age = 0; age < MIN(lessons->count, LESSONS) && depth < DEPTHS; age++) {
         const struct lesson *lesson = &lessons->latest[(lessons->count - 1 - age) % LESSONS];
 
+        if (depth > 0 && mark_at(&lesson->before, depth - 1) != mark_at(&cpu->path, depth - 1))
+            continue; /* it cannot match as far back as a later one did */
         for (size_t most = branches_in_common(&lesson->before, &cpu->path); depth <= most; depth++)
             cpu->predicted_t1[depth] = lesson->to_t1;
     }

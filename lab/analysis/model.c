@@ -12,9 +12,8 @@
 struct model_cpu {
     enum mode mode;
     bool stibp, auto_ibrs;
-    uint64_t path_branches; /* taken since the last guest instruction */
-    uint64_t loop_turns;    /* backward branches since the last call, return or the like */
-    uint64_t recorded;      /* branches that have entered the history so far */
+    uint64_t path_branches;           /* taken since the last guest instruction */
+    uint64_t recorded;                /* branches that have entered the history so far */
     uint8_t modes[HISTORY_MAX_DEPTH]; /* of the latest ones: a ring, indexed by their number */
     bool victim_ran;
     struct victim_run victim;
@@ -24,7 +23,6 @@ struct model_cpu {
 struct model {
     const struct cpu_facts *facts;
     struct predictor_profile profile;
-    bool skips_loops;
     uint32_t sharers; /* CPUs, with numbers in a row, that use each other's targets */
     bool watching;
     struct experiment experiment;
@@ -40,20 +38,38 @@ struct range model_depth(const struct cpu_profile *profile)
     return (struct range){.samples = 1, .min = least != 0 ? least : most, .max = most};
 }
 
-struct model *model_new(const struct cpu_profile *profile, enum reading reading, uint32_t threads)
+struct model *model_new(const struct cpu_profile *profile, uint32_t depth, uint32_t threads)
 {
-    if ((reading == READING_SHALLOWEST && profile->predictor.least_depth == 0) ||
-        (reading == READING_NO_LOOPS && profile->predictor.records_loops))
-        return NULL;
     struct model *model = must_zeros(1, sizeof(*model));
 
     model->facts = &profile->facts;
     model->profile = profile->predictor;
-    if (reading == READING_SHALLOWEST)
-        model->profile.depth = profile->predictor.least_depth;
-    model->skips_loops = reading == READING_NO_LOOPS;
+    model->profile.depth = depth;
     model->sharers = profile->predictor.siblings_share ? MAX(threads, 1) : 1;
     return model;
+}
+
+static struct predictor *copy_for(const struct model *model, const struct predictor *predictor)
+{
+    if (predictor == NULL)
+        return NULL;
+    struct predictor *copy = must_grow(NULL, sizeof(*copy));
+
+    *copy = *predictor;
+    copy->profile = &model->profile;
+    return copy;
+}
+
+struct model *model_copy(const struct model *model)
+{
+    struct model *copy = must_grow(NULL, sizeof(*copy));
+
+    *copy = *model;
+    for (size_t i = 0; i < TRACE_MAX_CPUS; i++) {
+        copy->cpus[i].predictor = copy_for(copy, model->cpus[i].predictor);
+        copy->shared[i] = copy_for(copy, model->shared[i]);
+    }
+    return copy;
 }
 
 void model_free(struct model *model)
@@ -79,7 +95,6 @@ static void change_mode(struct model_cpu *state, enum mode mode)
     if (mode_is_guest(state->mode))
         state->path_branches = 0;
     state->mode = mode;
-    state->loop_turns = 0;
 }
 
 /* It drops what the sibling has taught as well. The sibling is free to teach it again. */
@@ -150,21 +165,10 @@ static uint64_t predict(struct model *model, uint32_t cpu, const struct branch *
     return core_has_stibp(model, core) ? by_own : by_both;
 }
 
-static bool is_deep_in_flat_loop(struct model_cpu *state, const struct branch *branch)
-{
-    if (branch->kind != BRANCH_JUMP && branch->kind != BRANCH_CONDITIONAL)
-        state->loop_turns = 0;
-    else if (branch->to <= branch->from)
-        state->loop_turns++;
-    return state->loop_turns > FLAT_LOOP_TURNS && !mode_is_guest(state->mode);
-}
-
 static void take_branch(struct model *model, uint32_t cpu, const struct branch *branch)
 {
     struct model_cpu *state = &model->cpus[cpu];
 
-    if (model->skips_loops && is_deep_in_flat_loop(state, branch))
-        return;
     uint64_t predicted = predict(model, cpu, branch);
 
     if (model->watching && is_victim(&model->experiment, state->mode, branch) &&

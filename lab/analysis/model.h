@@ -10,20 +10,6 @@
 #include "lab/analysis/range.h"
 #include "lab/trace/event.h"
 
-/*
- * A CPU may replay a loop without recording its branches. No source says from which turn on, so
- * this number is ours: over twice the 7 turns that Intel's long clear takes between two calls.
- */
-#define FLAT_LOOP_TURNS 16
-
-/* What is known of a CPU may leave its predictor open. A verdict must hold under each reading. */
-enum reading {
-    READING_DEEPEST,
-    READING_SHALLOWEST,
-    READING_NO_LOOPS, /* the deepest, but the host's later turns of a flat loop are not recorded */
-    READING_COUNT,
-};
-
 /* The least and the most that the history may hold. */
 struct range model_depth(const struct cpu_profile *profile);
 
@@ -36,11 +22,9 @@ struct victim_run {
 
 struct model;
 
-/*
- * `threads` is how many CPUs each core has. It gives NULL for a reading that is the same as the
- * first on this profile.
- */
-struct model *model_new(const struct cpu_profile *profile, enum reading reading, uint32_t threads);
+/* With a history of that depth, on a machine whose cores each have so many CPUs. */
+struct model *model_new(const struct cpu_profile *profile, uint32_t depth, uint32_t threads);
+struct model *model_copy(const struct model *model);
 void model_free(struct model *model);
 
 /* It hears what executed, and from an experiment where the victim is. */

@@ -44,8 +44,8 @@ static void begin_scenario(struct rerun *rerun, const struct scenario *scenario)
             continue;
         watch->next_cell = i;
         for (uint32_t cpu = 0; cpu < TRACE_MAX_CPUS; cpu++)
-            watch->recorders[cpu] =
-                recorder_new(&rerun->pool, rerun->analysis.models[profile][READING_DEEPEST], cpu);
+            watch->recorders[cpu] = recorder_new(
+                &rerun->pool, rerun->analysis.readings[profile].models[READING_DEEPEST], cpu);
     }
 }
 

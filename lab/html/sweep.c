@@ -1,6 +1,6 @@
 #include "lab/html/sweep.h"
 
-#include "lab/analysis/model.h"
+#include "lab/analysis/readings.h"
 #include "lab/engine/attacker.h"
 #include "lab/system/fail.h"
 

@@ -1,0 +1,49 @@
+/*
+ * What is known of a CPU may leave its predictor open. Each reading of it has a model of its own,
+ * and a verdict must hold under all of them.
+ */
+#ifndef LAB_ANALYSIS_READINGS_H
+#define LAB_ANALYSIS_READINGS_H
+
+#include "lab/analysis/model.h"
+
+/*
+ * A CPU may replay a loop without recording its branches. No source says from which turn on, so
+ * this number is ours: over twice the 7 turns that Intel's long clear takes between two calls.
+ */
+#define FLAT_LOOP_TURNS 16
+
+enum reading {
+    READING_DEEPEST,
+    READING_SHALLOWEST,
+    READING_NO_LOOPS, /* the deepest, but deaf to the later turns of the host's flat loops */
+    READING_COUNT,
+};
+
+/* Follows each CPU's loops. All zeros is the start. */
+struct loop_watch {
+    bool in_guest[TRACE_MAX_CPUS];
+    uint64_t turns[TRACE_MAX_CPUS]; /* backward branches since a call, a return or the like */
+};
+
+/* Takes every event, and says whether this one is a branch in such a later turn. */
+bool is_deep_in_flat_loop(struct loop_watch *watch, const struct event *event);
+
+/* All zeros models nothing. */
+struct readings {
+    const struct cpu_profile *profile;
+    struct model *models[READING_COUNT]; /* NULL for one that is the same as the first */
+    bool looped;                         /* in this round */
+};
+
+void readings_start(struct readings *readings, const struct cpu_profile *profile, uint32_t threads);
+void readings_add(struct readings *readings, const struct event *event, bool in_flat_loop);
+
+/* Hands over the victim's latest run on this CPU under each reading, once. False if there is none.
+ */
+bool readings_end_round(struct readings *readings, uint32_t cpu,
+                        struct victim_run runs[READING_COUNT]);
+
+void readings_free(struct readings *readings);
+
+#endif
