@@ -48,8 +48,8 @@ static char *defence_of(const json_t *entry, const json_t *check)
 
     if (!json_is_array(counts))
         return must_format("%s%s", defence, stibp);
-    return must_format("%s at %lld,%lld%s", defence, json_integer_value(json_array_get(counts, 0)),
-                       json_integer_value(json_array_get(counts, 1)), stibp);
+    return must_format("%s at %g,%g%s", defence, json_number_value(json_array_get(counts, 0)),
+                       json_number_value(json_array_get(counts, 1)), stibp);
 }
 
 static const json_t *check_of(const json_t *report, const json_t *cell)
@@ -112,7 +112,7 @@ json_t *expect_load(const char *path)
         return NULL;
     struct bytes text = text_file_read(path);
     json_t *report = json_loadb((const char *)text.data, text.size, 0, &error);
-    json_int_t format = json_integer_value(json_object_get(report, "format"));
+    double format = json_number_value(json_object_get(report, "format"));
 
     free(text.data);
     if (text.size == 0)
@@ -121,9 +121,10 @@ json_t *expect_load(const char *path)
         fail(STATUS_BAD_CALL, "%s, line %d: this is no report that --json wrote: %s", path,
              error.line, printable(error.text));
     if (format < 1)
-        fail(STATUS_BAD_CALL, "%s lacks \"format\", so it is no report that --json wrote", path);
+        fail(STATUS_BAD_CALL,
+             "%s lacks \"format\" with its number, so it is no report that --json wrote", path);
     if (format > REPORT_FORMAT)
-        fail(STATUS_BAD_CALL, "%s has format %lld, and this Airlock reads format %d", path, format,
+        fail(STATUS_BAD_CALL, "%s has format %g, and this Airlock reads format %d", path, format,
              REPORT_FORMAT);
 
     json_t *verdicts = verdicts_of(report);

@@ -12,6 +12,7 @@ static struct fake {
     uint32_t fades;         /* lengths before the depth, at which only a little control is left */
     uint32_t steers_again;  /* from this length on, or 0 */
     uint32_t spoilt_in_100; /* runs in which the load hides the signal, or the timer */
+    uint32_t flukes;        /* the next so many runs with a clear are steered by chance */
     bool no_timer, prefetches;
 } cpu;
 
@@ -37,7 +38,9 @@ struct run native_run(uint32_t training, struct stand_in stand_in)
     bool spoilt = random_below(100) < cpu.spoilt_in_100;
     struct run run = {.present = true, .calibrated = !cpu.no_timer, .rounds = {ROUNDS, ROUNDS}};
 
-    if (spoilt && random_below(2) == 0)
+    if (stand_in.bhb_outer != 0 && cpu.flukes > 0 && cpu.flukes-- > 0)
+        run.reached[0][0] = run.reached[1][1] = ROUNDS;
+    else if (spoilt && random_below(2) == 0)
         run.calibrated = false;
     else if (training == LAB_TRAINING_NONE)
         run.reached[0][0] = cpu.prefetches ? ROUNDS : 0;
@@ -66,6 +69,16 @@ TEST(each_depth_is_found_exactly)
         assert_int_equal(found.own_branches, OWN);
         assert_in_range(shortest, depth, depth + 7);
     }
+}
+
+TEST(one_run_makes_no_verdict)
+{
+    struct stand_in clear = {.bhb_outer = 12, .bhb_inner = 7};
+
+    cpu = (struct fake){.depth = 66, .flukes = 1};
+    assert_int_equal(measure_settled(clear, true).verdict, VERDICT_BLOCKED);
+    cpu.flukes = 2;
+    assert_int_equal(measure_settled(clear, true).verdict, VERDICT_STEERED);
 }
 
 TEST(the_shortest_clear_for_66_is_the_short_one)
