@@ -31,11 +31,13 @@ function matrixCells(profile) {
 }
 
 /**
- * Linux's decision, if it is for this cell's defence.
+ * Linux's decision, if it is for this cell's defence. Against a sibling, the flush is not what
+ * counts.
  * @param {Cell} cell
  */
 function linuxChoice(cell) {
-    return DATA.linux.find(choice => choice.profile === profileOf(cell).base &&
+    return DATA.linux.find(choice => cell.stibp === undefined &&
+                                     choice.profile === profileOf(cell).base &&
                                      choice.defence === columnOf(cell));
 }
 
@@ -53,11 +55,11 @@ function matrixCell(cell) {
 /** @param {Profile} profile @param {string[]} columns */
 function matrixRows(profile, columns) {
     const cells = matrixCells(profile);
-    const trainings = distinct(cells.map(cell => cell.training));
+    const trainings = distinct(cells.map(rowOf));
     const rows = trainings.map(
         training => html(
             'tr', {}, html('th', {scope: 'row', title: GLOSSES[training] ?? ''}, training),
-            ...columns.map(column => matrixCell(cells.find(cell => cell.training === training &&
+            ...columns.map(column => matrixCell(cells.find(cell => rowOf(cell) === training &&
                                                                    columnOf(cell) === column)))));
     const tags = profile.tags_guest ? 'guest tagged' : 'guest not tagged';
     const base = profile.base === profile.name ? '' : `, on ${profile.base}'s exit path`;
@@ -72,8 +74,8 @@ function matrixRows(profile, columns) {
 /** @param {string[]} columns */
 function headingRow(columns) {
     return html('thead', {},
-                html('tr', {}, heading('CPU', '', {style: 'width: 15rem'}),
-                     heading('Training', '', {style: 'width: 8rem'}),
+                html('tr', {}, heading('CPU', '', {style: 'width: 13rem'}),
+                     heading('Training', '', {style: 'width: 8.5rem'}),
                      ...columns.map(name => heading(name, GLOSSES[name]))));
 }
 

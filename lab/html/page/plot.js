@@ -15,8 +15,7 @@ const PLOT = {
 const PLOT_NOTE =
     'Each point is a run with its own loop counts, and its 99% interval; choose one ' +
     "to watch its round. The rest of the exit path also pushes the guest's branches " +
-    'out, so the verdict turns before the clear is as long as the history. Where only bounds on the ' +
-    'history are known, the runs between them have no verdict (◇).';
+    'out, so the verdict turns before the clear is as long as the history. ◇ has no verdict.';
 
 /**
  * Observed. Null for a defence that is no clear.
@@ -63,7 +62,7 @@ function conclusion(points) {
                                          point.length > (steered?.length ?? -1));
     /** @param {string} verdict */
     const none = verdict =>
-        points.some(point => point.cell.cause) ? `not known to be ${verdict}` : `never ${verdict}`;
+        points.some(point => point.cell.cause) ? '◇ else unknown' : `never ${verdict}`;
 
     return [
         steered ? `▲ still steered at ${steered.length}` : none('steered'),

@@ -48,7 +48,12 @@ function defenceText(check) {
 
 /** @param {Cell} cell */
 function columnOf(cell) {
-    return defenceText(checkOf(cell)) + (cell.stibp ? ' with STIBP' : '');
+    return defenceText(checkOf(cell));
+}
+
+/** @param {Cell} cell */
+function rowOf(cell) {
+    return cell.training + (cell.stibp ? ', STIBP' : '');
 }
 
 /** @param {Profile} profile */
@@ -58,7 +63,8 @@ function depthText(profile) {
 
 /** @param {Cell} cell */
 function cellTitle(cell) {
-    return `${cell.profile}, ${cell.training} training, ${columnOf(cell)}`;
+    return `${cell.profile}, ${cell.training} training, ${columnOf(cell)}${
+        cell.stibp ? ' with STIBP' : ''}`;
 }
 
 /** @param {Cell} cell */
