@@ -35,8 +35,11 @@ refused_after_boot() {
     refused 2 'cannot boot short: it is cut off' --kernel short
 }
 
-@test "a package that is cut off" {
+@test "a package that is cut off, or that lacks the image" {
     make_package whole.deb
+    rm whole.deb.files/boot/*
+    dpkg-deb -Zgzip -z1 --build whole.deb.files modules.deb
+    refused 2 'modules.deb holds no kernel' --kernel modules.deb
     head -c 3000000 whole.deb >half.deb
     refused 2 'cannot unpack half.deb: ' --kernel half.deb
 }

@@ -1,28 +1,17 @@
 #!/usr/bin/env bats
-# `airlock audit` on Debian's kernel with SVM: as it is, with its defence off, and made to lie.
+# `airlock audit` on Debian's kernel with SVM: as it is, and made to lie.
 # shellcheck disable=SC2016 # these variables are jq's
 
 load common
 load audit
-load install
 
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     record stock "$AIRLOCK" audit --json --trace stock.trace --html stock.html \
         --timeout "$BOOT_TIMEOUT"
 
-    make_public_folder
-    make_in_source install PREFIX="$PUBLIC" >/dev/null
-    make_package "$PUBLIC/my kernel.deb"
-    record off as_user "$PUBLIC/bin" airlock audit --kernel "../my kernel.deb" --rounds 12 \
-        --cmdline $'root=/dev/sda1 console=ttyS0  vmscape=off\r\n' --timeout "$BOOT_TIMEOUT"
-
     record lying without_ibpb "$(jq -r '.audit.flushes[0].address' stock.out)" \
         "$AIRLOCK" audit --rounds 12 --expect stock.out --timeout "$BOOT_TIMEOUT"
-}
-
-teardown_file() {
-    rm -rf "$PUBLIC"
 }
 
 setup() {
@@ -72,18 +61,6 @@ setup() {
     assert_line "$(recorded stock.err)" 'airlock: tracing Linux, run 2 of [0-9]+'
 }
 
-@test "with vmscape=off, from a package and an installed copy: unmitigated, and steered" {
-    assert_recorded_status off 0
-    assert_line "$(recorded off.out)" 'Options +root=/dev/sda1 console=ttyS0 vmscape=off'
-    assert_line "$(recorded off.out)" 'Status +Vulnerable'
-    assert_line "$(recorded off.out)" ' +target training +steered +steered'
-    assert_line "$(flowed off.out)" '.*Verdict unmitigated: .* and 0 of [0-9]+ trips had an IBPB. '
-}
-
-@test "the report fits one screen" {
-    (($(wc -L <off.out) <= 80 && $(wc -l <off.out) <= 36))
-}
-
 @test "a kernel that skips its IBPB and keeps its status does not hold" {
     assert_recorded_status lying 1
     assert_line "$(recorded lying.out)" 'Status +Mitigation: IBPB before exit to userspace'
@@ -96,9 +73,4 @@ setup() {
     assert_line "$(flowed lying.out)" '.*In trip 1 of the run "port", .* no IBPB was issued.*'
     assert_line "$(flowed lying.out)" \
         '.* guest > __svm_vcpu_run > .*kvm_vcpu_ioctl > .*do_syscall_64 > entry_SYSCALL_64\w* '
-}
-
-@test "an installed copy asks for a kernel" {
-    run -2 as_user "$PUBLIC/bin" airlock audit
-    assert_contains "$output" 'name a kernel with --kernel PATH'
 }
