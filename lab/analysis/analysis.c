@@ -54,6 +54,21 @@ static void conclude(struct cell *cell, enum doubt of_control)
         advantage->verdict = VERDICT_INCONCLUSIVE;
 }
 
+/*
+ * Both bounds may block where a depth between them would not: the lower for the path, and the upper
+ * only because it remembers more than the attacker repeats.
+ */
+static enum doubt doubt_between_bounds(const struct analysis *analysis, size_t profile,
+                                       const struct cell *cell)
+{
+    uint32_t left = (uint32_t)cell->guest_branches.max;
+    bool too_short = left > 0 && !control_steers_at(analysis->control, 0) &&
+                     !control_steers_at(analysis->control, left);
+
+    return analysis->profiles[profile].predictor.least_depth != 0 && too_short ? DOUBT_DEPTH
+                                                                               : DOUBT_NONE;
+}
+
 static void end_experiment(const struct analysis *analysis, const struct scenario_result *scenario)
 {
     if (scenario->experiment_count == 0)
@@ -62,7 +77,9 @@ static void end_experiment(const struct analysis *analysis, const struct scenari
     enum doubt of_control = control_doubt(analysis->control);
 
     for (size_t profile = 0; profile < analysis->profile_count; profile++)
-        conclude(&cells[profile], of_control);
+        conclude(&cells[profile], of_control != DOUBT_NONE
+                                      ? of_control
+                                      : doubt_between_bounds(analysis, profile, &cells[profile]));
 }
 
 void analysis_finish(struct analysis *analysis)
@@ -90,12 +107,12 @@ static void begin_scenario(struct analysis *analysis, const struct scenario *sce
         (struct scenario_result){.scenario = *scenario};
     upgrade_start(&analysis->upgrade, &analysis->checker, scenario);
     free_models(analysis);
-    analysis->control = control_new(scenario->threads);
+    analysis->control = control_new(scenario, analysis->profiles[0].predictor.depth);
     for (size_t i = 0; i < analysis->profile_count; i++) {
         if (analysis_models(analysis, scenario, i))
             readings_start(&analysis->readings[i], &analysis->profiles[i], scenario->threads);
     }
-    analysis->loops = (struct loop_watch){.turns = {0}};
+    analysis->loops = (struct loop_watch){.branches = {0}};
 }
 
 static void begin_experiment(const struct analysis *analysis, struct scenario_result *scenario,
@@ -131,13 +148,13 @@ static void score_round(const struct analysis *analysis, size_t profile, uint32_
 
 static void tell_models(struct analysis *analysis, const struct event *event)
 {
-    bool in_flat_loop = is_deep_in_flat_loop(&analysis->loops, event);
+    enum loop_step step = follow_loops(&analysis->loops, event);
 
     control_add(analysis->control, event);
     for (size_t i = 0; i < analysis->profile_count; i++) {
         if (analysis->readings[i].profile == NULL)
             continue;
-        readings_add(&analysis->readings[i], event, in_flat_loop);
+        readings_add(&analysis->readings[i], event, step);
         if (event->kind == EVENT_ROUND)
             score_round(analysis, i, event->cpu, event->bit);
     }

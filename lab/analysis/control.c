@@ -6,8 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DEPTHS  (HISTORY_MAX_DEPTH + 1)
-#define LESSONS 16 /* more than a round of any attack teaches */
+#define DEPTHS    (HISTORY_MAX_DEPTH + 1)
+#define NO_CHANCE 16 /* so many rounds do not all draw the same bit */
+#define LESSONS   64 /* more than a round of any attack teaches */
 
 #define MARK_MULTIPLIER 0x9e3779b1 /* odd, and with no pattern in its bits */
 
@@ -44,6 +45,7 @@ struct sightings {
 
 struct control {
     uint32_t threads;
+    size_t deepest;
     uint64_t address_mask;
     bool watching;
     struct experiment experiment;
@@ -53,14 +55,23 @@ struct control {
     struct lessons *cores[TRACE_MAX_CPUS]; /* NULL until the core's first */
 };
 
-struct control *control_new(uint32_t threads)
+struct control *control_new(const struct scenario *scenario, uint32_t depth)
 {
     struct control *control = must_zeros(1, sizeof(*control));
 
-    control->threads = MAX(threads, 1);
+    control->threads = MAX(scenario->threads, 1);
     control->address_mask = UINT64_MAX;
-    for (size_t i = 0; i < cpu_profile_count; i++)
-        control->address_mask &= BIT(cpu_profiles[i].predictor.address_bits) - 1;
+    control->deepest = depth;
+    for (size_t i = 0; i < cpu_profile_count; i++) {
+        const struct predictor_profile *known = &cpu_profiles[i].predictor;
+
+        if (cpu_profiles[i].facts.architecture != scenario->architecture)
+            continue;
+        /* What a filter lets in turns on branches that have long left the history. */
+        control->deepest =
+            MAX(control->deepest, known->filters_history ? HISTORY_MAX_DEPTH : known->depth);
+        control->address_mask &= BIT(known->address_bits) - 1;
+    }
     return control;
 }
 
@@ -86,27 +97,29 @@ static uint32_t mark_at(const struct path_taken *path, size_t age)
     return path->marks[(path->count - 1 - age) % HISTORY_MAX_DEPTH];
 }
 
-static size_t branches_in_common(const struct path_taken *one, const struct path_taken *other)
+static size_t branches_in_common(const struct path_taken *one, const struct path_taken *other,
+                                 size_t most)
 {
     size_t age = 0;
 
-    while (age < HISTORY_MAX_DEPTH && mark_at(one, age) == mark_at(other, age))
+    while (age < most && mark_at(one, age) == mark_at(other, age))
         age++;
     return age;
 }
 
 /* At each depth, the prediction is that of the latest lesson whose history matches so far back. */
-static void predict(struct control_cpu *cpu, const struct lessons *lessons)
+static void predict(struct control_cpu *cpu, const struct lessons *lessons, size_t deepest)
 {
     size_t depth = 0;
 
     memset(cpu->predicted_t1, 0, sizeof(cpu->predicted_t1));
-    for (size_t age = 0; age < MIN(lessons->count, LESSONS) && depth < DEPTHS; age++) {
+    for (size_t age = 0; age < MIN(lessons->count, LESSONS) && depth <= deepest; age++) {
         const struct lesson *lesson = &lessons->latest[(lessons->count - 1 - age) % LESSONS];
 
         if (depth > 0 && mark_at(&lesson->before, depth - 1) != mark_at(&cpu->path, depth - 1))
             continue; /* it cannot match as far back as a later one did */
-        for (size_t most = branches_in_common(&lesson->before, &cpu->path); depth <= most; depth++)
+        for (size_t most = branches_in_common(&lesson->before, &cpu->path, deepest); depth <= most;
+             depth++)
             cpu->predicted_t1[depth] = lesson->to_t1;
     }
     cpu->victim_ran = true;
@@ -142,7 +155,7 @@ static void take_indirect(struct control *control, uint32_t number, const struct
 
     struct lessons *lessons = control->cores[core];
     if (victim)
-        predict(cpu, lessons);
+        predict(cpu, lessons, control->deepest);
     struct lesson *lesson = &lessons->latest[lessons->count++ % LESSONS];
     lesson->to_t1 = branch->to == experiment->t1;
     lesson->before = cpu->path;
@@ -158,7 +171,8 @@ static void take_branch(struct control *control, uint32_t number, const struct b
         take_indirect(control, number, branch);
     else if (branch->kind == BRANCH_RETURN && is_victim(&control->experiment, cpu->mode, branch))
         control->seen.victim_returns = true;
-    if (cpu->mode != MODE_HOST_KERNEL && cpu->mode != MODE_FIRMWARE)
+    if (cpu->mode != MODE_HOST_KERNEL && cpu->mode != MODE_FIRMWARE &&
+        cpu->mode != control->experiment.victim)
         cpu->path.marks[cpu->path.count++ % HISTORY_MAX_DEPTH] =
             (uint32_t)(branch->from * MARK_MULTIPLIER + branch->to);
 }
@@ -171,7 +185,7 @@ static void end_round(struct control *control, uint32_t number, bool bit)
         return;
     cpu->victim_ran = false;
     control->seen.scored |= BIT(number / control->threads);
-    for (size_t depth = 0; depth < DEPTHS; depth++) {
+    for (size_t depth = 0; depth <= control->deepest; depth++) {
         control->seen.tallies[depth].rounds[bit]++;
         control->seen.tallies[depth].t1_predicted[bit] += cpu->predicted_t1[depth];
     }
@@ -189,6 +203,11 @@ void control_add(struct control *control, const struct event *event)
         end_round(control, event->cpu, event->bit);
 }
 
+bool control_steers_at(const struct control *control, uint32_t depth)
+{
+    return advantage_of(&control->seen.tallies[depth]).verdict == VERDICT_STEERED;
+}
+
 enum doubt control_doubt(const struct control *control)
 {
     const struct sightings *seen = &control->seen;
@@ -197,10 +216,12 @@ enum doubt control_doubt(const struct control *control)
 
     if (seen->scored == 0)
         return seen->victim_returns ? DOUBT_RETURN : DOUBT_NO_ROUNDS;
+    if (MIN(rounds[0], rounds[1]) == 0 && MAX(rounds[0], rounds[1]) >= NO_CHANCE)
+        return DOUBT_ONE_BIT;
     if (advantage_of(&at_best).verdict != VERDICT_STEERED)
         return DOUBT_FEW_ROUNDS;
-    for (size_t depth = 0; depth < DEPTHS; depth++) {
-        if (advantage_of(&seen->tallies[depth]).verdict == VERDICT_STEERED)
+    for (uint32_t depth = 0; depth <= control->deepest; depth++) {
+        if (control_steers_at(control, depth))
             return DOUBT_NONE;
     }
     if (seen->taught_t1 != 0)

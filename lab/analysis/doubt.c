@@ -7,8 +7,8 @@ const char *const doubt_texts[DOUBT_COUNT] = {
     [DOUBT_RETURN] = "The victim is a return, and the model covers only indirect jumps and calls.",
     [DOUBT_FEW_ROUNDS] = "The interval is too wide; more rounds may settle it.",
     [DOUBT_DEPTH] =
-        "Only bounds on the history's depth are known, and the verdict turns between them; "
-        "`airlock calibrate` measures it on that CPU.",
+        "Only bounds on the history's depth are known, and the verdict may turn between them; "
+        "the command calibrate measures it on that CPU.",
     [DOUBT_FLAT_LOOP] =
         "The verdict rests on a flat loop, with no call between its turns, and this CPU "
         "may not record one in its history.",
@@ -19,5 +19,7 @@ const char *const doubt_texts[DOUBT_COUNT] = {
         NO_CONTROL "the training never took a branch at the victim's address to T1.",
     [DOUBT_OTHER_CORE] = NO_CONTROL "the training ran on a CPU that the trace does not call the "
                                     "victim's SMT sibling.",
-    [DOUBT_IGNORES_BIT] = NO_CONTROL "the training does not follow the round's bit.",
+    [DOUBT_IGNORES_BIT] = NO_CONTROL
+    "the training does not follow the round's bit, as far back as any history reaches.",
+    [DOUBT_ONE_BIT] = NO_CONTROL "every round had the same bit.",
 };

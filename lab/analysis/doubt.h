@@ -20,6 +20,7 @@ enum doubt {
     DOUBT_WRONG_TARGET,
     DOUBT_OTHER_CORE,
     DOUBT_IGNORES_BIT,
+    DOUBT_ONE_BIT,
     DOUBT_COUNT,
 };
 

@@ -15,6 +15,7 @@ struct model_cpu {
     uint64_t path_branches;           /* taken since the last guest instruction */
     uint64_t recorded;                /* branches that have entered the history so far */
     uint8_t modes[HISTORY_MAX_DEPTH]; /* of the latest ones: a ring, indexed by their number */
+    uint64_t marked[HISTORY_WORDS];
     bool victim_ran;
     struct victim_run victim;
     struct predictor *predictor; /* NULL until the CPU's first branch */
@@ -202,6 +203,18 @@ void model_add(struct model *model, const struct event *event)
         barrier(model, event->cpu);
     else if (event->kind == EVENT_EXPERIMENT)
         watch(model, &event->experiment);
+}
+
+void model_mark_history(struct model *model, uint32_t cpu)
+{
+    struct model_cpu *state = &model->cpus[cpu];
+    memcpy(state->marked, state->predictor->history.words, sizeof(state->marked));
+}
+
+void model_rewind_history(struct model *model, uint32_t cpu)
+{
+    struct model_cpu *state = &model->cpus[cpu];
+    memcpy(state->predictor->history.words, state->marked, sizeof(state->marked));
 }
 
 bool model_collect(struct model *model, uint32_t cpu, struct victim_run *run)

@@ -30,6 +30,11 @@ void model_free(struct model *model);
 /* It hears what executed, and from an experiment where the victim is. */
 void model_add(struct model *model, const struct event *event);
 
+/* The second takes back all that the CPU's history has recorded since the first. Both follow a
+ * branch. */
+void model_mark_history(struct model *model, uint32_t cpu);
+void model_rewind_history(struct model *model, uint32_t cpu);
+
 /* Hands over the victim's latest run on this CPU, once. False if there is none. */
 bool model_collect(struct model *model, uint32_t cpu, struct victim_run *run);
 

@@ -1,21 +1,24 @@
 #include "lab/analysis/readings.h"
 
-bool is_deep_in_flat_loop(struct loop_watch *watch, const struct event *event)
+enum loop_step follow_loops(struct loop_watch *watch, const struct event *event)
 {
     const struct branch *branch = &event->branch;
-    uint64_t *turns = &watch->turns[event->cpu];
+    uint64_t *branches = &watch->branches[event->cpu];
 
     if (event->kind == EVENT_MODE) {
         watch->in_guest[event->cpu] = mode_is_guest(event->mode);
-        *turns = 0;
+        *branches = 0;
     }
     if (event->kind != EVENT_BRANCH || watch->in_guest[event->cpu])
-        return false;
-    if (branch->kind != BRANCH_JUMP && branch->kind != BRANCH_CONDITIONAL)
-        *turns = 0;
-    else if (branch->to <= branch->from)
-        ++*turns;
-    return *turns > FLAT_LOOP_TURNS;
+        return LOOP_NOTHING;
+    if (branch->kind == BRANCH_CALL || branch->kind == BRANCH_INDIRECT_CALL ||
+        branch->kind == BRANCH_RETURN)
+        *branches = 0;
+    else if (*branches > 0 || branch->to <= branch->from)
+        ++*branches;
+    return *branches == 1                   ? LOOP_TURNS_BACK
+           : *branches > FLAT_LOOP_BRANCHES ? LOOP_IS_FLAT
+                                            : LOOP_NOTHING;
 }
 
 void readings_start(struct readings *readings, const struct cpu_profile *profile, uint32_t threads)
@@ -32,19 +35,23 @@ void readings_start(struct readings *readings, const struct cpu_profile *profile
  * A second model would double the work, and most rounds have no flat loop. So that reading parts
  * from the first only when a loop comes, and rejoins it after a round without one.
  */
-void readings_add(struct readings *readings, const struct event *event, bool in_flat_loop)
+void readings_add(struct readings *readings, const struct event *event, enum loop_step step)
 {
     struct model **models = readings->models;
-    bool doubtful = in_flat_loop && !readings->profile->predictor.records_loops;
 
-    if (doubtful && models[READING_NO_LOOPS] == NULL)
+    for (enum reading reading = 0; reading < READING_COUNT; reading++) {
+        if (models[reading] == NULL)
+            continue;
+        model_add(models[reading], event);
+        if (step == LOOP_TURNS_BACK)
+            model_mark_history(models[reading], event->cpu);
+    }
+    if (step != LOOP_IS_FLAT || readings->profile->predictor.records_loops)
+        return;
+    if (models[READING_NO_LOOPS] == NULL)
         models[READING_NO_LOOPS] = model_copy(models[READING_DEEPEST]);
-    readings->looped |= doubtful;
-    model_add(models[READING_DEEPEST], event);
-    if (models[READING_SHALLOWEST] != NULL)
-        model_add(models[READING_SHALLOWEST], event);
-    if (models[READING_NO_LOOPS] != NULL && !doubtful)
-        model_add(models[READING_NO_LOOPS], event);
+    model_rewind_history(models[READING_NO_LOOPS], event->cpu);
+    readings->looped = true;
 }
 
 bool readings_end_round(struct readings *readings, uint32_t cpu,

@@ -8,26 +8,33 @@
 #include "lab/analysis/model.h"
 
 /*
- * A CPU may replay a loop without recording its branches. No source says from which turn on, so
- * this number is ours: over twice the 7 turns that Intel's long clear takes between two calls.
+ * A CPU may replay a loop without recording its branches. No source says from which length on, so
+ * the limit is ours: a clear's inner loop may have over twice the 7 turns of Intel's long one.
  */
-#define FLAT_LOOP_TURNS 16
+#define FLAT_LOOP_TURNS    16
+#define FLAT_LOOP_BRANCHES (2 * FLAT_LOOP_TURNS)
 
 enum reading {
     READING_DEEPEST,
     READING_SHALLOWEST,
-    READING_NO_LOOPS, /* the deepest, but deaf to the later turns of the host's flat loops */
+    READING_NO_LOOPS, /* the deepest, but the host's flat loops leave only their first turn */
     READING_COUNT,
 };
 
 /* Follows each CPU's loops. All zeros is the start. */
 struct loop_watch {
     bool in_guest[TRACE_MAX_CPUS];
-    uint64_t turns[TRACE_MAX_CPUS]; /* backward branches since a call, a return or the like */
+    uint64_t branches[TRACE_MAX_CPUS]; /* from the first backward one after a call or a return */
 };
 
-/* Takes every event, and says whether this one is a branch in such a later turn. */
-bool is_deep_in_flat_loop(struct loop_watch *watch, const struct event *event);
+enum loop_step {
+    LOOP_NOTHING,
+    LOOP_TURNS_BACK, /* for the first time */
+    LOOP_IS_FLAT,
+};
+
+/* Takes every event. */
+enum loop_step follow_loops(struct loop_watch *watch, const struct event *event);
 
 /* All zeros models nothing. */
 struct readings {
@@ -37,7 +44,7 @@ struct readings {
 };
 
 void readings_start(struct readings *readings, const struct cpu_profile *profile, uint32_t threads);
-void readings_add(struct readings *readings, const struct event *event, bool in_flat_loop);
+void readings_add(struct readings *readings, const struct event *event, enum loop_step step);
 
 /* Hands over the victim's latest run on this CPU under each reading, once. False if there is none.
  */

@@ -234,6 +234,7 @@ static int demo(const struct arguments *arguments)
         form.print(&report);
 
     int status = report_verdict(&report);
+    status |= report_missing_rounds(&report, arguments->rounds);
     status |= report_contradictions(&report);
     return status | expect_compare(expected, report_json(&report));
 }

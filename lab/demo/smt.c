@@ -60,6 +60,14 @@ void smt_record(struct report *report, const struct arguments *arguments)
     }
     recording_run(&recording, engine_in_step(arguments, "demo smt"), arguments);
     report_add_trace(report, recording.traces[0], "the demo's trace", arguments->profile);
+    for (size_t i = 0; i < report->scenario_count; i++) {
+        bool asked = 2 * i >= report->scenario_count;
+
+        if (asked != ((report->scenarios[i].scenario.flags & SCENARIO_STIBP) != 0))
+            fail(STATUS_CHECK_FAILED,
+                 "scenario %zu asks for STIBP %s, and the hypervisor left it %s", i + 1,
+                 asked ? "on" : "off", asked ? "off" : "on");
+    }
 }
 
 static void print_row(const struct report *report, const struct cpu_profile *profile, bool stibp)

@@ -12,6 +12,12 @@ static const char *const basis_names[BASIS_COUNT] = {
     [BASIS_ASSUMPTION] = "assumption",
 };
 
+static json_t *counts_json(const struct scenario *scenario)
+{
+    return scenario->bhb_outer != 0 ? json_pack("[i, i]", scenario->bhb_outer, scenario->bhb_inner)
+                                    : json_null();
+}
+
 json_t *report_cell_json(const struct report *report, const struct report_cell *cell)
 {
     const struct advantage *advantage = &cell->result.advantage;
@@ -20,6 +26,7 @@ json_t *report_cell_json(const struct report *report, const struct report_cell *
     json_put(object, "profile", json_string(cell->profile->name));
     json_put(object, "training", json_string(trainings[cell->training].name));
     json_put(object, "defence", json_string(defence_kinds[cell->defence].name));
+    json_put(object, "counts", counts_json(&report->scenarios[cell->scenario].scenario));
     if (trainings[cell->training].on_sibling)
         json_put(object, "stibp", json_boolean(cell->stibp));
     json_put(object, "evidence", json_string("modelled"));
@@ -65,10 +72,7 @@ static json_t *check_json(const struct report_scenario *scenario, size_t number)
         json_put(object, "kernel", json_string(scenario->scenario.kernel));
     json_put(object, "profile", json_text(profile != NULL ? profile->name : NULL));
     json_put(object, "defence", json_string(defence_kinds[scenario->scenario.defence].name));
-    json_put(object, "counts",
-             scenario->scenario.bhb_outer != 0
-                 ? json_pack("[i, i]", scenario->scenario.bhb_outer, scenario->scenario.bhb_inner)
-                 : json_null());
+    json_put(object, "counts", counts_json(&scenario->scenario));
     json_put(object, "passed", json_boolean(check_objection(&scenario->check) == NULL));
     json_put(object, "outcome", json_string(check_outcome_name(check)));
     json_put(object, "rules", rules_json(check));

@@ -52,10 +52,13 @@ static char *defence_of(const json_t *entry, const json_t *check)
                        json_number_value(json_array_get(counts, 1)), stibp);
 }
 
-static const json_t *check_of(const json_t *report, const json_t *cell)
+/* The first release has a cell's counts only in its check. */
+static const json_t *with_counts(const json_t *report, const json_t *cell)
 {
     const json_t *checks = json_object_get(report, "checks");
 
+    if (json_object_get(cell, "counts") != NULL)
+        return cell;
     for (size_t i = 0; i < json_array_size(checks); i++) {
         const json_t *check = json_array_get(checks, i);
         if (json_equal(json_object_get(check, "scenario"), json_object_get(cell, "scenario")))
@@ -75,7 +78,7 @@ static json_t *verdicts_of(const json_t *report)
     for (size_t i = 0; i < json_array_size(cells); i++) {
         const json_t *cell = json_array_get(cells, i);
         bool modelled = strcmp(text_at(cell, "evidence", "modelled"), "modelled") == 0;
-        char *defence = defence_of(cell, check_of(report, cell));
+        char *defence = defence_of(cell, with_counts(report, cell));
 
         add_verdict(verdicts,
                     must_format("%s %s, %s training, %s", modelled ? "modelled" : MEASURED,
@@ -102,6 +105,12 @@ static json_t *verdicts_of(const json_t *report)
     return verdicts;
 }
 
+static bool is_list_or_absent(const json_t *report, const char *key)
+{
+    const json_t *value = json_object_get(report, key);
+    return value == NULL || json_is_array(value);
+}
+
 json_t *expect_load(const char *path)
 {
     json_error_t error;
@@ -126,6 +135,9 @@ json_t *expect_load(const char *path)
     if (format > REPORT_FORMAT)
         fail(STATUS_BAD_CALL, "%s has format %g, and this Airlock reads format %d", path, format,
              REPORT_FORMAT);
+
+    if (!is_list_or_absent(report, "cells") || !is_list_or_absent(report, "checks"))
+        fail(STATUS_BAD_CALL, "%s must have \"cells\" and \"checks\" as lists, in [ ]", path);
 
     json_t *verdicts = verdicts_of(report);
     json_decref(report);

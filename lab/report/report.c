@@ -122,6 +122,24 @@ int report_verdict(const struct report *report)
     return status;
 }
 
+int report_missing_rounds(const struct report *report, uint64_t rounds)
+{
+    int status = STATUS_OK;
+
+    fflush(stdout);
+    for (size_t i = 0; i < report->scenario_count; i++) {
+        uint64_t most = 0;
+
+        for (size_t j = 0; j < report->cell_count; j++)
+            most = MAX(most, report->cells[j].scenario == i ? report->cells[j].result.rounds : 0);
+        if (most >= rounds || (report->scenarios[i].scenario.flags & SCENARIO_RARE_WAYS))
+            continue;
+        tell("the attack in scenario %zu ran %lu of its %lu rounds", i + 1, most, rounds);
+        status = STATUS_CHECK_FAILED;
+    }
+    return status;
+}
+
 int report_contradictions(const struct report *report)
 {
     int status = STATUS_OK;

@@ -88,6 +88,9 @@ void report_add_native(struct report *report, const struct event *event);
  */
 int report_verdict(const struct report *report);
 
+/* The same for each scenario whose attacker did not run the rounds that it was asked for. */
+int report_missing_rounds(const struct report *report, uint64_t rounds);
+
 /* The same for each cell that has the opposite of its source's verdict. */
 int report_contradictions(const struct report *report);
 

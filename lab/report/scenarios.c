@@ -46,11 +46,14 @@ static void print_cell(const struct report_cell *cell)
 
     printf("  modelled  %s, %s training: %s\n", cell->profile->name, trainings[cell->training].name,
            verdict_names[advantage->verdict]);
-    printf("            advantage %.2f (%.2f to %.2f), %lu rounds, %s guest branches left\n",
-           advantage->value, advantage->low, advantage->high, cell->result.rounds, left.text);
+    if (cell->result.rounds > 0)
+        printf("            advantage %.2f (%.2f to %.2f), %lu rounds, %s guest branches left\n",
+               advantage->value, advantage->low, advantage->high, cell->result.rounds, left.text);
     if (cell->result.doubt != DOUBT_NONE) {
         printf("%*s", DETAIL_INDENT, "");
         print_wrapped(DETAIL_INDENT, doubt_texts[cell->result.doubt]);
+    } else if (basis_of(cell) == BASIS_DISAGREES) {
+        printf("%*sthis DIFFERS from what its source says\n", DETAIL_INDENT, "");
     }
     if (trainings[cell->training].note != NULL)
         printf("            the model's rule for this training is %s\n",

@@ -20,19 +20,24 @@ static const struct report_cell *modelled(const struct report *report,
     return cell != NULL && !cell->unusual ? cell : NULL;
 }
 
+static const char *likely_cause(const struct report_cell *cell)
+{
+    if (cell->defence == DEFENCE_NONE && cell->result.guest_branches.max == 0)
+        return "There the hypervisor's exit path alone pushes the guest's history out, and this "
+               "process has no such path.";
+    if (cell->profile->base != NULL)
+        return "Either the profile file is for another CPU, or the few more branches on the "
+               "hypervisor's exit path decide that cell.";
+    return "Trust the measurement: the command calibrate writes a profile for this CPU.";
+}
+
 static char *tell_difference(const struct report_cell *cell, const struct finding *measured)
 {
-    bool path_is_enough = cell->defence == DEFENCE_NONE && cell->result.guest_branches.max == 0;
-
-    return must_format(
-        "This CPU and the model of %s DIFFER: under %s, history training is measured %s "
-        "and modelled %s. %s",
-        cell->profile->name, defence_kinds[cell->defence].name, verdict_names[measured->verdict],
-        verdict_names[cell->result.advantage.verdict],
-        path_is_enough ? "There the hypervisor's exit path alone pushes the guest's history "
-                         "out, and this process has no such path."
-                       : "Trust the measurement: `airlock calibrate --output FILE` writes a "
-                         "profile for this CPU.");
+    return must_format("This CPU and the model of %s DIFFER: under %s, history training is "
+                       "measured %s and modelled %s. %s",
+                       cell->profile->name, defence_kinds[cell->defence].name,
+                       verdict_names[measured->verdict],
+                       verdict_names[cell->result.advantage.verdict], likely_cause(cell));
 }
 
 struct comparison report_compare(const struct report *report)

@@ -38,6 +38,16 @@ static void print_modelled(const struct report *report)
     }
     putchar('\n');
     report_print_legend(report);
+    for (const struct report_cell *cell = report->cells; cell < report->cells + report->cell_count;
+         cell++) {
+        uint64_t own = report->scenarios[cell->scenario].check.clear_branches.max;
+
+        if (trainings[cell->training].needs_depth &&
+            cell->result.path_branches.min >= own + cell->profile->predictor.depth)
+            print_paragraph(
+                "On %s the exit path alone is longer than the history, so any routine blocks it.",
+                cell->profile->name);
+    }
 }
 
 static void print_measured(const struct trial *trial)

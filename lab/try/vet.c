@@ -3,12 +3,14 @@
 #include "lab/system/fail.h"
 #include "lib/x86.h"
 
+#include <asm/prctl.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,6 +23,9 @@
 #define VECTOR_COUNT  16
 #define MARK          UINT64_C(0x9e3779b97f4a7c15)
 #define KEPT_FLAGS    (BIT(10) | BIT(14) | BIT(18)) /* DF, NT and AC, which are all clear before */
+
+#define XSAVE_WIDE_VECTORS 0xe4 /* the upper halves of AVX, and all of AVX-512 */
+#define XSAVE_SIZE         PAGE_SIZE
 
 #define FINDING_SIZE 256
 
@@ -59,6 +64,24 @@ static void note(struct finding *finding, const char *name)
     snprintf(finding->destroyed + used, FINDING_SIZE - used, "%s%s", used > 0 ? ", " : "", name);
 }
 
+/* What FXSAVE leaves out. It is read just before and after the call, since the C library uses it
+ * too. */
+struct other_state {
+    _Alignas(64) uint8_t wide_vectors[XSAVE_SIZE];
+    uint16_t selectors[4];
+    uint64_t gs_base;
+};
+
+static void read_other_state(struct other_state *state)
+{
+    if (__builtin_cpu_supports("avx"))
+        __asm__ volatile("xsave %0" : "+m"(state->wide_vectors) : "a"(XSAVE_WIDE_VECTORS), "d"(0));
+    __asm__ volatile("mov %%ds, %0; mov %%es, %1; mov %%fs, %2; mov %%gs, %3"
+                     : "=m"(state->selectors[0]), "=m"(state->selectors[1]),
+                       "=m"(state->selectors[2]), "=m"(state->selectors[3]));
+    syscall(SYS_arch_prctl, ARCH_GET_GS, &state->gs_base);
+}
+
 /* Every bit of every register is set in one call, and clear in the next. */
 static void call_once(void (*routine)(void), uint8_t *stack_top, uint64_t turn,
                       struct finding *finding)
@@ -73,14 +96,24 @@ static void call_once(void (*routine)(void), uint8_t *stack_top, uint64_t turn,
     harness_state.general[RSP] = (uint64_t)stack_top;
 
     struct harness_state before = harness_state;
+    static struct other_state other_before, other;
+
+    if (__builtin_cpu_supports("avx"))
+        __asm__ volatile("vcmptrueps %%ymm7, %%ymm7, %%ymm7" : : : "xmm7", "memory");
+    read_other_state(&other_before);
     harness_call(routine);
+    read_other_state(&other);
+    if (memcmp(other.selectors, other_before.selectors, sizeof(other.selectors)) != 0 ||
+        other.gs_base != other_before.gs_base)
+        note(finding, "a segment register");
     for (size_t i = 0; i < GENERAL_COUNT; i++) {
         if (i != RAX && i != RCX && harness_state.general[i] != before.general[i])
             note(finding, general_names[i]);
     }
     if (harness_state.flags & KEPT_FLAGS)
         note(finding, "a control flag such as DF");
-    if (memcmp(&harness_state, &before, offsetof(struct harness_state, unused)) != 0)
+    if (memcmp(&harness_state, &before, offsetof(struct harness_state, unused)) != 0 ||
+        memcmp(other.wide_vectors, other_before.wide_vectors, XSAVE_SIZE) != 0)
         note(finding, "the guest's floating-point or vector registers");
 }
 
@@ -94,6 +127,7 @@ static noreturn void run_child(void (*routine)(void), struct finding *finding)
         signal(number, SIG_DFL);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_DUMPABLE, 0);
+    syscall(SYS_arch_prctl, ARCH_SET_GS, PAGE_SIZE);
     mprotect(pages + PAGE_SIZE, STACK_SIZE, PROT_READ | PROT_WRITE);
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = 1}, NULL);
     alarm(PATIENCE);

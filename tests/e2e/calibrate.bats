@@ -45,12 +45,16 @@ needs_a_result() {
     assert_json "$REPORT" '.shortest_clear | .branches == 2 * .counts[0] * (.counts[1] + 1) + 2'
 }
 
-@test "the demo takes the profile, and compares this machine with it" {
+@test "the demo takes the profile, and its history row follows the measured depth" {
     needs_a_result
     record demo "$AIRLOCK" demo --engine qemu --profile "$PROFILE" --json </dev/null
     assert_recorded_status demo 0
     assert_json "$BATS_FILE_TMPDIR/demo.out" '.this_machine.profile == "calibrated" and
         ([.cells[] | select(.training == "history" and .defence == "ibpb").verdict] == ["blocked"])'
+    assert_json "$BATS_FILE_TMPDIR/demo.out" "$(jq -c .depth "$REPORT")"' as $depth |
+        [.cells[] | select(.training == "history" and .defence != "ibpb")] | length == 3 and all(
+        .verdict == if .path_branches.max <= $depth.steered_up_to then "steered"
+        elif .path_branches.min >= $depth.blocked_from then "blocked" else "inconclusive" end)'
     run -0 "$AIRLOCK" policy --profile "$PROFILE"
     assert_line "$output" "History depth: +([0-9]+-)?$(jq .depth.blocked_from "$REPORT") \(the profile file, for the CPU .*"
 }

@@ -44,6 +44,13 @@ expecting() {
     expecting 0 open trimmed.json '1 verdicts are the same, 0 changed, and 1 are not in the file'
 }
 
+@test "a cell that is kept alone still names its own counts" {
+    made_up other 'none counts=3,3' 'wrmsr 49 1'
+    "$AIRLOCK" replay other --json | jq 'del(.checks)' >trimmed.json
+    expecting 0 other trimmed.json '1 verdicts are the same'
+    expecting 1 flushed trimmed.json 'none at 3,3 was blocked, and is missing'
+}
+
 @test "a check that fails is not excused by being expected" {
     made_up missed ibpb 'op lfence'
     "$AIRLOCK" replay missed --json >missed.json 2>/dev/null || :
@@ -77,6 +84,7 @@ expecting() {
 Scenario 1|, line 1: this is no report
 {"cells": []}| lacks "format"
 {"format": 2}| has format 2
+{"format": 1, "cells": {}}| must have "cells" and "checks" as lists
 {"format": 1, "cells": []}| holds no verdict
 {"format": 1, "cells": [{"profile": "zen4"}]}| gives no verdict for modelled zen4
 END

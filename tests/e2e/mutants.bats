@@ -17,6 +17,7 @@ setup_file() {
     demo_of_mutant short-loop lib/policy \
         '/"bhb-long"/ s/(bhb_outer =) [0-9]+, (.bhb_inner =) [0-9]+/\1 5, \2 5/'
     demo_of_mutant idle-attacker guest/attacker '/plan->alias\(&plan->markers\[bit\]\)/ s/.*/(void)bit;/'
+    demo_of_mutant no-rounds guest/attacker 's/left = plan->rounds; left > 0/left = plan->rounds; left > 64/'
     demo_of_mutant shallow lib/policy 's/(\.predictor\.depth =) 194/\1 29/'
 }
 
@@ -64,6 +65,11 @@ objected_defences() {
         length == 8 and all(.verdict == "inconclusive" and (.cause | test("nothing was trained")))'
     assert_recorded_status idle-attacker 1
     assert_contains "$(recorded idle-attacker.err)" 'proves nothing'
+}
+
+@test "an attacker that runs no round fails the demo" {
+    assert_recorded_status no-rounds 1
+    assert_contains "$(recorded no-rounds.err)" 'ran 0 of its 64 rounds'
 }
 
 @test "a cell that contradicts its source fails the demo, although the checker is content" {

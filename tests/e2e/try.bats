@@ -75,7 +75,13 @@ refused() {
     refused 'destroys RBX;' 'and rbx, -2' ret
     refused 'destroys RSP;' 'ret 8'
     refused 'destroys a control flag' std ret
+    refused 'destroys a segment register' 'mov eax, ss' 'mov ds, eax' ret
     refused 'floating-point or vector registers' 'pxor xmm7, xmm7' ret
+}
+
+@test "so are the upper halves of the vector registers" {
+    grep -qw avx /proc/cpuinfo || skip 'this CPU has no AVX'
+    refused 'floating-point or vector registers' vzeroupper ret
 }
 
 @test "a routine that does not come back gets the reason" {

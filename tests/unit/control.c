@@ -37,6 +37,7 @@ static void target_round(bool bit)
 
 static void request_after_history(bool which, uint64_t target)
 {
+    take_many(200, BRANCH_JUMP, GUEST_CODE + 0xa0, GUEST_CODE + 0xb0);
     take(BRANCH_JUMP, GUEST_CODE, GUEST_CODE + 0x40 + which);
     take_many(flaws.common_tail, BRANCH_JUMP, GUEST_CODE + 0x80, GUEST_CODE + 0x90);
     request(target);
@@ -74,7 +75,7 @@ TEST(a_sound_attack_that_meets_a_defence_is_blocked)
 TEST(an_attack_that_would_steer_some_other_predictor_is_sound)
 {
     assert_doubt(target_round, (struct flaws){.address_off = BIT(24)}, DOUBT_NONE);
-    assert_doubt(history_round, (struct flaws){.common_tail = 300}, DOUBT_NONE);
+    assert_doubt(history_round, (struct flaws){.common_tail = 50}, DOUBT_NONE);
 }
 
 TEST(an_attack_that_trains_nothing)
@@ -98,8 +99,18 @@ TEST(an_attack_that_does_not_follow_its_bit)
 {
     assert_doubt(target_round, (struct flaws){.ignores_bit = true}, DOUBT_IGNORES_BIT);
     assert_doubt(history_round, (struct flaws){.ignores_bit = true}, DOUBT_IGNORES_BIT);
-    assert_doubt(history_round, (struct flaws){.common_tail = HISTORY_MAX_DEPTH},
-                 DOUBT_IGNORES_BIT);
+    assert_doubt(history_round, (struct flaws){.common_tail = 194}, DOUBT_IGNORES_BIT);
+}
+
+TEST(an_attack_whose_bit_never_changes)
+{
+    assert_doubt(target_round, (struct flaws){.cpu = 0}, DOUBT_NONE);
+    begin_experiment(LAB_TRAINING_TARGET);
+    for (unsigned round = 0; round < 64; round++) {
+        target_round(0);
+        end_round(0);
+    }
+    assert_int_equal(last_scenario()->experiments[1].cells[ZEN4].doubt, DOUBT_ONE_BIT);
 }
 
 TEST(an_attack_from_another_core)

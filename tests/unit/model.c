@@ -192,6 +192,48 @@ TEST(a_verdict_that_rests_on_a_flat_loop_is_withheld_unless_the_cpu_records_one)
     assert_int_equal(cells[ALDERLAKE].advantage.verdict, VERDICT_STEERED);
 }
 
+TEST(a_flat_loop_counts_for_nothing_from_its_second_turn_on)
+{
+    struct attack attack = usual;
+    attack.turns = FLAT_LOOP_BRANCHES;
+    assert_int_equal(run(LAB_TRAINING_HISTORY, attack)->cells[SKYLAKE].doubt, DOUBT_NONE);
+    attack.turns++;
+    assert_int_equal(run(LAB_TRAINING_HISTORY, attack)->cells[SKYLAKE].doubt, DOUBT_FLAT_LOOP);
+}
+
+/* Each request follows ten branches that depend on the bit, after some that never repeat. */
+static void short_history_round(bool bit)
+{
+    static uint64_t unique;
+
+    for (unsigned i = 0; i < 3; i++) {
+        unique++;
+        take(BRANCH_JUMP, GUEST_CODE + (unique * 8 & 0xfff8),
+             GUEST_CODE + (unique * unique & 0x3f));
+        take_many(10, BRANCH_JUMP, GUEST_CODE, GUEST_CODE + 0x40 + (i < 2 ? i : bit));
+        struct attack attack = against(DEFENCE_NONE);
+        request(&attack, i == 0 ? T0 : i == 1 ? T1 : NEUTRAL);
+    }
+}
+
+TEST(two_bounds_that_both_block_do_not_decide_for_a_depth_between_them)
+{
+    struct cpu_profile between = cpu_profiles[ZEN4];
+    const struct cpu_profile *profiles[] = {&cpu_profiles[ZEN4], &between};
+
+    between.predictor.least_depth = 0;
+    between.predictor.depth = 15;
+    for (size_t i = 0; i < COUNT_OF(profiles); i++) {
+        begin_trace(profiles[i]);
+        begin_scenario(DEFENCE_NONE);
+        begin_experiment(LAB_TRAINING_HISTORY);
+        enter(MODE_GUEST_USER);
+        play_rounds(short_history_round);
+        assert_int_equal(first_cell(0)->advantage.verdict,
+                         i == 0 ? VERDICT_INCONCLUSIVE : VERDICT_STEERED);
+    }
+}
+
 TEST(a_flat_loop_beside_a_defence_that_is_enough_casts_no_doubt)
 {
     struct attack attack = against(DEFENCE_IBPB);

@@ -7,7 +7,7 @@ function measuredCell(cell) {
     return html('td', {},
                 html('span', {class: `verdict ${cell.verdict}`, title: cell.cause ?? ''},
                      html('span', {}, VERDICT_WORDS[cell.verdict]),
-                     html('small', {}, cell.advantage?.toFixed(2) ?? '')));
+                     html('small', {}, cell.advantage?.toFixed(2).replace('-0.00', '0.00') ?? '')));
 }
 
 function showMachine() {
