@@ -8,7 +8,7 @@ cd "$(dirname "$0")/../.."
 readonly LEAST_PERCENT=90
 # What these reach beyond the unit tests, they reach at the least cost.
 readonly END_TO_END=(command-line policy profiles clean-failure paths:qemu gdb native bench:qemu
-    visual idle audit audit-failures audit-kvm)
+    visual idle audit audit-failures audit-kvm expect calibrate try smt)
 
 built=$(cd "${BUILD:-build}" && pwd)
 counted=$built/coverage

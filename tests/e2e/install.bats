@@ -32,7 +32,7 @@ demo_runs_from() {
     as_user "$1" airlock demo --profile zen4 --rounds 12 --json --timeout "$BOOT_TIMEOUT" \
         >demo.json </dev/null
     assert_equal "$(cell demo.json zen4 target none)" steered
-    assert_json demo.json '.checks | length == 8 and all(.passed)'
+    assert_json demo.json '.checks | length == 12 and all(.passed)'
 }
 
 @test "installed from a clone, the demo runs for an ordinary user in another folder" {

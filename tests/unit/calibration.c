@@ -37,14 +37,15 @@ struct run native_run(uint32_t training, struct stand_in stand_in)
     uint32_t path = native_path(stand_in);
     bool spoilt = random_below(100) < cpu.spoilt_in_100;
     struct run run = {.present = true, .calibrated = !cpu.no_timer, .rounds = {ROUNDS, ROUNDS}};
+    bool fluke = stand_in.bhb_outer != 0 && cpu.flukes > 0;
+    bool steers = path < cpu.depth || (cpu.steers_again != 0 && path >= cpu.steers_again);
 
-    if (stand_in.bhb_outer != 0 && cpu.flukes > 0 && cpu.flukes-- > 0)
-        run.reached[0][0] = run.reached[1][1] = ROUNDS;
-    else if (spoilt && random_below(2) == 0)
+    cpu.flukes -= fluke;
+    if (spoilt && random_below(2) == 0)
         run.calibrated = false;
     else if (training == LAB_TRAINING_NONE)
         run.reached[0][0] = cpu.prefetches ? ROUNDS : 0;
-    else if (!spoilt && (path < cpu.depth || (cpu.steers_again != 0 && path >= cpu.steers_again)))
+    else if (fluke || (steers && !spoilt))
         run.reached[0][0] = run.reached[1][1] = ROUNDS;
     if (training != LAB_TRAINING_NONE && path < cpu.depth && path + cpu.fades >= cpu.depth)
         run.reached[1][1] = 0; /* only T0 follows the bit, which is no verdict */
