@@ -3,9 +3,15 @@
 /* Linux's sequence has five at most. Ordinary recursion does some work. */
 #define MAX_INSTRUCTIONS_PER_BRANCH 8
 
+/* A longer stretch between calls is a flat loop, which a CPU may not record. Linux's has 14 at
+ * most. */
+#define MAX_BRANCHES_PER_CALL 32
+
 void clear_count(struct clear_run *run, enum branch_kind kind)
 {
     run->branches++;
+    run->flat = kind == BRANCH_JUMP || kind == BRANCH_CONDITIONAL ? run->flat + 1 : 0;
+    run->flattest = MAX(run->flattest, run->flat);
     if (kind == BRANCH_CALL || kind == BRANCH_INDIRECT_CALL) {
         run->calls++;
         run->depth++;
@@ -34,7 +40,8 @@ static enum nest_step go_on(struct nest *nest, struct clear_run *run, const stru
         *nest = (struct nest){.site = 0};
         return NEST_LEFT;
     }
-    if (!could_belong(event) || (is_call && (branch->from != nest->site || run->returns > 0))) {
+    if (!could_belong(event) || run->flattest > MAX_BRANCHES_PER_CALL ||
+        (is_call && (branch->from != nest->site || run->returns > 0))) {
         *run = (struct clear_run){.progress = CLEAR_NOT_ENTERED};
         *nest = (struct nest){.site = 0};
         return NEST_OUTSIDE;

@@ -17,6 +17,7 @@ struct clear_run {
     } progress;
     uint64_t branches, calls, returns;
     uint64_t depth, deepest; /* of its calls */
+    uint64_t flat, flattest; /* branches in a row with no call or return */
 };
 
 void clear_count(struct clear_run *run, enum branch_kind kind);

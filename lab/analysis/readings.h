@@ -12,7 +12,7 @@
  * the limit is ours: a clear's inner loop may have over twice the 7 turns of Intel's long one.
  */
 #define FLAT_LOOP_TURNS    16
-#define FLAT_LOOP_BRANCHES (2 * FLAT_LOOP_TURNS)
+#define FLAT_LOOP_BRANCHES (UINT64_C(2) * FLAT_LOOP_TURNS)
 
 enum reading {
     READING_DEEPEST,

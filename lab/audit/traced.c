@@ -40,6 +40,7 @@ static const struct audit_run ways[] = {
     {.name = "signal", .description = "a signal"},
     {.name = "batch", .description = "a batch of exits"},
     {.name = "switch", .description = "another process"},
+    {.name = "preempt", .description = "a preempted process"},
 };
 
 _Static_assert(COUNT_OF(ways) + LAB_TRAINING_COUNT <= TRIPS_MAX_RUNS, "raise TRIPS_MAX_RUNS");

@@ -6,6 +6,7 @@
 #include "lib/formats/linux_image.h"
 #include "lib/formats/text.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <fts.h>
@@ -16,6 +17,7 @@
 #define SETUP_OFFSET  0x200 /* the header's pointer to the version counts from here */
 #define IN_BUILD_TREE "/arch/x86/boot"
 #define MAX_MODULES   32
+#define HASH_FACTOR   1000003
 
 static bool is_image(const char *name)
 {
@@ -64,8 +66,8 @@ static void search(struct linux_files *files, struct path folder, bool deep, con
     if (files->module_count > 0)
         qsort(files->modules, files->module_count, sizeof(char *), by_length);
     if (files->image.text[0] == '\0')
-        fail(STATUS_BAD_CALL, "%s holds no kernel: no file in it is named bzImage or vmlinuz",
-             given);
+        fail(STATUS_BAD_CALL,
+             "%s holds no kernel: no file in it is named bzImage or vmlinuz, links apart", given);
 }
 
 static void read_image(struct linux_files *files, const char *given)
@@ -96,16 +98,17 @@ static void search_around_image(struct linux_files *files, const char *given)
     struct path folder = files->image;
 
     *strrchr(folder.text, '/') = '\0';
-    const struct path places[] = {
-        path_of("%s/../../.." IN_BUILD_TREE "/../../..", folder.text),
+    const struct path installed[] = {
         path_of("%s/../lib/modules/%s", folder.text, files->release),
         path_of("%s/../usr/lib/modules/%s", folder.text, files->release),
-        path_of("%s/../../modules/%s", folder.text, files->release), /* it lies among them */
     };
-    for (size_t i = 0; i < COUNT_OF(places) && files->module_count == 0; i++)
-        search(files, places[i], true, given);
-    if (files->module_count == 0)
-        search(files, folder, false, given);
+    bool is_in_boot = strcmp(basename(folder.text), "boot") == 0;
+
+    search(files, path_of("%s/../../.." IN_BUILD_TREE "/../../..", folder.text), true, given);
+    if (files->module_count == 0) /* it may lie among them */
+        search(files, folder, strcmp(basename(folder.text), files->release) == 0, given);
+    for (size_t i = 0; i < COUNT_OF(installed) && is_in_boot && files->module_count == 0; i++)
+        search(files, installed[i], true, given);
 }
 
 static bool starts_like_image(const char *path)
@@ -166,24 +169,59 @@ static const char *module_says(struct bytes module, const char *key)
     return found != NULL ? found + strlen(key) : "";
 }
 
-/* Its data is NULL if there is none. A tree may hold the modules of several releases. */
+/* Stripping and signing leave this as it was. */
+static uint64_t hash_of_code(struct bytes module)
+{
+    Elf64_Ehdr header = {.e_shnum = 0};
+    uint64_t hash = 0;
+
+    memcpy(&header, module.data, MIN(sizeof(header), module.size));
+    if (!range_fits(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), module.size))
+        return 0;
+    for (size_t i = 0; i < header.e_shnum; i++) {
+        Elf64_Shdr section;
+
+        memcpy(&section, module.data + header.e_shoff + i * sizeof(section), sizeof(section));
+        bool is_code = (section.sh_flags & SHF_EXECINSTR) &&
+                       range_fits(section.sh_offset, section.sh_size, module.size);
+        for (size_t at = 0; is_code && at < section.sh_size; at++)
+            hash = hash * HASH_FACTOR + module.data[section.sh_offset + at];
+    }
+    return hash;
+}
+
+/*
+ * Its data is NULL if there is none. A tree may hold the modules of several releases. To choose
+ * between two builds of one release would be to audit either at random.
+ */
 static struct bytes read_module(const struct linux_files *files, const char *name)
 {
-    const char *other = NULL;
+    struct bytes found = {NULL, 0};
+    const char *first = NULL, *other = NULL;
 
     for (size_t i = 0; i < files->module_count; i++) {
         if (!starts_with_name(basename(files->modules[i]), name))
             continue;
         struct bytes module = read_decompressed(files->modules[i]);
         struct text magic = text_of(module_says(module, "vermagic="));
-        if (text_is(text_next_word(&magic), files->release))
-            return module;
-        other = files->modules[i];
+
+        if (!text_is(text_next_word(&magic), files->release)) {
+            other = files->modules[i];
+        } else if (first == NULL) {
+            first = files->modules[i];
+            found = module;
+            continue;
+        } else if (hash_of_code(module) != hash_of_code(found)) {
+            fail(STATUS_BAD_CALL,
+                 "two copies of the module %s differ in their code, %s and %s: keep the one to "
+                 "audit",
+                 name, first, files->modules[i]);
+        }
         free(module.data);
     }
-    if (other != NULL)
+    if (first == NULL && other != NULL)
         fail(STATUS_BAD_CALL, "%s is no module of Linux %s", other, files->release);
-    return (struct bytes){NULL, 0};
+    return found;
 }
 
 struct loading {

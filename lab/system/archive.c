@@ -4,6 +4,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,6 +62,7 @@ static struct bytes pick_from(struct archive *archive, const char *path, const c
                               bool (*wanted)(const char *name))
 {
     struct archive_entry *entry = NULL;
+    static unsigned count;
 
     for (int result; (result = archive_read_next_header(archive, &entry)) != ARCHIVE_EOF;) {
         if (result < ARCHIVE_WARN)
@@ -73,7 +75,11 @@ static struct bytes pick_from(struct archive *archive, const char *path, const c
         if (archive_entry_filetype(entry) != AE_IFREG || !wanted(name))
             continue;
         struct bytes file = read_entry(archive, path);
-        struct path copy = path_of("%s/%s", folder, name);
+        struct path own = path_of("%s/%u", folder, ++count);
+        struct path copy = path_of("%s/%s", own.text, name);
+        for (char *c = copy.text + strlen(own.text); *c != '\0'; c++)
+            *c = isprint((unsigned char)*c) ? *c : '?';
+        make_folder(own.text);
         write_file(copy.text, file.data, file.size);
         free(file.data);
     }

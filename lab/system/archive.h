@@ -8,8 +8,9 @@
 struct bytes read_decompressed(const char *path);
 
 /*
- * Copies the files that `wanted` names into `folder`, under their last name alone. In a Debian
- * package it goes into the data. False if the file is no archive; a damaged one ends the program.
+ * Copies the files that `wanted` names into `folder`, each under its last name in a sub-folder of
+ * its own. In a Debian package it goes into the data. False if the file is no archive; a damaged
+ * one ends the program.
  */
 bool archive_pick(const char *path, const char *folder, bool (*wanted)(const char *name));
 

@@ -23,23 +23,20 @@ static void print_observed(const struct trial *trial)
 
 static void print_modelled(const struct report *report)
 {
-    const struct cpu_profile *last = NULL;
-
     printf("\nModelled from those runs, %lu rounds a cell:\n%-*s",
            report->cell_count > 0 ? report->cells[0].result.rounds : 0, NAME_WIDTH, "CPU");
     for (size_t i = 0;
          i < report->cell_count && report->cells[i].profile == report->cells[0].profile; i++)
         printf("%-*s", CELL_WIDTH, trainings[report->cells[i].training].name);
     for (size_t i = 0; i < report->cell_count; i++) {
-        if (report->cells[i].profile != last)
+        if (i == 0 || report->cells[i].profile != report->cells[i - 1].profile)
             printf("\n%-*s", NAME_WIDTH, report->cells[i].profile->name);
-        last = report->cells[i].profile;
         report_print_cell(&report->cells[i]);
     }
     putchar('\n');
     report_print_legend(report);
-    for (const struct report_cell *cell = report->cells; cell < report->cells + report->cell_count;
-         cell++) {
+    for (size_t i = 0; i < report->cell_count; i++) {
+        const struct report_cell *cell = &report->cells[i];
         uint64_t own = report->scenarios[cell->scenario].check.clear_branches.max;
 
         if (trainings[cell->training].needs_depth &&

@@ -75,6 +75,25 @@ refused_after_boot() {
     refused 2 'the module kvm-amd needs kvm,' --kernel tree
 }
 
+@test "two builds of one module are not chosen between, in a tree or in an archive" {
+    local at
+    install_tree tree
+    mkdir tree/old
+    cp "$DEBIAN/kvm.ko" tree/old
+    at=$(objdump -h tree/old/kvm.ko | awk '$2 == ".text" { print $6 }')
+    printf other | dd of=tree/old/kvm.ko bs=1 seek=$((0x$at)) conv=notrunc status=none
+    tar cf tree.tar tree
+    refused 2 'two copies of the module kvm differ in their code' --kernel tree
+    refused 2 'two copies of the module kvm differ in their code' --kernel tree.tar
+}
+
+@test "an image takes the modules beside it before those that are installed" {
+    install_tree tree
+    mkdir tree/mine
+    cp "$DEBIAN/vmlinuz" "$DEBIAN/kvm-amd.ko" tree/mine
+    refused 2 'the module kvm-amd needs kvm,' --kernel tree/mine/vmlinuz
+}
+
 @test "a call that makes no sense" {
     refused 2 'and not on "qemu-arm"' --engine qemu-arm
     refused 2 'cortex-a76 is no x86 CPU' --profile cortex-a76

@@ -29,7 +29,7 @@ setup() {
 
 @test "every way is taken, and the trips are those that the checker counts" {
     assert_json stock.out '[.audit.runs[].name] |
-        contains(["port", "mmio", "hlt", "signal", "batch", "switch", "target", "history"])'
+        contains(["port", "mmio", "hlt", "signal", "batch", "switch", "preempt", "target", "history"])'
     assert_json stock.out '[.audit.runs[].count] == [.checks[].flushes] and
         (.audit.runs | all(.count >= 4 and .instructions.min > .taken_branches.min))'
     assert_json stock.out '(.audit.runs[] | select(.name == "batch")) as $run |
@@ -39,6 +39,11 @@ setup() {
 @test "the flush is found in a function of the kernel's" {
     assert_json stock.out '.audit | ([.flushes[].trips] | add) >= .trips.count and
         (.flushes[0] | .flush == "ibpb" and (.function | test("exit_to_user|ibpb")))'
+}
+
+@test "user space is reached by an interrupt's return too, and a new VM's first trip is traced" {
+    assert_json stock.out '.audit.flushes | any((.caller | test("irqentry_exit")) and .trips >= 4)'
+    assert_json stock.out '.checks[.audit.runs[] | select(.name == "hlt").scenario - 1] | .vm_exits > .flushes'
 }
 
 @test "target training is blocked on zen4, as it is under Airlock" {

@@ -256,11 +256,18 @@ TEST(a_clear_is_judged_against_the_profile)
 TEST(a_clear_must_nest_as_well_as_branch)
 {
     boot(CLEAR_STATUS, "icelake");
-    trip_with_clear(2, 50);
+    trip_with_clear(2, 16);
     assert_contains(check_objection(check), "made 3 calls and 3 returns");
 
     boot(CLEAR_STATUS, "icelake");
     trip_with_clear(1, 100);
+    assert_contains(check_objection(check), "did not run");
+}
+
+TEST(a_nest_around_a_flat_loop_is_no_clear)
+{
+    boot(CLEAR_STATUS, "icelake");
+    trip_with_clear(6, 17);
     assert_contains(check_objection(check), "did not run");
 }
 

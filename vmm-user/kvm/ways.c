@@ -3,6 +3,7 @@
 #include "vmm-user/calls.h"
 #include "vmm-user/guest_memory.h"
 #include "vmm-user/kvm/machine.h"
+#include "vmm-user/kvm/preempted.h"
 #include "vmm-user/x86/cpu/flat_mode.h"
 
 #include <err.h>
@@ -82,6 +83,19 @@ static void start_other_process(void)
     _exit(EXIT_FAILURE);
 }
 
+static void start_preempted_process(void)
+{
+    catch_alarm();
+    preempted_start(flag);
+}
+
+static struct kvm_run *run_until_preempted(void)
+{
+    machine_kick(false);
+    preempted_take_turn();
+    return machine_run();
+}
+
 static const struct way {
     const char *name;
     const uint8_t *code;
@@ -95,6 +109,7 @@ static const struct way {
     {"signal", way_spin, KVM_EXIT_INTR, run_until_alarm, catch_alarm},
     {"batch", way_batch, KVM_EXIT_IO, machine_run, NULL},
     {"switch", way_doorbell, KVM_EXIT_HLT, machine_run, start_other_process},
+    {"preempt", way_spin, KVM_EXIT_INTR, run_until_preempted, start_preempted_process},
 };
 
 static void take_turn(const struct way *way)
@@ -122,7 +137,9 @@ void way_take(const char *name)
     if (way->prepare != NULL)
         way->prepare();
 
-    take_turn(way); /* its page faults would only lengthen the trace */
+    /* A new VM's first trip is long with page faults, so only one way has it traced. */
+    if (way->code != way_halt)
+        take_turn(way);
     machine_trace(true);
     for (unsigned i = 0; i < TURNS; i++)
         take_turn(way);
