@@ -47,11 +47,12 @@ void text_file_open(struct text_file *file, const char *path)
 struct bytes text_file_read(const char *path)
 {
     struct bytes saved = read_file(path, MAX_TEXT_SIZE);
-    char *text = must_zeros(WORDS_GROWTH * saved.size + 1, 1);
+    char *text = must_grow(NULL, WORDS_GROWTH * saved.size + 1);
     struct words words;
 
     words_open(&words, (struct config_source){saved.data, saved.size});
     size_t size = words_copy_rest(&words, text);
+    text[size] = '\0';
     free(saved.data);
     return (struct bytes){(uint8_t *)text, size};
 }
