@@ -59,7 +59,8 @@ struct comparison report_compare(const struct report *report)
         const struct report_cell *cell = modelled(report, profile, defence);
 
         run += row[defence].run.present;
-        if (cell == NULL || cell->result.doubt != DOUBT_NONE || row[defence].cause != CAUSE_NONE)
+        if (cell == NULL || cell->result.doubt != DOUBT_NONE ||
+            row[defence].verdict == VERDICT_INCONCLUSIVE)
             continue;
         if (cell->result.advantage.verdict == row[defence].verdict)
             same++;

@@ -19,6 +19,7 @@ static void replay(char *text, size_t size)
     fclose(file);
     free(report.scenarios);
     free(report.cells);
+    free(report.this_machine);
 }
 
 /*
