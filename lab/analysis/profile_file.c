@@ -216,8 +216,7 @@ static void describe_origin(struct description *description, char source[PROFILE
     snprintf(source, PROFILE_SOURCE_SIZE, OWN_SOURCE "%s%.40s%s%.20s",
              cpu != NULL ? ", for the CPU " : "", cpu != NULL ? cpu : "",
              microcode != NULL ? " with microcode " : "", microcode != NULL ? microcode : "");
-    for (char *c = source; *c != '\0'; c++)
-        *c = isprint((unsigned char)*c) ? *c : '?';
+    printable(source);
 }
 
 static void apply(struct description *description, struct profile_row *row)

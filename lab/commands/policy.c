@@ -4,6 +4,7 @@
 #include "lab/report/text.h"
 #include "lab/system/cpuid_dump.h"
 #include "lab/system/fail.h"
+#include "lab/system/text_file.h"
 #include "lab/system/this_cpu.h"
 #include "lib/measure/cpu_name.h"
 #include "lib/policy/cpu.h"
@@ -11,7 +12,6 @@
 #include "lib/speculation.h"
 #include "lib/x86.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -49,8 +49,7 @@ static void print_identity(const char *whose, const struct cpu_facts *facts, str
                              facts->leaf1_eax);
 
     /* A dump may hold anything. */
-    for (char *c = text; *c != '\0'; c++)
-        *c = isprint((unsigned char)*c) ? *c : '?';
+    printable(text);
     print_row("CPU:", text);
     free(text);
 }

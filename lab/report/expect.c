@@ -5,7 +5,6 @@
 #include "lab/system/text_file.h"
 #include "lib/measure/advantage.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,14 +14,6 @@ static const char *text_at(const json_t *object, const char *key, const char *fa
 {
     const char *text = json_string_value(json_object_get(object, key));
     return text != NULL ? text : fallback;
-}
-
-/* The file may hold anything, so only printable characters reach the terminal. */
-static char *printable(char *text)
-{
-    for (char *c = text; *c != '\0'; c++)
-        *c = isprint((unsigned char)*c) ? *c : '?';
-    return text;
 }
 
 /* Runs that are alike are told apart by their order. Frees `name`. */
@@ -161,6 +152,10 @@ static bool is_comparable(const char *name, const char *then, const char *now)
 
 int expect_compare(json_t *expected, json_t *report)
 {
+    if (expected == NULL) {
+        json_decref(report);
+        return STATUS_OK;
+    }
     json_t *verdicts = verdicts_of(report);
     size_t same = 0, changed = 0, found = 0;
     const char *name = NULL;
@@ -182,13 +177,11 @@ int expect_compare(json_t *expected, json_t *report)
         }
         free(then);
     }
-    if (expected != NULL)
-        tell("--expect: %zu verdicts are the same, %zu changed, and %zu are not in the file", same,
-             changed, json_object_size(verdicts) - found);
-    bool good = expected == NULL || (changed == 0 && same > 0);
+    tell("--expect: %zu verdicts are the same, %zu changed, and %zu are not in the file", same,
+         changed, json_object_size(verdicts) - found);
 
     json_decref(verdicts);
     json_decref(expected);
     json_decref(report);
-    return good ? STATUS_OK : STATUS_CHECK_FAILED;
+    return changed == 0 && same > 0 ? STATUS_OK : STATUS_CHECK_FAILED;
 }

@@ -1,10 +1,10 @@
 #include "lab/system/archive.h"
 
 #include "lab/system/fail.h"
+#include "lab/system/text_file.h"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,8 +77,7 @@ static struct bytes pick_from(struct archive *archive, const char *path, const c
         struct bytes file = read_entry(archive, path);
         struct path own = path_of("%s/%u", folder, ++count);
         struct path copy = path_of("%s/%s", own.text, name);
-        for (char *c = copy.text + strlen(own.text); *c != '\0'; c++)
-            *c = isprint((unsigned char)*c) ? *c : '?';
+        printable(copy.text + strlen(own.text));
         make_folder(own.text);
         write_file(copy.text, file.data, file.size);
         free(file.data);

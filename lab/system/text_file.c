@@ -10,6 +10,13 @@
 #define MAX_TEXT_SIZE (64 * MIB) /* a dump of several thousand CPUs, in UTF-16 */
 #define MESSAGE_SIZE  256
 
+char *printable(char *text)
+{
+    for (char *c = text; *c != '\0'; c++)
+        *c = isprint((unsigned char)*c) ? *c : '?';
+    return text;
+}
+
 void text_file_fail(const struct text_file *file, const char *pattern, ...)
 {
     char cause[MESSAGE_SIZE];
@@ -19,10 +26,7 @@ void text_file_fail(const struct text_file *file, const char *pattern, ...)
     vsnprintf(cause, sizeof(cause), pattern, arguments);
     va_end(arguments);
 
-    /* The file may hold anything, so only printable characters reach the terminal. */
-    for (char *c = cause; *c != '\0'; c++)
-        *c = isprint((unsigned char)*c) ? *c : '?';
-    fail(STATUS_BAD_CALL, "%s, line %u: %s", file->path, file->number, cause);
+    fail(STATUS_BAD_CALL, "%s, line %u: %s", file->path, file->number, printable(cause));
 }
 
 static void take_word(struct text_file *file)

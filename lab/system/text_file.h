@@ -29,6 +29,9 @@ bool text_file_next(struct text_file *file);
 /* A whole file in UTF-8, with no byte order mark, for another parser. The caller frees it. */
 struct bytes text_file_read(const char *path);
 
+/* A file may hold anything, so this puts ? for all that should not reach a terminal. In place. */
+char *printable(char *text);
+
 noreturn void text_file_fail(const struct text_file *file, const char *pattern, ...) PRINTF_LIKE(2);
 
 #endif
