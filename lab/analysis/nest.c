@@ -3,10 +3,6 @@
 /* Linux's sequence has five at most. Ordinary recursion does some work. */
 #define MAX_INSTRUCTIONS_PER_BRANCH 8
 
-/* A longer stretch between calls is a flat loop, which a CPU may not record. Linux's has 14 at
- * most. */
-#define MAX_BRANCHES_PER_CALL 32
-
 void clear_count(struct clear_run *run, enum branch_kind kind)
 {
     run->branches++;
@@ -40,7 +36,7 @@ static enum nest_step go_on(struct nest *nest, struct clear_run *run, const stru
         *nest = (struct nest){.site = 0};
         return NEST_LEFT;
     }
-    if (!could_belong(event) || run->flattest > MAX_BRANCHES_PER_CALL ||
+    if (!could_belong(event) || run->flattest > FLAT_LOOP_BRANCHES ||
         (is_call && (branch->from != nest->site || run->returns > 0))) {
         *run = (struct clear_run){.progress = CLEAR_NOT_ENTERED};
         *nest = (struct nest){.site = 0};

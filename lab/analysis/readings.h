@@ -6,13 +6,7 @@
 #define LAB_ANALYSIS_READINGS_H
 
 #include "lab/analysis/model.h"
-
-/*
- * A CPU may replay a loop without recording its branches. No source says from which length on, so
- * the limit is ours: a clear's inner loop may have over twice the 7 turns of Intel's long one.
- */
-#define FLAT_LOOP_TURNS    16
-#define FLAT_LOOP_BRANCHES (UINT64_C(2) * FLAT_LOOP_TURNS)
+#include "lab/analysis/nest.h"
 
 enum reading {
     READING_DEEPEST,
