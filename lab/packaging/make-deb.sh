@@ -41,7 +41,7 @@ Architecture: amd64
 Maintainer: ${DEBFULLNAME:-The Airlock authors} <${DEBEMAIL:-airlock@localhost}>
 Installed-Size: $(du -sk --apparent-size "$root/usr" | cut -f1)
 Depends: ${libraries#shlibs:Depends=}$(packages_of run)
-Suggests: gdb$arm_extras
+Suggests: gdb, nasm$arm_extras
 Section: education
 Priority: optional
 Description: small hypervisor that shows the VMSCAPE defences at work

@@ -132,6 +132,7 @@ demo_runs_from() {
     for package in libc6 libjansson4 bochs bochs-term ovmf mtools qemu-system-x86; do
         assert_line "$depends" " ?$package( .*)?"
     done
+    assert_contains "$(dpkg-deb --field "$DEB" Suggests)" nasm
     assert_equal "$(dpkg-deb --contents "$DEB" | awk '{ print $2 }' | sort -u)" root/root
     dpkg-deb --control "$DEB" control
     (cd "$PUBLIC/package" && md5sum --quiet --check "$OLDPWD/control/md5sums")
