@@ -85,6 +85,17 @@ enum vmm_call {
     /* For checking the way to ring 3; it needs `control`. arm64 has no NMI, so there it does
      * nothing. */
     VMM_CALL_NMIS = 19, /* (CPU, 1 or 0) raise an NMI there each time before a thread goes on */
+
+    /* x86, for a VMM that emulates a part of the processor. */
+    VMM_CALL_SERVE = 20,     /* (enum vmm_serves bits) what it takes on from now on */
+    VMM_CALL_FINISH = 21,    /* (RIP, RFLAGS, DR6's causes of a debug trap or 0) in place of SKIP */
+    VMM_CALL_NMI = 22,       /* deliver one, or VMM_ERROR_BUSY and later VMM_EXIT_WINDOW */
+    VMM_CALL_PAE_ENTRY = 23, /* (0 to 3, entry) load one of PAE paging's top entries */
+};
+
+enum vmm_serves {
+    VMM_SERVES_APIC = 1, /* as after VMM_CALL_SHOW_APIC */
+    VMM_SERVES_CPU = 2,  /* it is sent VMM_EXIT_REGISTER and VMM_EXIT_TASK_SWITCH */
 };
 
 /* A timer that has gone off is reported once: by VMM_EXIT_TIMER, or by VMM_CALL_WAIT. */
@@ -112,20 +123,37 @@ enum vmm_stop {
 };
 
 enum vmm_exit_kind {
-    VMM_EXIT_PORT = 1,        /* IN or OUT, already retired; the data is in gpr[X86_RAX] */
-    VMM_EXIT_PORT_STRING = 2, /* INS or OUTS, not retired: the VMM emulates it */
-    VMM_EXIT_MEMORY = 3,      /* an access outside guest RAM, not retired */
-    VMM_EXIT_HALT = 4,        /* HLT, already retired */
-    VMM_EXIT_COLLECTED = 5,   /* record.collected is full */
-    VMM_EXIT_TIMER = 6,       /* the thread's timer has gone off */
-    VMM_EXIT_WINDOW = 7,      /* the guest can now take the interrupt that was refused as busy */
-    VMM_EXIT_MMIO = 8,        /* arm64: a plain load or store outside guest RAM, already retired */
+    VMM_EXIT_PORT = 1,         /* IN or OUT, already retired; the data is in gpr[X86_RAX] */
+    VMM_EXIT_PORT_STRING = 2,  /* INS or OUTS, not retired: the VMM emulates it */
+    VMM_EXIT_MEMORY = 3,       /* an access outside guest RAM, not retired */
+    VMM_EXIT_HALT = 4,         /* HLT, already retired */
+    VMM_EXIT_COLLECTED = 5,    /* record.collected is full */
+    VMM_EXIT_TIMER = 6,        /* the thread's timer has gone off */
+    VMM_EXIT_WINDOW = 7,       /* the guest can now take the interrupt that was refused as busy */
+    VMM_EXIT_MMIO = 8,         /* arm64: a plain load or store outside guest RAM, already retired */
+    VMM_EXIT_REGISTER = 9,     /* an access to an MSR or a control register, not retired */
+    VMM_EXIT_TASK_SWITCH = 10, /* VMX: nothing of it has happened yet */
 };
 
 enum vmm_access {
     VMM_ACCESS_WRITE = 0,
     VMM_ACCESS_READ = 1,
     VMM_ACCESS_FETCH = 2,
+};
+
+enum x86_switch_cause {
+    X86_SWITCH_CALL,
+    X86_SWITCH_IRET,
+    X86_SWITCH_JUMP,
+    X86_SWITCH_GATE, /* of the IDT */
+};
+
+struct x86_task_switch {
+    uint16_t selector;   /* of the new task */
+    uint8_t cause;       /* enum x86_switch_cause */
+    uint8_t length;      /* of the instruction, if it was one */
+    uint32_t event;      /* what came through the gate, as VMX's "IDT-vectoring information" */
+    uint32_t error_code; /* if the event has one */
 };
 
 struct vmm_exit {
@@ -140,7 +168,11 @@ struct vmm_exit {
     uint8_t data;
     uint8_t sign_extends_to; /* bytes: 4 or 8, or 0 if the load extends with zeros */
     uint8_t unused[6];
-    uint64_t reserved[4];
+
+    union {
+        struct x86_task_switch task;
+        uint64_t reserved[4];
+    };
 };
 
 /* Registers and segments are numbered as instructions encode them. */
@@ -187,6 +219,12 @@ struct x86_state {
     struct x86_table gdt, idt;
 };
 
+/* DR0 to DR3, and DR7. VMM_CALL_GET_STATE reports them, and only the guest sets them. */
+struct x86_breakpoints {
+    uint64_t address[4];
+    uint64_t control;
+};
+
 /* On arm64, guest RAM starts here and not at 0, as on QEMU's machine "virt". */
 #define ARM64_GUEST_RAM 0x40000000
 
@@ -214,7 +252,10 @@ struct vmm_record {
     struct vmm_exit exit;
     char text[VMM_TEXT_SIZE]; /* ends with a NUL */
     union {
-        struct x86_state x86;
+        struct {
+            struct x86_state x86;
+            struct x86_breakpoints breakpoints;
+        };
         struct arm64_state arm64;
         uint64_t reserved[128];
     } state;

@@ -4,7 +4,7 @@ HV_SOURCES := $(filter-out hv/x86/offsets.c,$(sort $(wildcard $(HV_FOLDERS:=/*.c
 HV_OBJECTS := $(call objects,hv,$(HV_SOURCES))
 
 PRODUCTS += $(BUILD)/hv.elf
-UNIT_SOURCES += hv/x86/vmx/controls.c hv/x86/svm/exit.c hv/x86/svm/vmcb.c
+UNIT_SOURCES += hv/x86/vmx/controls.c $(wildcard hv/x86/svm/*.c)
 TIDY_hv += $(filter %.c,$(HV_SOURCES)) hv/x86/offsets.c
 
 # For size.sh: every file that the hypervisor is compiled from.

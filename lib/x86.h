@@ -16,6 +16,10 @@
 #define CR0_CD BIT(30)
 #define CR0_PG BIT(31)
 
+#define CR0_DEFINED                                                                                \
+    (CR0_PE | CR0_MP | CR0_EM | CR0_TS | CR0_ET | CR0_NE | CR0_WP | CR0_AM | CR0_NW | CR0_CD |     \
+     CR0_PG)
+
 #define CR4_VME        BIT(0)
 #define CR4_PVI        BIT(1)
 #define CR4_TSD        BIT(2)
@@ -68,12 +72,22 @@
 #define EFER_SVME     BIT(12)
 #define EFER_AUTOIBRS BIT(21)
 
+#define RFLAGS_CF     BIT(0)
 #define RFLAGS_ALWAYS BIT(1)
+#define RFLAGS_ZF     BIT(6)
 #define RFLAGS_TF     BIT(8)
 #define RFLAGS_IF     BIT(9)
 #define RFLAGS_DF     BIT(10)
+#define RFLAGS_NT     BIT(14)
+#define RFLAGS_RF     BIT(16)
 #define RFLAGS_VM     BIT(17)
 #define RFLAGS_AC     BIT(18)
+
+#define DR6_BREAKPOINTS    UINT64_C(0xf)
+#define DR6_GENERAL_DETECT BIT(13)
+#define DR6_SINGLE_STEP    BIT(14)
+#define DR6_TASK_SWITCH    BIT(15)
+#define DR7_ENABLES        UINT64_C(0xff)
 
 #define PTE_PRESENT     BIT(0)
 #define PTE_WRITABLE    BIT(1)
@@ -105,6 +119,8 @@ enum x86_vector {
     VECTOR_DE = 0,
     VECTOR_DB = 1,
     VECTOR_NMI = 2,
+    VECTOR_BP = 3,
+    VECTOR_OF = 4,
     VECTOR_UD = 6,
     VECTOR_NM = 7,
     VECTOR_DF = 8,
@@ -121,6 +137,14 @@ enum x86_vector {
 #define VECTORS_WITH_ERROR_CODE                                                                    \
     (BIT(VECTOR_DF) | BIT(VECTOR_TS) | BIT(VECTOR_NP) | BIT(VECTOR_SS) | BIT(VECTOR_GP) |          \
      BIT(VECTOR_PF) | BIT(VECTOR_AC))
+
+/* Both vendors describe an event for a guest in the same 32 bits. The lowest 8 are its vector. */
+#define EVENT_TYPE           (7U << 8)
+#define EVENT_INTERRUPT      (0U << 8)
+#define EVENT_NMI            (2U << 8)
+#define EVENT_EXCEPTION      (3U << 8) /* the higher types come from INT and its like */
+#define EVENT_HAS_ERROR_CODE (1U << 11)
+#define EVENT_VALID          (1U << 31)
 
 #define LONGEST_INSTRUCTION 15
 

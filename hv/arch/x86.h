@@ -27,8 +27,10 @@ struct live_registers {
 /* The guest's processor. */
 struct vcpu {
     struct vmm_record *record; /* holds the general registers whenever the guest is not running */
-    bool guarded;  /* entry and exit have an RSB step or a change of SPEC_CTRL to make */
-    bool has_apic; /* the VMM emulates one */
+    bool guarded;     /* entry and exit have an RSB step or a change of SPEC_CTRL to make */
+    uint8_t serves;   /* what the VMM emulates: enum vmm_serves */
+    bool window_owed; /* to the VMM, whose last event was refused */
+    uint32_t put_off; /* an event that was accepted, and then had to let an exception go first */
     uint32_t collected_port;
     uint32_t spec_ctrl;     /* while the guest runs */
     uint32_t own_spec_ctrl; /* what the guest wrote, and reads back */
@@ -41,7 +43,11 @@ struct vcpu {
     struct {
         struct vmcb *vmcb;
         uint64_t vmcb_physical;
-        uint64_t host_state; /* physical: what VMLOAD restores after an exit */
+        uint64_t host_state;              /* physical: what VMLOAD restores after an exit */
+        uint64_t cr4_hidden, efer_hidden; /* bits that the VMCB has otherwise than the guest */
+        bool in_nmi, nmi_waits;
+        bool stepping_iret, guest_steps_too;
+        uint64_t dr6_before_iret;
     } svm;
     struct live_registers live;
 };

@@ -4,9 +4,6 @@
 #define MSRS_PER_RANGE 0x2000
 #define FIRST_HIGH_MSR 0xc0000000
 
-#define EVENT_EXCEPTION      (3U << 8)
-#define EVENT_HAS_ERROR_CODE (1U << 11)
-
 bool use_svm;
 struct guest_features guest_features;
 
@@ -35,6 +32,21 @@ uint32_t exception_event(uint8_t vector, uint64_t cr0)
 {
     bool has_code = (VECTORS_WITH_ERROR_CODE & BIT(vector)) && (cr0 & CR0_PE);
     return EVENT_VALID | EVENT_EXCEPTION | (has_code ? EVENT_HAS_ERROR_CODE : 0) | vector;
+}
+
+/* The host uses no breakpoints, so the real address registers are the guest's. */
+struct x86_breakpoints guest_breakpoints(uint64_t dr7)
+{
+    return (struct x86_breakpoints){
+        {READ_REGISTER(dr0), READ_REGISTER(dr1), READ_REGISTER(dr2), READ_REGISTER(dr3)}, dr7};
+}
+
+OUT_OF_LINE uint64_t port_breakpoints(const struct vcpu *vcpu, uint64_t cr4, uint64_t dr7)
+{
+    const struct x86_breakpoints breakpoints = guest_breakpoints(dr7);
+    const struct vmm_exit *exit = &vcpu->record->exit;
+
+    return cr4 & CR4_DE ? breakpoints_hit(&breakpoints, WATCH_PORTS, exit->port, exit->size) : 0;
 }
 
 void vcpu_require_no_event(uint64_t event, uint64_t address)

@@ -7,11 +7,14 @@
 
 #include "hv/guest.h"
 #include "hv/x86/host.h"
+#include "lib/speculation.h"
+#include "lib/x86_state.h"
 
 enum exit_kind {
     EXIT_TO_VMM,    /* record->exit is filled in */
     EXIT_PORT,      /* the same, for a plain IN or OUT */
     EXIT_INTERRUPT, /* one of the host's may be pending */
+    EXIT_WINDOW,    /* the guest can take an event that it could not before */
     EXIT_CPUID,     /* already retired, since it cannot fail */
     EXIT_RDMSR,
     EXIT_WRMSR,
@@ -52,15 +55,33 @@ BOTH_HAVE(enum exit_kind, run, struct vcpu *vcpu);
 BOTH_HAVE(void, retire, struct vcpu *vcpu);
 BOTH_HAVE(void, skip, struct vcpu *vcpu, uint64_t length);
 
+/* Leaves the instruction for `rip`, with those flags. That ends the shadow of STI or MOV SS. */
+BOTH_HAVE(void, go_on, struct vcpu *vcpu, uint64_t rip, uint64_t rflags);
+
+/* Adds causes, as DR6 has them, to the debug trap that follows the instruction. 0 adds none. */
+BOTH_HAVE(void, trap, struct vcpu *vcpu, uint64_t causes);
+
 /* `address` becomes CR2 if the exception is a page fault. */
 BOTH_HAVE(void, raise, struct vcpu *vcpu, uint8_t vector, uint32_t error_code, uint64_t address);
 
-/* False if the guest cannot take it now: it then exits with VMM_EXIT_WINDOW as soon as it can. */
-BOTH_HAVE(bool, interrupt, struct vcpu *vcpu, uint8_t vector);
+/* An interrupt or an NMI. False if the guest cannot take it now: EXIT_WINDOW follows when it can.
+ */
+BOTH_HAVE(bool, offer, struct vcpu *vcpu, uint32_t event);
+
+/* Takes back the one that was accepted since the guest last ran. 0 if there is none. */
+BOTH_HAVE(uint32_t, withdraw, struct vcpu *vcpu);
+
+/* For VMM_CALL_SERVE. */
+BOTH_HAVE(void, serve, struct vcpu *vcpu, uint8_t serves);
 
 BOTH_HAVE(void, get_state, const struct vcpu *vcpu, struct x86_state *state);
 BOTH_HAVE(void, set_state, struct vcpu *vcpu, const struct x86_state *state);
 BOTH_HAVE(uint64_t, cr4, const struct vcpu *vcpu);
+BOTH_HAVE(uint64_t, dr7, const struct vcpu *vcpu);
+
+/* Under SVM the processor reads these from memory. */
+#define PAE_TOP_ENTRIES 4
+void vmx_load_pae_entry(uint64_t index, uint64_t entry);
 
 /* Hands vcpu->pat and vcpu->tsc_offset to the hardware. */
 BOTH_HAVE(void, load_msrs, struct vcpu *vcpu);
@@ -95,6 +116,20 @@ extern struct guest_features {
     bool has_tsc_aux;
 } guest_features;
 
+static inline bool guest_cr4_may_be(const struct x86_state *state, uint64_t value)
+{
+    return !(value & ~guest_features.cr4) && cr4_may_be(state, value);
+}
+
+/* What a MOV from that general register to a control register writes. */
+static inline uint64_t written_to_cr(const struct vcpu *vcpu, const struct x86_state *state,
+                                     uint64_t operand)
+{
+    uint64_t value =
+        hide_from_compiler(operand == X86_RSP ? state->rsp : vcpu->record->gpr[operand]);
+    return in_64_bit_mode(state) ? value : (uint32_t)value;
+}
+
 /* The MSRs that cause no exit, in turn: returns false past the last. */
 bool guest_msr_owned(size_t index, uint32_t *msr);
 
@@ -108,9 +143,51 @@ size_t guest_msr_place(uint32_t msr);
  */
 #define INTERCEPTED_EXCEPTIONS (BIT(VECTOR_DB) | BIT(VECTOR_AC) | BIT(VECTOR_MC))
 
-/* Both vendors describe an event to inject in the same 32 bits. */
-#define EVENT_VALID (1U << 31) /* with a vector and no more, it is an interrupt */
 uint32_t exception_event(uint8_t vector, uint64_t cr0);
+
+static inline bool is_interrupt_or_nmi(uint64_t event)
+{
+    return (event & EVENT_VALID) && (event & EVENT_TYPE) <= EVENT_NMI;
+}
+
+/* A fault pushes RF, so that its instruction can run again without a second code breakpoint. */
+static inline uint64_t flags_for_exception(uint8_t vector)
+{
+    return vector == VECTOR_DB || vector == VECTOR_BP || vector == VECTOR_OF ? 0 : RFLAGS_RF;
+}
+
+struct x86_breakpoints guest_breakpoints(uint64_t dr7);
+
+/* The port breakpoints that the access in the record hits. */
+uint64_t port_breakpoints(const struct vcpu *vcpu, uint64_t cr4, uint64_t dr7);
+
+/* A backend looks it up by the exit's bits, which takes fewer instructions than working it out. */
+struct port_shape {
+    uint8_t access, size;
+};
+
+static inline void describe_port(struct vmm_exit *exit, uint64_t port, struct port_shape shape)
+{
+    exit->port = (uint16_t)port;
+    exit->access = shape.access;
+    exit->size = shape.size;
+}
+
+static inline enum exit_kind exit_to_vmm(struct vcpu *vcpu, enum vmm_exit_kind kind)
+{
+    vcpu->record->exit.kind = kind;
+    return EXIT_TO_VMM;
+}
+
+/* Ring 0 keeps the MSRs that reach the hardware. The others are the VMM's, if it wants them. */
+static inline enum exit_kind msr_exit(struct vcpu *vcpu, enum exit_kind kind)
+{
+    uint32_t msr = (uint32_t)vcpu->record->gpr[X86_RCX];
+    bool kept = msr == MSR_TSC || msr == MSR_EFER || msr == MSR_PAT || msr == MSR_SPEC_CTRL ||
+                msr == MSR_PRED_CMD;
+
+    return kept || !(vcpu->serves & VMM_SERVES_CPU) ? kind : exit_to_vmm(vcpu, VMM_EXIT_REGISTER);
+}
 
 /* Stops the guest if it left its RAM while that event was delivered: no instruction is to blame. */
 void vcpu_require_no_event(uint64_t event, uint64_t address);

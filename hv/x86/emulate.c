@@ -165,9 +165,9 @@ static OUT_OF_LINE struct cpuid work_out(const struct vcpu *vcpu)
     if (leaf == LEAF_FEATURES) {
         result = basic[leaf].value;
         result.ecx |= BACKEND(cr4, vcpu) & CR4_OSXSAVE ? CPUID_1_ECX_OSXSAVE : 0;
-        result.edx |= vcpu->has_apic ? LOCAL_APIC : 0;
+        result.edx |= vcpu->serves & VMM_SERVES_APIC ? LOCAL_APIC : 0;
     } else if (leaf == LEAF_POWER) {
-        result.eax = vcpu->has_apic ? APIC_TIMER_NEVER_STOPS : 0;
+        result.eax = vcpu->serves & VMM_SERVES_APIC ? APIC_TIMER_NEVER_STOPS : 0;
     } else if (leaf == LEAF_CACHES) {
         result = cpuid(leaf, subleaf);
         result.eax &= CACHE_SHAPE;
@@ -207,7 +207,7 @@ void guest_cpuid(struct vcpu *vcpu)
 #define PAT_ENTRIES     8
 #define PAT_VALID_TYPES (BIT(0) | BIT(1) | BIT(4) | BIT(5) | BIT(6) | BIT(7))
 
-/* Small kernels read these without asking CPUID first. Writes are ignored. */
+/* For a VMM that serves none: small kernels read these unasked. Writes are ignored. */
 static const struct {
     uint32_t msr;
     uint32_t value;
@@ -309,7 +309,7 @@ OUT_OF_LINE bool guest_rdmsr(struct vcpu *vcpu)
         value = vcpu->own_spec_ctrl;
     else if (!read_fixed(msr, &value))
         return false;
-    if (msr == MSR_APIC_BASE && vcpu->has_apic)
+    if (msr == MSR_APIC_BASE && (vcpu->serves & VMM_SERVES_APIC))
         value |= APIC_BASE_ENABLED;
     gpr[X86_RAX] = (uint32_t)value;
     gpr[X86_RDX] = value >> 32;
@@ -347,9 +347,9 @@ OUT_OF_LINE bool guest_xsetbv(struct vcpu *vcpu)
     struct x86_state state;
 
     BACKEND(get_state, vcpu, &state);
-    bool in_ring0 = (state.segment[X86_SS].attributes >> SEGMENT_DPL_SHIFT) % 4 == 0;
-    if (!in_ring0 || (uint32_t)gpr[X86_RCX] != 0 || (value & ~guest_features.xcr0) ||
-        !(value & XCR0_X87) || ((value & XCR0_AVX) && !(value & XCR0_SSE)))
+    if (privilege_level(&state) != 0 || (uint32_t)gpr[X86_RCX] != 0 ||
+        (value & ~guest_features.xcr0) || !(value & XCR0_X87) ||
+        ((value & XCR0_AVX) && !(value & XCR0_SSE)))
         return false;
     set_xcr0(value);
     return true;

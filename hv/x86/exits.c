@@ -27,9 +27,24 @@ static bool collect(struct vcpu *vcpu)
     return count < VMM_COLLECT_CAPACITY;
 }
 
+/* An event that was put off goes in first. Returns whether the VMM waits for this window too. */
+static OUT_OF_LINE bool pass_window_on(struct vcpu *vcpu)
+{
+    bool owed = vcpu->put_off == 0 || vcpu->window_owed;
+
+    if (vcpu->put_off != 0 && BACKEND(offer, vcpu, vcpu->put_off))
+        vcpu->put_off = 0;
+    vcpu->record->exit.kind = VMM_EXIT_WINDOW;
+    return owed;
+}
+
 enum exit_outcome vcpu_run(struct vcpu *vcpu)
 {
     switch (BACKEND(run, vcpu)) {
+    case EXIT_WINDOW:
+        if (!pass_window_on(vcpu))
+            return OUTCOME_INTERRUPTED; /* a window outranks the host's interrupts */
+        __attribute__((fallthrough));
     case EXIT_TO_VMM:
         return OUTCOME_FOR_VMM;
     case EXIT_PORT:

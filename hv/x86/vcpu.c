@@ -1,10 +1,6 @@
 /* The guest's processor: what changes with the running thread, and what the VMM may set. */
 #include "hv/x86/emulate.h"
 
-#define CR0_DEFINED                                                                                \
-    (CR0_PE | CR0_MP | CR0_EM | CR0_TS | CR0_ET | CR0_NE | CR0_WP | CR0_AM | CR0_NW | CR0_CD |     \
-     CR0_PG)
-
 #define MXCSR_AT_RESET     0x1f80
 #define CALLEE_SAVED_COUNT 6
 
@@ -60,9 +56,11 @@ static void guest_fpu_save(struct guest_fpu *fpu)
     fpu->pkru = exchange_protection_keys(0);
 }
 
+/* AMD's CPUs before Zen restore no x87 pointers, so an instruction overwrites the last guest's. */
 static void guest_fpu_load(const struct guest_fpu *fpu)
 {
     open_fpu();
+    __asm__ volatile("fninit; fildl %0" : : "m"(fpu->mxcsr));
     __asm__ volatile("xrstor64 %0" : : "m"(*fpu), "a"(UINT32_MAX), "d"(UINT32_MAX));
     close_fpu(fpu->xcr0);
     exchange_protection_keys(fpu->pkru);
@@ -170,30 +168,69 @@ static int64_t set_state(struct vcpu *vcpu)
     return VMM_OK;
 }
 
+static int64_t offer(struct vcpu *vcpu, uint32_t event)
+{
+    vcpu->window_owed = vcpu->put_off != 0 || !BACKEND(offer, vcpu, EVENT_VALID | event);
+    return vcpu->window_owed ? VMM_ERROR_BUSY : VMM_OK;
+}
+
+/* An instruction's own exception or trap comes before any event that was accepted meanwhile. */
+static int64_t end_instruction(struct vcpu *vcpu, uint64_t call, uint64_t first, uint64_t second,
+                               uint64_t third)
+{
+    uint32_t accepted = BACKEND(withdraw, vcpu);
+
+    if (call == VMM_CALL_SKIP) {
+        BACKEND(skip, vcpu, first);
+    } else if (call == VMM_CALL_FINISH) {
+        BACKEND(go_on, vcpu, first, second);
+        BACKEND(trap, vcpu, third);
+    } else {
+        BACKEND(raise, vcpu, (uint8_t)first, (uint32_t)second, third);
+    }
+    if (accepted != 0 && !BACKEND(offer, vcpu, accepted))
+        vcpu->put_off = accepted;
+    return VMM_OK;
+}
+
 int64_t vcpu_call(struct vcpu *vcpu, uint64_t call, uint64_t first, uint64_t second, uint64_t third)
 {
     switch (call) {
     case VMM_CALL_GET_STATE:
         BACKEND(get_state, vcpu, &vcpu->record->state.x86);
+        vcpu->record->state.breakpoints = guest_breakpoints(BACKEND(dr7, vcpu));
         return VMM_OK;
     case VMM_CALL_SET_STATE:
         return set_state(vcpu);
     case VMM_CALL_SKIP:
         if (first == 0 || first > LONGEST_INSTRUCTION)
             return VMM_ERROR_INVALID;
-        BACKEND(skip, vcpu, first);
-        return VMM_OK;
+        return end_instruction(vcpu, call, first, second, third);
+    case VMM_CALL_FINISH:
+        if (third & ~(DR6_BREAKPOINTS | DR6_SINGLE_STEP | DR6_TASK_SWITCH))
+            return VMM_ERROR_INVALID;
+        return end_instruction(vcpu, call, first, second, third);
     case VMM_CALL_EXCEPTION:
         if (first >= VECTOR_EXCEPTION_COUNT || first == VECTOR_NMI || second > UINT16_MAX)
             return VMM_ERROR_INVALID;
-        BACKEND(raise, vcpu, (uint8_t)first, (uint32_t)second, third);
-        return VMM_OK;
+        return end_instruction(vcpu, call, first, second, third);
     case VMM_CALL_INTERRUPT:
-        if (first > UINT8_MAX)
-            return VMM_ERROR_INVALID;
-        return BACKEND(interrupt, vcpu, (uint8_t)first) ? VMM_OK : VMM_ERROR_BUSY;
+        return first > UINT8_MAX ? VMM_ERROR_INVALID : offer(vcpu, (uint32_t)first);
+    case VMM_CALL_NMI:
+        return offer(vcpu, EVENT_NMI | VECTOR_NMI);
     case VMM_CALL_SHOW_APIC:
-        vcpu->has_apic = true;
+        vcpu->serves |= VMM_SERVES_APIC;
+        return VMM_OK;
+    case VMM_CALL_SERVE:
+        if (first > (VMM_SERVES_APIC | VMM_SERVES_CPU))
+            return VMM_ERROR_INVALID;
+        BACKEND(serve, vcpu, (uint8_t)first);
+        return VMM_OK;
+    case VMM_CALL_PAE_ENTRY:
+        if (first >= PAE_TOP_ENTRIES)
+            return VMM_ERROR_INVALID;
+        if (!use_svm)
+            vmx_load_pae_entry(first, second);
         return VMM_OK;
     case VMM_CALL_COLLECT:
         if (first > VMM_COLLECT_NONE)

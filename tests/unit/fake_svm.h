@@ -9,13 +9,14 @@
 
 #include <stdio.h>
 
-#define RIP 0x7000
+#define RIP           0x7000
+#define FAKE_PORT_HIT 0x4
 
 struct guest_features guest_features;
 
 static struct vmcb vmcb;
 static struct vmm_record record;
-static struct vcpu guest = {.record = &record, .svm.vmcb = &vmcb};
+static struct vcpu guest;
 
 static struct {
     struct vmcb at_entry;
@@ -37,6 +38,13 @@ uint32_t exception_event(uint8_t vector, uint64_t cr0)
 {
     (void)cr0;
     return EVENT_VALID | vector;
+}
+
+uint64_t port_breakpoints(const struct vcpu *vcpu, uint64_t cr4, uint64_t dr7)
+{
+    assert_int_equal(cr4, svm_cr4(vcpu));
+    assert_int_equal(dr7, vmcb.dr7);
+    return FAKE_PORT_HIT;
 }
 
 static noreturn void end(void)
@@ -111,6 +119,7 @@ static inline void fake_reset(void)
     memset(&fake, 0, sizeof(fake));
     memset(&record, 0, sizeof(record));
     vmcb = (struct vmcb){.rip = RIP, .rflags = RFLAGS_ALWAYS, .cr0 = CR0_PE, .efer = EFER_SVME};
+    guest = (struct vcpu){.record = &record, .svm.vmcb = &vmcb};
     svm_saves_next_rip = false;
     guest_features.cr4 = CR4_PAE | CR4_PGE | CR4_PCIDE;
 }

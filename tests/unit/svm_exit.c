@@ -1,8 +1,7 @@
 /* What the SVM backend makes of each exit. Codes and bits are written as the AMD APM has them. */
 #include "tests/unit/fake_svm.h"
 
-#define DR6_SINGLE_STEP 0x4000
-#define PREFIXED_END    (RIP + 9)
+#define PREFIXED_END (RIP + 9)
 
 /* Runs one exit, and retires its instruction where the run loop would. */
 static uint64_t rip_after(int32_t code, enum exit_kind kind)
@@ -73,7 +72,7 @@ TEST(a_single_step_traps_after_the_instruction)
         exit_with(codes[i], 0x10, RIP + 1);
         assert_true(vmcb.rip > RIP);
         assert_int_equal(vmcb.event, EVENT_VALID | VECTOR_DB);
-        assert_int_equal(vmcb.dr6, DR6_SINGLE_STEP | 1);
+        assert_int_equal(vmcb.dr6, 0x4000);
     }
 }
 
@@ -160,7 +159,8 @@ TEST(an_event_that_a_host_interrupt_cut_short_is_delivered_again)
 
 TEST(instructions_that_the_guest_lacks_fault_where_they_are)
 {
-    static const int32_t codes[] = {0x7a, 0x80, 0x81, 0x82, 0x83, 0x84, 0x85, 0x86, 0x8a, 0x8b};
+    static const int32_t codes[] = {0x7a, 0x80, 0x81, 0x82, 0x83, 0x84,
+                                    0x85, 0x86, 0x8a, 0x8b, 0x8e};
 
     fake_reset();
     for (size_t i = 0; i < COUNT_OF(codes); i++)
@@ -188,4 +188,105 @@ TEST(a_debug_trap_or_alignment_fault_is_handed_back_after_the_hosts_interrupts)
         assert_int_equal(vmcb.event, EVENT_VALID | vectors[i]);
         assert_int_equal(vmcb.rip, RIP);
     }
+}
+
+TEST(rf_lasts_one_instruction_and_a_fault_sets_it)
+{
+    fake_reset();
+    vmcb.rflags |= RFLAGS_RF;
+    exit_with(SVM_CPUID, 0, 0);
+    assert_int_equal(vmcb.rflags, RFLAGS_ALWAYS);
+    svm_raise(&guest, VECTOR_DB, 0, 0);
+    assert_int_equal(vmcb.rflags, RFLAGS_ALWAYS);
+    svm_raise(&guest, VECTOR_GP, 0, 0);
+    assert_int_equal(vmcb.rflags, RFLAGS_ALWAYS | RFLAGS_RF);
+}
+
+TEST(a_port_breakpoint_and_a_single_step_make_one_trap)
+{
+    fake_reset();
+    vmcb.rflags |= RFLAGS_TF;
+    vmcb.dr6 = 0x1;
+    vmcb.dr7 = 0x10;
+    exit_with(SVM_PORT, 0x10, RIP + 1);
+    assert_int_equal(vmcb.event, EVENT_VALID | VECTOR_DB);
+    assert_int_equal(vmcb.dr6, 0x4000 | FAKE_PORT_HIT);
+}
+
+#define NMI             0x80000202
+#define IRET_INTERCEPTS (vmcb.intercepts[0x74 / 8] >> 0x74 % 8 & 1)
+
+TEST(an_nmi_blocks_the_next_until_an_iret_has_ended)
+{
+    fake_reset();
+    assert_true(svm_offer(&guest, NMI));
+    assert_int_equal(vmcb.event, NMI);
+    vmcb.event = 0;
+    assert_false(svm_offer(&guest, NMI));
+    assert_true(IRET_INTERCEPTS);
+
+    assert_int_equal(exit_with(0x74, 0, 0), EXIT_RESUME);
+    assert_true(vmcb.rflags & RFLAGS_TF);
+    assert_false(svm_offer(&guest, NMI));
+    assert_false(IRET_INTERCEPTS);
+
+    vmcb.dr6 = 0x4000;
+    assert_int_equal(exit_with(0x41, 0, 0), EXIT_WINDOW);
+    assert_int_equal(vmcb.event | vmcb.dr6, 0);
+    assert_true(svm_offer(&guest, NMI));
+}
+
+TEST(a_guest_that_steps_over_that_iret_gets_its_trap)
+{
+    fake_reset();
+    svm_offer(&guest, NMI);
+    vmcb.event = 0;
+    vmcb.rflags |= RFLAGS_TF;
+    exit_with(0x74, 0, 0);
+    assert_int_equal(exit_with(0x41, 0, 0), EXIT_RESUME);
+    assert_int_equal(vmcb.event, EVENT_VALID | VECTOR_DB);
+}
+
+TEST(an_nmi_that_is_taken_back_blocks_nothing)
+{
+    fake_reset();
+    svm_offer(&guest, NMI);
+    assert_int_equal(svm_withdraw(&guest), NMI);
+    assert_int_equal(svm_withdraw(&guest), 0);
+    assert_true(svm_offer(&guest, NMI));
+}
+
+TEST(a_vmm_that_serves_the_cpu_gets_control_registers_and_the_msrs_that_ring_0_does_not_keep)
+{
+    static const int32_t codes[] = {0x04, 0x08, 0x14, 0x18, 0x65, 0x7c};
+
+    fake_reset();
+    svm_serve(&guest, VMM_SERVES_CPU);
+    record.gpr[X86_RCX] = 0x1b;
+    for (size_t i = 0; i < COUNT_OF(codes); i++) {
+        record.exit.kind = 0;
+        assert_true(codes[i] == 0x7c || (vmcb.intercepts[codes[i] / 8] & BIT(codes[i] % 8)));
+        assert_int_equal(exit_with(codes[i], 0, 0), EXIT_TO_VMM);
+        assert_int_equal(record.exit.kind, VMM_EXIT_REGISTER);
+        assert_int_equal(vmcb.rip, RIP);
+    }
+    record.gpr[X86_RCX] = 0x48;
+    assert_int_equal(exit_with(0x7c, 1, 0), EXIT_WRMSR);
+}
+
+TEST(mce_and_an_early_lme_differ_in_the_vmcb_alone)
+{
+    struct x86_state given = {.cr0 = CR0_PE, .efer = EFER_LME};
+
+    fake_reset();
+    svm_set_state(&guest, &given);
+    svm_serve(&guest, VMM_SERVES_CPU);
+    assert_int_equal(vmcb.cr4, CR4_MCE);
+    assert_int_equal(vmcb.efer, EFER_SVME);
+    svm_get_state(&guest, &given);
+    assert_int_equal(given.cr4, 0);
+    assert_int_equal(given.efer, EFER_LME);
+    svm_serve(&guest, 0);
+    assert_int_equal(vmcb.cr4, 0);
+    assert_int_equal(vmcb.efer, EFER_SVME | EFER_LME);
 }

@@ -12,6 +12,7 @@ static const struct {
 } used[] = {
     {VMX_PIN, 0, "interrupts"},
     {VMX_PIN, 3, "NMI"},
+    {VMX_PIN, 5, "virtual NMIs"},
     {VMX_PIN, 6, NULL},   /* the preemption timer */
     {VMX_EXIT, 22, NULL}, /* and saving it */
     {VMX_PRIMARY, 2, "can take an interrupt"},
@@ -21,6 +22,7 @@ static const struct {
     {VMX_PRIMARY, 11, "RDPMC"},
     {VMX_PRIMARY, 19, "CR8"},
     {VMX_PRIMARY, 20, "CR8"},
+    {VMX_PRIMARY, 22, "can take an NMI"},
     {VMX_PRIMARY, 24, "port I/O"},
     {VMX_PRIMARY, 28, "MSR bitmaps"},
     {VMX_PRIMARY, 29, "MONITOR"},

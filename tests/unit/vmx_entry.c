@@ -16,7 +16,8 @@ static uint64_t fake_vmread(uint64_t field)
 }
 
 #define vmread fake_vmread
-#include "hv/x86/vmx/exit.c" /* NOLINT(bugprone-suspicious-include): under the macro above */
+#include "hv/x86/vmx/events.c" /* NOLINT(bugprone-suspicious-include): under the macro above */
+#include "hv/x86/vmx/exit.c"   /* NOLINT(bugprone-suspicious-include) */
 
 struct defences defences = {.spec_ctrl = 1};
 struct spec_ctrl_msr spec_ctrl_msr = {.works = true};
@@ -55,6 +56,20 @@ void vmx_get_state(const struct vcpu *vcpu, struct x86_state *state)
     (void)vcpu;
     state->rip = its_value;
 }
+
+#define NOT_REACHED(result, name, ...)                                                             \
+    result name(__VA_ARGS__)                                                                       \
+    {                                                                                              \
+        fail_msg("no guest ran, yet " #name " was called");                                        \
+        return 0;                                                                                  \
+    }
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
+NOT_REACHED(uint64_t, vmx_cr4, const struct vcpu *vcpu)
+NOT_REACHED(uint64_t, vmx_dr7, const struct vcpu *vcpu)
+NOT_REACHED(uint64_t, port_breakpoints, const struct vcpu *vcpu, uint64_t cr4, uint64_t dr7)
+NOT_REACHED(uint32_t, exception_event, uint8_t vector, uint64_t cr0)
+/* NOLINTEND(misc-unused-parameters) */
 
 void vcpu_state_rejected(const struct x86_state *state)
 {
@@ -100,6 +115,12 @@ TEST(a_refused_instruction_is_explained_and_ring_0_gets_its_spec_ctrl_back)
 TEST(a_rejected_state_is_told_from_that)
 {
     assert_string_equal(reason_for(VMCS_EXIT_REASON, BIT(31) | 33), "the state");
+}
+
+TEST(a_machine_check_during_the_entry_is_fatal)
+{
+    assert_contains(reason_for(VMCS_EXIT_REASON, BIT(31) | 41),
+                    "fatal: the CPU reported a machine");
 }
 
 TEST(an_nmi_in_the_guest_halts_the_cpu_if_another_has_failed)

@@ -43,6 +43,29 @@ static void check_interrupts(void)
                  (uint64_t)VMM_ERROR_INVALID);
 }
 
+/* The trap's handler counts in ESI, and notes in EDX how many interrupts came before it. */
+static void check_trap_before_interrupt(void)
+{
+    expect_exit("a stepped outsb", VMM_EXIT_PORT_STRING);
+    record->gpr[X86_RSI] = 0;
+    call(VMM_CALL_GET_STATE, 0, 0);
+    record->state.x86.rflags |= RFLAGS_TF;
+    call(VMM_CALL_SET_STATE, 0, 0);
+    expect_interrupt("before the skip", VMM_OK);
+    call(VMM_CALL_SKIP, 1, 0);
+    expect_exit("on to cli; out, with no window", VMM_EXIT_PORT);
+    expect_equal("the trap is not lost", record->gpr[X86_RSI], 1);
+    expect_equal("it comes first", record->gpr[X86_RDX], 2);
+    expect_equal("nor is the interrupt", record->gpr[X86_RDI], 3);
+}
+
+/* This VMM serves no control register, so ring 0 does. The fault's handler puts CR0 in EAX. */
+static void check_refused_cr0(void)
+{
+    expect_exit("the fault's handler", VMM_EXIT_PORT);
+    expect_equal("CR0 after a refused write", record->gpr[X86_RAX], CR0_ET | CR0_PE);
+}
+
 static uint64_t set_timer(void)
 {
     uint64_t deadline = rdtsc() + start->ticks_per_second / WAITS_PER_SECOND;
@@ -76,6 +99,12 @@ noreturn void check_events(void)
 {
     guest_load(events_code, events_code_size);
     check_interrupts();
+    check_trap_before_interrupt();
+    /* QEMU raises no #GP for that write, and hangs at an exit in that state. */
+    if (cpuid(CPUID_EXTENDED + 1, 0).ecx & CPUID_X1_ECX_SVM)
+        record->gpr[X86_RBP] = 1;
+    else
+        check_refused_cr0();
     check_timer();
     finish();
 }

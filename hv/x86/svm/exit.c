@@ -1,81 +1,33 @@
 /* Decodes VM exits. AMD APM volume 2, "Intercept Operation" and "Decode Assists". */
-#include "hv/x86/backend.h"
 #include "hv/x86/svm/vmcb.h"
 
-#define PORT_IN           BIT(0)
-#define PORT_STRING       BIT(2)
-#define PORT_SIZE(info)   ((info) >> 4 & 7)
 #define PORT_NUMBER(info) ((info) >> 16)
+#define PORT_SHAPE        0x71 /* whether it is IN, and from bit 4 on the size */
+#define PORT_STRING       BIT(2)
 
 #define MSR_IS_WRITE      BIT(0)
 #define CR_REGISTER(info) ((info)&15)
 #define FAULT_WRITE       BIT(1)
 #define FAULT_FETCH       BIT(4)
-#define DR6_SINGLE_STEP   BIT(14)
-
-/* Pending, whatever the guest's task priority. It is intercepted, and so never delivered. */
-#define VIRTUAL_INTERRUPT (BIT(8) | BIT(20))
-#define IN_SHADOW         BIT(0)
-
-static void continue_at(struct vcpu *vcpu, uint64_t rip)
-{
-    struct vmcb *vmcb = vcpu->svm.vmcb;
-
-    vmcb->rip = rip;
-    vmcb->interrupt_shadow = 0;
-    if (UNLIKELY(vmcb->rflags & RFLAGS_TF)) {
-        vmcb->dr6 |= DR6_SINGLE_STEP;
-        svm_raise(vcpu, VECTOR_DB, 0, 0);
-    }
-}
-
-void svm_skip(struct vcpu *vcpu, uint64_t length)
-{
-    continue_at(vcpu, vcpu->svm.vmcb->rip + length);
-}
-
-/* Right unless the instruction carries a prefix that does nothing, which no assembler adds. */
-static uint64_t usual_length(int32_t exit_code)
-{
-    return exit_code == SVM_HLT ? 1 : exit_code == SVM_XSETBV ? 3 : 2;
-}
-
-void svm_retire(struct vcpu *vcpu)
-{
-    const struct vmcb *vmcb = vcpu->svm.vmcb;
-    continue_at(vcpu,
-                svm_saves_next_rip ? vmcb->next_rip : vmcb->rip + usual_length(vmcb->exit_code));
-}
-
-bool svm_interrupt(struct vcpu *vcpu, uint8_t vector)
-{
-    struct vmcb *vmcb = vcpu->svm.vmcb;
-    bool open = (vmcb->rflags & RFLAGS_IF) && !(vmcb->interrupt_shadow & IN_SHADOW) &&
-                !(vmcb->event & EVENT_VALID);
-
-    vmcb->interrupt_control &= ~VIRTUAL_INTERRUPT;
-    if (open)
-        vmcb->event = EVENT_VALID | vector;
-    else
-        vmcb->interrupt_control |= VIRTUAL_INTERRUPT;
-    return open;
-}
 
 static enum exit_kind port_access(struct vcpu *vcpu)
 {
+    static const struct port_shape shapes[PORT_SHAPE + 1] = {
+        [0x10] = {VMM_ACCESS_WRITE, 1}, [0x20] = {VMM_ACCESS_WRITE, 2},
+        [0x40] = {VMM_ACCESS_WRITE, 4}, [0x11] = {VMM_ACCESS_READ, 1},
+        [0x21] = {VMM_ACCESS_READ, 2},  [0x41] = {VMM_ACCESS_READ, 4},
+    };
     const struct vmcb *vmcb = vcpu->svm.vmcb;
     uint64_t info = vmcb->exit_info[0];
     struct vmm_exit *exit = &vcpu->record->exit;
 
-    exit->port = (uint16_t)PORT_NUMBER(info);
-    exit->size = PORT_SIZE(info);
-    exit->access = info & PORT_IN ? VMM_ACCESS_READ : VMM_ACCESS_WRITE;
-    if (UNLIKELY(info & PORT_STRING)) {
-        exit->kind = VMM_EXIT_PORT_STRING;
-        return EXIT_TO_VMM;
-    }
+    describe_port(exit, PORT_NUMBER(info), shapes[info & PORT_SHAPE]);
+    if (UNLIKELY(info & PORT_STRING))
+        return exit_to_vmm(vcpu, VMM_EXIT_PORT_STRING);
     exit->kind = VMM_EXIT_PORT;
-    continue_at(vcpu, vmcb->exit_info[1]);
+    svm_continue_at(vcpu, vmcb->exit_info[1]);
+    if (UNLIKELY(svm_dr7(vcpu) & DR7_ENABLES))
+        svm_trap(vcpu, port_breakpoints(vcpu, svm_cr4(vcpu), svm_dr7(vcpu)));
     return EXIT_PORT;
 }
 
@@ -93,21 +45,14 @@ static enum exit_kind memory_access(struct vcpu *vcpu)
     return EXIT_TO_VMM;
 }
 
-/* The intercept comes before the CPU's own checks of the value, so they are repeated here. */
+/* For a VMM that does not serve it. The intercept comes before the CPU's own checks. */
 static enum exit_kind write_cr4(struct vcpu *vcpu)
 {
-    uint64_t operand = CR_REGISTER(vcpu->svm.vmcb->exit_info[0]);
     struct x86_state state;
 
     svm_get_state(vcpu, &state);
-    bool long_mode = state.efer & EFER_LMA;
-    uint64_t value = operand == X86_RSP ? state.rsp : vcpu->record->gpr[operand];
-    if (!long_mode || !(state.segment[X86_CS].attributes & SEGMENT_LONG))
-        value = (uint32_t)value;
-
-    bool starts_pcid = value & ~state.cr4 & CR4_PCIDE;
-    if ((value & ~guest_features.cr4) || (long_mode && !(value & CR4_PAE)) ||
-        (starts_pcid && (!long_mode || state.cr3 % PAGE_SIZE != 0)))
+    uint64_t value = written_to_cr(vcpu, &state, CR_REGISTER(vcpu->svm.vmcb->exit_info[0]));
+    if (!guest_cr4_may_be(&state, value))
         return EXIT_FORBIDDEN;
     state.cr4 = value;
     svm_set_state(vcpu, &state);
@@ -139,29 +84,35 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu)
 
     switch (vmcb->exit_code) {
     case SVM_MSR:
-        return vmcb->exit_info[0] & MSR_IS_WRITE ? EXIT_WRMSR : EXIT_RDMSR;
+        return msr_exit(vcpu, vmcb->exit_info[0] & MSR_IS_WRITE ? EXIT_WRMSR : EXIT_RDMSR);
     case SVM_XSETBV:
         return EXIT_XSETBV;
+    case SVM_CR0_CHANGE:
+    case SVM_CR4_READ:
     case SVM_CR4_WRITE:
-        return write_cr4(vcpu);
+    case SVM_CR8_READ:
+    case SVM_CR8_WRITE:
+        return vcpu->serves & VMM_SERVES_CPU ? exit_to_vmm(vcpu, VMM_EXIT_REGISTER)
+                                             : write_cr4(vcpu);
     case SVM_NESTED_PAGE_FAULT:
         return memory_access(vcpu);
     case SVM_HLT:
-        vcpu->record->exit.kind = VMM_EXIT_HALT;
         svm_retire(vcpu);
-        return EXIT_TO_VMM;
+        return exit_to_vmm(vcpu, VMM_EXIT_HALT);
     case SVM_NMI: /* the host has taken it by now, at STGI */
     case SVM_INTERRUPT:
         vmcb->event = vmcb->interrupted_event;
         return EXIT_INTERRUPT;
+    case SVM_IRET:
+        return svm_begin_iret(vcpu);
     case SVM_EXCEPTION + VECTOR_DB:
+        return svm_debug_trap(vcpu);
     case SVM_EXCEPTION + VECTOR_AC:
-        svm_raise(vcpu, (uint8_t)(vmcb->exit_code - SVM_EXCEPTION), 0, 0);
+        svm_raise(vcpu, VECTOR_AC, 0, 0);
         return EXIT_INTERRUPT;
     case SVM_WINDOW:
         vmcb->interrupt_control &= ~VIRTUAL_INTERRUPT;
-        vcpu->record->exit.kind = VMM_EXIT_WINDOW;
-        return EXIT_TO_VMM;
+        return EXIT_WINDOW;
     case SVM_INVD:
     case SVM_WBINVD:
         return EXIT_NO_EFFECT;
@@ -171,6 +122,7 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu)
     case SVM_INVLPGA:
     case SVM_MONITOR:
     case SVM_MWAIT:
+    case SVM_RDPRU:
         return EXIT_UNDEFINED;
     default:
         cannot_serve(vcpu);

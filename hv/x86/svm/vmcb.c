@@ -2,7 +2,6 @@
 #include "hv/x86/svm/vmcb.h"
 
 #include "hv/memory.h"
-#include "hv/x86/backend.h"
 #include "lib/string.h"
 
 #define MSR_HOST_SAVE_AREA 0xc0010117
@@ -29,8 +28,10 @@ static const uint8_t intercepted[] = {
     SVM_INTERRUPT, SVM_NMI,     SVM_SHUTDOWN, SVM_PORT,    SVM_MSR,    SVM_CPUID,
     SVM_XSETBV,    SVM_HLT,     SVM_INVD,     SVM_WBINVD,  SVM_RDPMC,  SVM_MONITOR,
     SVM_MWAIT,     SVM_INVLPGA, SVM_VMRUN,    SVM_VMMCALL, SVM_VMLOAD, SVM_VMSAVE,
-    SVM_STGI,      SVM_CLGI,    SVM_SKINIT,   SVM_WINDOW,
+    SVM_STGI,      SVM_CLGI,    SVM_SKINIT,   SVM_WINDOW,  SVM_RDPRU,
 };
+
+static const uint8_t for_the_vmm[] = {SVM_CR0_CHANGE, SVM_CR4_READ, SVM_CR8_READ, SVM_CR8_WRITE};
 
 bool svm_saves_next_rip;
 static bool checks_cr4;
@@ -79,28 +80,39 @@ static uint64_t new_msr_map(void)
     return to_physical(map);
 }
 
-static void intercept(struct vmcb *vmcb, uint8_t code)
+void svm_intercept(struct vmcb *vmcb, uint8_t code, bool wanted)
 {
-    vmcb->intercepts[code / 8] |= (uint8_t)BIT(code % 8);
+    vmcb->intercepts[code / 8] &= (uint8_t)~BIT(code % 8);
+    vmcb->intercepts[code / 8] |= (uint8_t)(wanted << code % 8);
 }
 
 /*
- * Under nested paging the guest's control registers are its own, and the CPU checks them. CR4 is
- * intercepted only to refuse the features that CPUID hides, and only where the CPU decodes the
- * instruction for us.
+ * Unless the VMM serves them, the guest's control registers are its own, and the CPU checks them.
+ * CR4 is then intercepted only to refuse the features that CPUID hides, and only where the CPU
+ * decodes the instruction for us.
  */
+void svm_serve(struct vcpu *vcpu, uint8_t serves)
+{
+    struct x86_state state;
+
+    for (size_t i = 0; i < COUNT_OF(for_the_vmm); i++)
+        svm_intercept(vcpu->svm.vmcb, for_the_vmm[i], serves & VMM_SERVES_CPU);
+    svm_intercept(vcpu->svm.vmcb, SVM_CR4_WRITE, checks_cr4 || (serves & VMM_SERVES_CPU));
+    svm_get_state(vcpu, &state);
+    vcpu->serves = serves;
+    svm_set_state(vcpu, &state);
+}
+
 void svm_create(struct vcpu *vcpu, uint64_t ram_tables)
 {
     struct vmcb *vmcb = pages_take(sizeof(*vmcb));
 
     for (size_t i = 0; i < COUNT_OF(intercepted); i++)
-        intercept(vmcb, intercepted[i]);
-    for (unsigned vector = 0; vector < VECTOR_EXCEPTION_COUNT; vector++) {
-        if (INTERCEPTED_EXCEPTIONS & BIT(vector))
-            intercept(vmcb, (uint8_t)(SVM_EXCEPTION + vector));
-    }
-    if (checks_cr4)
-        intercept(vmcb, SVM_CR4_WRITE);
+        svm_intercept(vmcb, intercepted[i], true);
+    for (unsigned vector = 0; vector < VECTOR_EXCEPTION_COUNT; vector++)
+        svm_intercept(vmcb, (uint8_t)(SVM_EXCEPTION + vector),
+                      INTERCEPTED_EXCEPTIONS & BIT(vector));
+    svm_intercept(vmcb, SVM_CR4_WRITE, checks_cr4);
     vmcb->port_map = to_physical(memset(pages_take(PORT_MAP_SIZE), UINT8_MAX, PORT_MAP_SIZE));
     vmcb->msr_map = new_msr_map();
     vmcb->asid = GUEST_ASID;
@@ -133,8 +145,6 @@ void svm_destroy(struct vcpu *vcpu)
 #define ATTRIBUTES_GAP  4
 #define DPL_MASK        (3U << SEGMENT_DPL_SHIFT)
 
-#define EVENT_ERROR_CODE_SHIFT 32
-
 static struct vmcb_segment *segment_in(struct vmcb *vmcb, size_t name)
 {
     return name == X86_LDTR ? &vmcb->ldt : name == X86_TR ? &vmcb->tr : &vmcb->segment[name];
@@ -142,7 +152,12 @@ static struct vmcb_segment *segment_in(struct vmcb *vmcb, size_t name)
 
 uint64_t svm_cr4(const struct vcpu *vcpu)
 {
-    return vcpu->svm.vmcb->cr4;
+    return vcpu->svm.vmcb->cr4 ^ vcpu->svm.cr4_hidden;
+}
+
+uint64_t svm_dr7(const struct vcpu *vcpu)
+{
+    return vcpu->svm.vmcb->dr7;
 }
 
 void svm_get_state(const struct vcpu *vcpu, struct x86_state *state)
@@ -154,8 +169,10 @@ void svm_get_state(const struct vcpu *vcpu, struct x86_state *state)
     state->rflags = vmcb->rflags;
     state->cr0 = vmcb->cr0;
     state->cr3 = vmcb->cr3;
-    state->cr4 = vmcb->cr4;
-    state->efer = vmcb->efer & ~EFER_SVME;
+    state->cr4 = svm_cr4(vcpu);
+    state->efer = (vmcb->efer ^ vcpu->svm.efer_hidden) & ~EFER_SVME;
+    if ((state->efer & EFER_LME) && (state->cr0 & CR0_PG))
+        state->efer |= EFER_LMA; /* Bochs clears it before a write to CR0 exits */
     state->gdt = (struct x86_table){vmcb->gdt.base, vmcb->gdt.limit};
     state->idt = (struct x86_table){vmcb->idt.base, vmcb->idt.limit};
     for (size_t name = 0; name < X86_SEGMENT_COUNT; name++) {
@@ -170,17 +187,25 @@ void svm_get_state(const struct vcpu *vcpu, struct x86_state *state)
     }
 }
 
+/*
+ * Two bits can differ from the guest's if every access to CR4 and every change of paging exits.
+ * Without MCE a machine check would shut the CPU down. LME does nothing until paging is on, but
+ * QEMU 7.2 leaves the host's paging off after an exit with LME set and PAE clear.
+ */
 void svm_set_state(struct vcpu *vcpu, const struct x86_state *state)
 {
     struct vmcb *vmcb = vcpu->svm.vmcb;
+    bool watched = vcpu->serves & VMM_SERVES_CPU;
 
+    vcpu->svm.cr4_hidden = watched ? ~state->cr4 & CR4_MCE : 0;
+    vcpu->svm.efer_hidden = watched && !(state->cr0 & CR0_PG) ? state->efer & EFER_LME : 0;
     vmcb->rip = state->rip;
     vmcb->rsp = state->rsp;
     vmcb->rflags = state->rflags;
     vmcb->cr0 = state->cr0;
     vmcb->cr3 = state->cr3;
-    vmcb->cr4 = state->cr4;
-    vmcb->efer = state->efer | EFER_SVME; /* VMRUN demands it, and the guest never sees it */
+    vmcb->cr4 = state->cr4 ^ vcpu->svm.cr4_hidden;
+    vmcb->efer = (state->efer ^ vcpu->svm.efer_hidden) | EFER_SVME; /* VMRUN demands SVME */
     vmcb->cpl = (state->segment[X86_SS].attributes & DPL_MASK) >> SEGMENT_DPL_SHIFT;
     vmcb->gdt = (struct vmcb_segment){.base = state->gdt.base, .limit = (uint16_t)state->gdt.limit};
     vmcb->idt = (struct vmcb_segment){.base = state->idt.base, .limit = (uint16_t)state->idt.limit};
@@ -198,14 +223,4 @@ void svm_load_msrs(struct vcpu *vcpu)
 {
     vcpu->svm.vmcb->pat = vcpu->pat;
     vcpu->svm.vmcb->tsc_offset = vcpu->tsc_offset;
-}
-
-void svm_raise(struct vcpu *vcpu, uint8_t vector, uint32_t error_code, uint64_t address)
-{
-    struct vmcb *vmcb = vcpu->svm.vmcb;
-
-    if (vector == VECTOR_PF)
-        vmcb->cr2 = address;
-    vmcb->event =
-        (uint64_t)error_code << EVENT_ERROR_CODE_SHIFT | exception_event(vector, vmcb->cr0);
 }

@@ -2,18 +2,22 @@
 #ifndef HV_X86_SVM_VMCB_H
 #define HV_X86_SVM_VMCB_H
 
-#include "abi/vmm.h"
-#include "lib/x86.h"
+#include "hv/x86/backend.h"
 
 /* An exit's code is also the number of the bit that asks for it. */
 enum svm_exit_code {
+    SVM_CR4_READ = 0x04,
+    SVM_CR8_READ = 0x08,
     SVM_CR4_WRITE = 0x14,
+    SVM_CR8_WRITE = 0x18,
     SVM_EXCEPTION = 0x40, /* plus its vector */
     SVM_INTERRUPT = 0x60,
     SVM_NMI = 0x61,
     SVM_WINDOW = 0x64,
+    SVM_CR0_CHANGE = 0x65, /* of any bit but TS and MP */
     SVM_RDPMC = 0x6f,
     SVM_CPUID = 0x72,
+    SVM_IRET = 0x74,
     SVM_INVD = 0x76,
     SVM_HLT = 0x78,
     SVM_INVLPGA = 0x7a,
@@ -31,6 +35,7 @@ enum svm_exit_code {
     SVM_MONITOR = 0x8a,
     SVM_MWAIT = 0x8b,
     SVM_XSETBV = 0x8d,
+    SVM_RDPRU = 0x8e,
     SVM_NESTED_PAGE_FAULT = 0x400,
     SVM_INVALID_STATE = -1,
 };
@@ -87,6 +92,18 @@ _Static_assert(offsetof(struct vmcb, next_rip) == 0xc8, "control area");
 _Static_assert(offsetof(struct vmcb, cr4) == 0x548, "state area");
 _Static_assert(offsetof(struct vmcb, pat) == 0x668, "state area");
 
+/* Pending, whatever the guest's task priority. It is intercepted, and so never delivered. */
+#define VIRTUAL_INTERRUPT (BIT(8) | BIT(20))
+
 extern bool svm_saves_next_rip;
+
+void svm_intercept(struct vmcb *vmcb, uint8_t code, bool wanted);
+
+/* Retires the instruction that ends there. */
+void svm_continue_at(struct vcpu *vcpu, uint64_t rip);
+
+/* For the exits at an IRET, and at a debug trap. */
+enum exit_kind svm_begin_iret(struct vcpu *vcpu);
+enum exit_kind svm_debug_trap(struct vcpu *vcpu);
 
 #endif

@@ -10,9 +10,11 @@ static const struct {
 } wanted[] = {
     {VMX_PIN, BIT(0), "exits on interrupts"},
     {VMX_PIN, BIT(3), "exits on NMIs"},
+    {VMX_PIN, BIT(5), "virtual NMIs"},
     {VMX_PIN, VMX_PIN_TIMER, OPTIONAL},
     {VMX_EXIT, VMX_EXIT_SAVE_TIMER, OPTIONAL},
     {VMX_PRIMARY, VMX_PRIMARY_WINDOW, "exits when the guest can take an interrupt"},
+    {VMX_PRIMARY, VMX_PRIMARY_NMI_WINDOW, "exits when the guest can take an NMI"},
     {VMX_PRIMARY, BIT(3), "a TSC offset"},
     {VMX_PRIMARY, BIT(7), "exits on HLT"},
     {VMX_PRIMARY, BIT(10) | BIT(29), "exits on MWAIT and MONITOR"},

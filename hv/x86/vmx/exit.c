@@ -8,6 +8,7 @@ enum exit_reason {
     REASON_INTERRUPT = 1,
     REASON_TRIPLE_FAULT = 2,
     REASON_WINDOW = 7,
+    REASON_NMI_WINDOW = 8,
     REASON_TASK_SWITCH = 9,
     REASON_CPUID = 10,
     REASON_HLT = 12,
@@ -30,10 +31,10 @@ enum exit_reason {
 };
 
 #define REASON_BAD_GUEST_STATE (BIT(31) | 33)
+#define REASON_MACHINE_CHECK   (BIT(31) | 41)
 
-#define PORT_SIZE(qualification)   (((qualification)&7) + 1)
 #define PORT_NUMBER(qualification) ((qualification) >> 16)
-#define PORT_IN                    BIT(3)
+#define PORT_SHAPE                 0xf /* 1 less than the size, and then whether it is IN */
 #define PORT_STRING                BIT(4)
 
 #define CR_NUMBER(qualification)   ((qualification)&15)
@@ -44,65 +45,27 @@ enum exit_reason {
 #define EPT_WRITE BIT(1)
 #define EPT_FETCH BIT(2)
 
-#define BLOCKED_FOR_ONE_INSTRUCTION (BIT(0) | BIT(1)) /* after STI or MOV SS */
-#define PENDING_SINGLE_STEP         BIT(14)
-#define EVENT_UNBLOCKED_NMIS        BIT(12)
+#define SWITCH_CAUSE(qualification) ((qualification) >> 30 & 3)
 
-#define DR6_BREAKPOINTS    UINT64_C(0xf)
-#define DR6_CAUSES         (DR6_BREAKPOINTS | BIT(13) | BIT(14))
-#define DR7_GENERAL_DETECT BIT(13)
-
-void vmx_skip(struct vcpu *vcpu, uint64_t length)
-{
-    uint64_t blocking = vmread(VMCS_GUEST_BLOCKING);
-
-    (void)vcpu;
-    vmwrite(VMCS_GUEST_RIP, vmread(VMCS_GUEST_RIP) + length);
-    if (UNLIKELY(blocking & BLOCKED_FOR_ONE_INSTRUCTION))
-        vmwrite(VMCS_GUEST_BLOCKING, blocking & ~BLOCKED_FOR_ONE_INSTRUCTION);
-    if (UNLIKELY(vmread(VMCS_GUEST_RFLAGS) & RFLAGS_TF))
-        vmwrite(VMCS_GUEST_PENDING_DEBUG, vmread(VMCS_GUEST_PENDING_DEBUG) | PENDING_SINGLE_STEP);
-}
-
-void vmx_retire(struct vcpu *vcpu)
-{
-    vmx_skip(vcpu, vmread(VMCS_INSTRUCTION_LENGTH));
-}
-
-static void await_window(bool wanted)
-{
-    uint64_t others = vmread(VMCS_PRIMARY_CONTROLS) & ~VMX_PRIMARY_WINDOW;
-    vmwrite(VMCS_PRIMARY_CONTROLS, others | (wanted ? VMX_PRIMARY_WINDOW : 0));
-}
-
-bool vmx_interrupt(struct vcpu *vcpu, uint8_t vector)
-{
-    bool open = (vmread(VMCS_GUEST_RFLAGS) & RFLAGS_IF) &&
-                !(vmread(VMCS_GUEST_BLOCKING) & BLOCKED_FOR_ONE_INSTRUCTION) &&
-                vmread(VMCS_GUEST_PENDING_DEBUG) == 0 && /* injecting would discard it */
-                !(vmread(VMCS_ENTRY_EVENT) & EVENT_VALID);
-
-    (void)vcpu;
-    if (open)
-        vmwrite(VMCS_ENTRY_EVENT, EVENT_VALID | vector);
-    await_window(!open);
-    return open;
-}
+#define EVENT_UNBLOCKED_NMIS BIT(12)
+#define DR7_LOCAL_ENABLES    UINT64_C(0x155)
 
 static enum exit_kind port_access(struct vcpu *vcpu)
 {
+    static const struct port_shape shapes[PORT_SHAPE + 1] = {
+        [0x0] = {VMM_ACCESS_WRITE, 1}, [0x1] = {VMM_ACCESS_WRITE, 2}, [0x3] = {VMM_ACCESS_WRITE, 4},
+        [0x8] = {VMM_ACCESS_READ, 1},  [0x9] = {VMM_ACCESS_READ, 2},  [0xb] = {VMM_ACCESS_READ, 4},
+    };
     uint64_t qualification = vmread(VMCS_QUALIFICATION);
     struct vmm_exit *exit = &vcpu->record->exit;
 
-    exit->port = (uint16_t)PORT_NUMBER(qualification);
-    exit->size = (uint8_t)PORT_SIZE(qualification);
-    exit->access = qualification & PORT_IN ? VMM_ACCESS_READ : VMM_ACCESS_WRITE;
-    if (UNLIKELY(qualification & PORT_STRING)) {
-        exit->kind = VMM_EXIT_PORT_STRING;
-        return EXIT_TO_VMM;
-    }
+    describe_port(exit, PORT_NUMBER(qualification), shapes[qualification & PORT_SHAPE]);
+    if (UNLIKELY(qualification & PORT_STRING))
+        return exit_to_vmm(vcpu, VMM_EXIT_PORT_STRING);
     exit->kind = VMM_EXIT_PORT;
     vmx_retire(vcpu);
+    if (UNLIKELY(vmx_dr7(vcpu) & DR7_ENABLES))
+        vmx_trap(vcpu, port_breakpoints(vcpu, vmx_cr4(vcpu), vmx_dr7(vcpu)));
     return EXIT_PORT;
 }
 
@@ -121,36 +84,17 @@ static enum exit_kind memory_access(struct vcpu *vcpu)
 }
 
 /*
- * A write to CR0 or CR4 exits only if it would change a shadowed bit. Once the shadow agrees, the
- * guest runs the instruction again and the CPU does the rest, changes of paging mode included.
+ * For a VMM that does not serve them. CR8 is the only one whose reads exit: the real one masks the
+ * host's interrupts. A write to CR0 or CR4 exits only if it would change a shadowed bit. Once the
+ * shadow agrees, the guest runs the instruction again, and the CPU does the rest.
  */
-static enum exit_kind write_control_register(struct vcpu *vcpu, uint64_t number, uint64_t value)
-{
-    if (number == 8) {
-        if (value > CR8_HIGHEST)
-            return EXIT_FORBIDDEN;
-        vcpu->vmx.cr8 = value;
-        return EXIT_NO_EFFECT;
-    }
-    if (number == 4) {
-        if (value & ~guest_features.cr4)
-            return EXIT_FORBIDDEN;
-        vmwrite(VMCS_CR4_SHADOW, value);
-        return EXIT_RESUME;
-    }
-    if (value > UINT32_MAX || (value & (CR0_PG | CR0_PE)) == CR0_PG ||
-        (value & (CR0_NW | CR0_CD)) == CR0_NW)
-        return EXIT_FORBIDDEN;
-    vmwrite(VMCS_CR0_SHADOW, value);
-    return EXIT_RESUME;
-}
-
-/* CR8 is the only one whose reads exit: the real one masks the host's interrupts. */
 static enum exit_kind control_register(struct vcpu *vcpu)
 {
     uint64_t qualification = vmread(VMCS_QUALIFICATION);
+    uint64_t number = CR_NUMBER(qualification);
     uint64_t operand = CR_REGISTER(qualification);
     uint64_t *gpr = vcpu->record->gpr;
+    struct x86_state state;
 
     if (qualification & CR_READ) {
         if (operand == X86_RSP)
@@ -158,14 +102,40 @@ static enum exit_kind control_register(struct vcpu *vcpu)
         gpr[operand] = vcpu->vmx.cr8;
         return EXIT_NO_EFFECT;
     }
-    uint64_t value = operand == X86_RSP ? vmread(VMCS_GUEST_RSP) : gpr[operand];
-    bool in_64_bit_mode = (vmread(VMCS_GUEST_EFER) & EFER_LMA) &&
-                          (vmread(VMCS_GUEST_ATTRIBUTES + X86_CS * SEGMENT_STRIDE) & SEGMENT_LONG);
-    return write_control_register(vcpu, CR_NUMBER(qualification),
-                                  in_64_bit_mode ? value : (uint32_t)value);
+    vmx_get_state(vcpu, &state);
+    uint64_t value = written_to_cr(vcpu, &state, operand);
+    if (number == 8) {
+        if (value > CR8_HIGHEST)
+            return EXIT_FORBIDDEN;
+        vcpu->vmx.cr8 = value;
+        return EXIT_NO_EFFECT;
+    }
+    if (number == 4 ? !guest_cr4_may_be(&state, value) : !cr0_may_be(&state, value))
+        return EXIT_FORBIDDEN;
+    vmwrite(number == 4 ? VMCS_CR4_SHADOW : VMCS_CR0_SHADOW, value);
+    vmwrite(VMCS_GUEST_RFLAGS, state.rflags | RFLAGS_RF);
+    return EXIT_RESUME;
 }
 
-/* The exit leaves to us what the CPU does to DR6 and DR7 when it delivers a debug trap. */
+/* The CPU has checked the gate and the new TSS's descriptor. The VMM cannot write DR7. */
+static enum exit_kind task_switch(struct vcpu *vcpu)
+{
+    uint64_t qualification = vmread(VMCS_QUALIFICATION);
+
+    if (!(vcpu->serves & VMM_SERVES_CPU))
+        guest_fault("the guest tried a hardware task switch at 0x%lx, which VMX does not do",
+                    vmread(VMCS_GUEST_RIP));
+    vcpu->record->exit.task = (struct x86_task_switch){
+        .selector = (uint16_t)qualification,
+        .cause = SWITCH_CAUSE(qualification),
+        .length = (uint8_t)vmread(VMCS_INSTRUCTION_LENGTH),
+        .event = (uint32_t)vmread(VMCS_INTERRUPTED_EVENT),
+        .error_code = (uint32_t)vmread(VMCS_INTERRUPTED_ERROR_CODE),
+    };
+    vmwrite(VMCS_GUEST_DR7, vmx_dr7(vcpu) & ~DR7_LOCAL_ENABLES);
+    return exit_to_vmm(vcpu, VMM_EXIT_TASK_SWITCH);
+}
+
 static enum exit_kind exception(void)
 {
     uint64_t event = vmread(VMCS_EXIT_EVENT) & ~EVENT_UNBLOCKED_NMIS;
@@ -176,15 +146,7 @@ static enum exit_kind exception(void)
         halt_if_another_failed();
         return EXIT_RESUME;
     }
-    if ((uint8_t)event == VECTOR_DB) {
-        WRITE_REGISTER(dr6, (READ_REGISTER(dr6) & ~DR6_BREAKPOINTS) |
-                                (vmread(VMCS_QUALIFICATION) & DR6_CAUSES));
-        vmwrite(VMCS_GUEST_DR7, vmread(VMCS_GUEST_DR7) & ~DR7_GENERAL_DETECT);
-    }
-    vmwrite(VMCS_GUEST_BLOCKING, vmread(VMCS_GUEST_BLOCKING) & ~BLOCKED_FOR_ONE_INSTRUCTION);
-    vmwrite(VMCS_ENTRY_LENGTH, vmread(VMCS_INSTRUCTION_LENGTH)); /* for INT1 */
-    vmwrite(VMCS_ENTRY_ERROR_CODE, 0);
-    vmwrite(VMCS_ENTRY_EVENT, event);
+    vmx_reflect(event);
     return EXIT_INTERRUPT;
 }
 
@@ -207,8 +169,8 @@ static noreturn void cannot_serve(const struct vcpu *vcpu, uint64_t reason)
 
     if (reason == REASON_TRIPLE_FAULT)
         guest_fault("the guest triple-faulted at 0x%lx", rip);
-    if (reason == REASON_TASK_SWITCH)
-        guest_fault("the guest tried a hardware task switch at 0x%lx, which VMX does not do", rip);
+    if (reason == REASON_MACHINE_CHECK)
+        fatal("the CPU reported a machine check");
     if (reason == REASON_BAD_GUEST_STATE) {
         struct x86_state state;
         vmx_get_state(vcpu, &state);
@@ -223,28 +185,30 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu, uint64_t reason)
 {
     switch (reason) {
     case REASON_RDMSR:
-        return EXIT_RDMSR;
+        return msr_exit(vcpu, EXIT_RDMSR);
     case REASON_WRMSR:
-        return EXIT_WRMSR;
+        return msr_exit(vcpu, EXIT_WRMSR);
     case REASON_XSETBV:
         return EXIT_XSETBV;
     case REASON_CONTROL_REGISTER:
-        return control_register(vcpu);
+        return vcpu->serves & VMM_SERVES_CPU ? exit_to_vmm(vcpu, VMM_EXIT_REGISTER)
+                                             : control_register(vcpu);
+    case REASON_TASK_SWITCH:
+        return task_switch(vcpu);
     case REASON_EPT_VIOLATION:
         return memory_access(vcpu);
     case REASON_HLT:
-        vcpu->record->exit.kind = VMM_EXIT_HALT;
         vmx_retire(vcpu);
-        return EXIT_TO_VMM;
+        return exit_to_vmm(vcpu, VMM_EXIT_HALT);
     case REASON_EXCEPTION_OR_NMI:
         return exception();
     case REASON_INTERRUPT:
     case REASON_TIMER:
         return EXIT_INTERRUPT;
     case REASON_WINDOW:
-        await_window(false);
-        vcpu->record->exit.kind = VMM_EXIT_WINDOW;
-        return EXIT_TO_VMM;
+    case REASON_NMI_WINDOW:
+        vmx_await(reason == REASON_WINDOW ? VMX_PRIMARY_WINDOW : VMX_PRIMARY_NMI_WINDOW, false);
+        return EXIT_WINDOW;
     case REASON_INVD:
     case REASON_WBINVD:
         return EXIT_NO_EFFECT;

@@ -25,6 +25,7 @@ enum {
 
 #define EPT_READ_WRITE_EXECUTE 0x7
 #define EPT_LEAF_WRITE_BACK    (6 << 3)
+#define EPT_LEAF_IGNORES_PAT   (1 << 6) /* or guest and VMM could disagree on caching */
 #define EPT_TABLES_WRITE_BACK  6
 #define EPT_FOUR_LEVELS        (3 << 3)
 
@@ -101,7 +102,7 @@ struct backend_features vmx_enable(void)
 
     return (struct backend_features){
         .description = "VMX is on, with EPT and unrestricted guests",
-        .ram_flags = EPT_READ_WRITE_EXECUTE | EPT_LEAF_WRITE_BACK,
+        .ram_flags = EPT_READ_WRITE_EXECUTE | EPT_LEAF_WRITE_BACK | EPT_LEAF_IGNORES_PAT,
         .rdtscp = controls[VMX_SECONDARY] & VMX_SECONDARY_RDTSCP,
         .invpcid = controls[VMX_SECONDARY] & VMX_SECONDARY_INVPCID,
     };
@@ -138,7 +139,7 @@ static uint64_t new_msr_bitmap(void)
 static void write_controls(uint64_t ram_tables)
 {
     vmwrite(VMCS_PIN_CONTROLS, controls[VMX_PIN]);
-    vmwrite(VMCS_PRIMARY_CONTROLS, controls[VMX_PRIMARY] & ~VMX_PRIMARY_WINDOW);
+    vmwrite(VMCS_PRIMARY_CONTROLS, controls[VMX_PRIMARY] & ~VMX_PRIMARY_WINDOWS);
     vmwrite(VMCS_SECONDARY_CONTROLS, controls[VMX_SECONDARY]);
     vmwrite(VMCS_EXIT_CONTROLS, controls[VMX_EXIT]);
     vmwrite(VMCS_ENTRY_CONTROLS, controls[VMX_ENTRY]);
@@ -239,6 +240,12 @@ uint64_t vmx_cr4(const struct vcpu *vcpu)
     return (vmread(VMCS_GUEST_CR4) & ~CR4_FORCED) | (vmread(VMCS_CR4_SHADOW) & CR4_FORCED);
 }
 
+uint64_t vmx_dr7(const struct vcpu *vcpu)
+{
+    (void)vcpu;
+    return vmread(VMCS_GUEST_DR7);
+}
+
 void vmx_get_state(const struct vcpu *vcpu, struct x86_state *state)
 {
     state->rip = vmread(VMCS_GUEST_RIP);
@@ -285,12 +292,14 @@ void vmx_load_msrs(struct vcpu *vcpu)
     vmwrite(VMCS_TSC_OFFSET, vcpu->tsc_offset);
 }
 
-/* VMX leaves CR2 alone, so the real register is the guest's. */
-void vmx_raise(struct vcpu *vcpu, uint8_t vector, uint32_t error_code, uint64_t address)
+/* The remainder keeps the field among the four even if the caller's test was mispredicted. */
+void vmx_load_pae_entry(uint64_t index, uint64_t entry)
 {
-    (void)vcpu;
-    if (vector == VECTOR_PF)
-        WRITE_REGISTER(cr2, address);
-    vmwrite(VMCS_ENTRY_ERROR_CODE, error_code);
-    vmwrite(VMCS_ENTRY_EVENT, exception_event(vector, vmread(VMCS_GUEST_CR0)));
+    vmwrite(VMCS_GUEST_PAE_ENTRY + hide_from_compiler(index) % PAE_TOP_ENTRIES * 2, entry);
+    flush_tlb();
+}
+
+void vmx_serve(struct vcpu *vcpu, uint8_t serves)
+{
+    vcpu->serves = serves;
 }

@@ -19,6 +19,7 @@ enum vmcs_field {
     VMCS_LINK_POINTER = 0x2800,
     VMCS_GUEST_PAT = 0x2804,
     VMCS_GUEST_EFER = 0x2806,
+    VMCS_GUEST_PAE_ENTRY = 0x280a,
     VMCS_HOST_PAT = 0x2c00,
     VMCS_HOST_EFER = 0x2c02,
     VMCS_PIN_CONTROLS = 0x4000,
@@ -34,6 +35,7 @@ enum vmcs_field {
     VMCS_EXIT_REASON = 0x4402,
     VMCS_EXIT_EVENT = 0x4404,
     VMCS_INTERRUPTED_EVENT = 0x4408,
+    VMCS_INTERRUPTED_ERROR_CODE = 0x440a,
     VMCS_INSTRUCTION_LENGTH = 0x440c,
     VMCS_GUEST_LIMIT = 0x4800,
     VMCS_GUEST_GDT_LIMIT = 0x4810,
@@ -104,14 +106,16 @@ enum vmx_control_word {
     VMX_WORD_COUNT,
 };
 
-#define VMX_PIN_TIMER         BIT(6)
-#define VMX_EXIT_SAVE_TIMER   BIT(22)
-#define VMX_PRIMARY_WINDOW    BIT(2)
-#define VMX_PRIMARY_SECONDARY BIT(31)
-#define VMX_SECONDARY_EPT     BIT(1)
-#define VMX_SECONDARY_RDTSCP  BIT(3)
-#define VMX_SECONDARY_VPID    BIT(5)
-#define VMX_SECONDARY_INVPCID BIT(12)
+#define VMX_PIN_TIMER          BIT(6)
+#define VMX_EXIT_SAVE_TIMER    BIT(22)
+#define VMX_PRIMARY_WINDOW     BIT(2)
+#define VMX_PRIMARY_NMI_WINDOW BIT(22)
+#define VMX_PRIMARY_WINDOWS    (VMX_PRIMARY_WINDOW | VMX_PRIMARY_NMI_WINDOW)
+#define VMX_PRIMARY_SECONDARY  BIT(31)
+#define VMX_SECONDARY_EPT      BIT(1)
+#define VMX_SECONDARY_RDTSCP   BIT(3)
+#define VMX_SECONDARY_VPID     BIT(5)
+#define VMX_SECONDARY_INVPCID  BIT(12)
 
 /*
  * `offered` has the form of the capability MSRs: bits that must be 1 in its low half, bits that
@@ -119,6 +123,12 @@ enum vmx_control_word {
  */
 const char *vmx_choose_controls(const uint64_t offered[VMX_WORD_COUNT],
                                 uint32_t controls[VMX_WORD_COUNT]);
+
+/* Asks for the exits of the VMX_PRIMARY_WINDOWS in `windows`, or no longer. */
+void vmx_await(uint64_t windows, bool wanted);
+
+/* Hands an intercepted #DB or #AC back to the guest. */
+void vmx_reflect(uint64_t event);
 
 /* Where the CPU comes back to, and where vmx_enter goes if it never left. */
 extern const uint8_t vmx_exit[];

@@ -4,6 +4,7 @@
 
 #include "lib/x86.h"
 
+#define MSR_APIC_BASE      0x1b
 #define MSR_SPEC_CTRL      0x48
 #define MSR_PRED_CMD       0x49
 #define MSR_SYSENTER_CS    0x174
@@ -23,8 +24,7 @@
 #define XCR0_SSE BIT(1)
 #define XCR0_AVX BIT(2)
 
-#define DR6_CLEAR       0xffff0ff0
-#define DR6_SINGLE_STEP BIT(14)
+#define DR6_CLEAR 0xffff0ff0
 
 #define PAGE_FAULT_PRESENT BIT(0)
 #define PAGE_FAULT_WRITE   BIT(1)
