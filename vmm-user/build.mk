@@ -7,7 +7,8 @@ UNIT_SOURCES += $(filter-out vmm-user/victim%,$(filter %.c,$(VMM_SOURCES)))
 
 $(BUILD)/vmm.elf: vmm-user/vmm.ld \
 		$(call objects,user,$(VMM_SOURCES) $(LIB_BASE) lib/policy/trainings.c \
-		$(addprefix lib/formats/,elf.c linux_image.c multiboot_image.c))
+		$(addprefix lib/formats/,elf.c foreign.c linux_image.c multiboot_image.c placement.c \
+		x86_guest.c))
 	$(call say,LD) $(LINK_BARE) -T $^ -o $@
 
 PRODUCTS += $(BUILD)/ways.elf

@@ -34,11 +34,6 @@ static inline void vmm_run(void)
     vmm_require(vmm_call_without_arguments(VMM_CALL_RUN), "run the guest");
 }
 
-static inline void vmm_skip(uint8_t length)
-{
-    vmm_require(vmm_call(VMM_CALL_SKIP, length, 0, 0), "retire an instruction");
-}
-
 static inline void vmm_console_put(uint8_t byte)
 {
     vmm_require(vmm_call(VMM_CALL_CONSOLE_PUT, byte, 0, 0), "write to the console");

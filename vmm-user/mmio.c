@@ -6,6 +6,7 @@
 
 static const struct mmio_device *devices[MMIO_MAX_DEVICES];
 static size_t device_count;
+static bool probing;
 
 void mmio_attach(const struct mmio_device *device)
 {
@@ -22,6 +23,7 @@ void mmio_attach(const struct mmio_device *device)
 void mmio_detach_all(void)
 {
     device_count = 0;
+    probing = false;
 }
 
 static const struct mmio_device *find(uint64_t address, uint8_t size)
@@ -36,6 +38,17 @@ static const struct mmio_device *find(uint64_t address, uint8_t size)
 bool mmio_is_claimed(uint64_t address)
 {
     return find(address, 1) != NULL;
+}
+
+void mmio_nothing_answers(uint64_t address, enum vmm_access access)
+{
+    if (!probing)
+        guest_memory_fault(address, access);
+}
+
+void mmio_allow_probing(void)
+{
+    probing = true;
 }
 
 uint64_t mmio_read(uint64_t address, uint8_t size)

@@ -2,6 +2,7 @@
 #ifndef VMM_USER_MMIO_H
 #define VMM_USER_MMIO_H
 
+#include "abi/vmm.h"
 #include "lib/base.h"
 
 #define MMIO_MAX_DEVICES 8
@@ -18,6 +19,10 @@ void mmio_attach(const struct mmio_device *device);
 void mmio_detach_all(void);
 
 bool mmio_is_claimed(uint64_t address);
+
+/* Stops the guest, unless it is of a kind that probes for its devices. */
+void mmio_nothing_answers(uint64_t address, enum vmm_access access);
+void mmio_allow_probing(void);
 
 /* Only `size` bytes of a value count. An access that no one device holds stops the guest. */
 uint64_t mmio_read(uint64_t address, uint8_t size);

@@ -11,4 +11,10 @@ static inline uint64_t low_bytes(uint64_t value, uint8_t size)
     return value & masks[size];
 }
 
+static inline uint64_t sign_extend(uint64_t value, uint8_t size)
+{
+    uint64_t sign = BIT(8 * size - 1);
+    return (low_bytes(value, size) ^ sign) - sign;
+}
+
 #endif

@@ -2,8 +2,6 @@
 
 #include "vmm-user/calls.h"
 
-#define HIGHEST_RATE 20000 /* of a periodic timer, in Hz */
-
 static uint64_t tick_rate;
 static struct timer *queue; /* earliest first */
 static uint64_t requested;  /* what the hypervisor's timer is set to */
@@ -62,8 +60,8 @@ void timer_set_periodic(struct timer *timer, uint64_t start, uint64_t period, ui
 {
     uint64_t passed = ticks_to_periods(vmm_ticks() - start, hertz);
 
-    if (period < hertz / HIGHEST_RATE)
-        passed += hertz / HIGHEST_RATE;
+    if (period < hertz / TIMER_HIGHEST_RATE)
+        passed += hertz / TIMER_HIGHEST_RATE;
     timer_set(timer, start + periods_to_ticks((passed / period + 1) * period, hertz));
 }
 
@@ -84,9 +82,13 @@ void timers_hold(bool hold)
     request_earliest();
 }
 
-bool timers_pending(void)
+uint32_t timers_irqs(void)
 {
-    return queue != NULL;
+    uint32_t irqs = 0;
+
+    for (const struct timer *timer = queue; timer != NULL; timer = timer->next)
+        irqs |= timer->irqs;
+    return irqs;
 }
 
 /* The clock is read once, so that a timer with a short period cannot keep the guest from running.

@@ -4,9 +4,12 @@
 
 #include "lib/base.h"
 
-/* Only `expired` is the owner's to set. It may set this timer again, or any other. */
+#define TIMER_HIGHEST_RATE 20000 /* of a periodic timer, in Hz */
+
+/* The first two are the owner's to set. `expired` may set this timer again, or any other. */
 struct timer {
     void (*expired)(void);
+    uint32_t irqs; /* a bit for each interrupt line that it may raise */
     uint64_t deadline;
     struct timer *next;
 };
@@ -28,8 +31,8 @@ void timer_set_periodic(struct timer *timer, uint64_t start, uint64_t period, ui
 /* While they are held, no timer goes off. Those that have fallen due do so afterwards. */
 void timers_hold(bool hold);
 
-/* Whether any timer is set. */
-bool timers_pending(void);
+/* The interrupt lines of all the timers that are set. */
+uint32_t timers_irqs(void);
 
 /* Runs the timers that are due, once the hypervisor has reported its own. */
 void timers_expire(void);

@@ -147,7 +147,7 @@ static int run(const struct arguments *arguments)
 const struct command run_command = {
     .name = "run",
     .usage = "GUEST [OPTIONS]",
-    .summary = "Boot Linux or a Multiboot guest, on standard input and output",
+    .summary = "Boot a Multiboot, Linux or PVH guest, on standard input and output",
     .flags = BIT(FLAG_APPEND) | BIT(FLAG_CMDLINE) | BIT(FLAG_CONFIG) | BIT(FLAG_CONTROL) |
              BIT(FLAG_CPUS) | BIT(FLAG_ENGINE) | BIT(FLAG_INITRD) | BIT(FLAG_MEM) |
              BIT(FLAG_TIMEOUT) | BIT(FLAG_TRACE) | BIT(FLAG_VMM) | BIT(FLAG_GDB) | BIT(FLAG_DISK),

@@ -6,6 +6,7 @@
 #include "lib/formats/linux_image.h"
 #include "lib/formats/multiboot_image.h"
 #include "lib/formats/vmm_image.h"
+#include "lib/formats/x86_guest.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -83,12 +84,12 @@ static void check_linux_guest(const struct job_file *guest, uint64_t ram_mib, ui
              strstr(problem, "too large") != NULL ? "; raise --mem" : "");
 }
 
-static void check_multiboot_guest(const struct job_file *guest, uint64_t ram_mib,
-                                  uint64_t initrd_size)
+static void check_placed_guest(const struct job_file *guest, enum x86_format format,
+                               uint64_t ram_mib, uint64_t initrd_size)
 {
-    struct multiboot_image image;
-    const char *problem =
-        multiboot_read(&image, guest->bytes.data, guest->bytes.size, ram_mib * MIB, initrd_size);
+    struct placement image;
+    const char *problem = (format == X86_FORMAT_PVH ? pvh_read : multiboot_read)(
+        &image, guest->bytes.data, guest->bytes.size, ram_mib * MIB, initrd_size);
 
     if (problem != NULL && strstr(problem, "guest's memory") != NULL)
         fail(
@@ -121,27 +122,30 @@ static void take_architecture(struct job *job, const struct job_file *program)
 }
 
 /* For Airlock's own VMM. Another may take other formats. */
-static void check_guest(const struct programs *programs, const struct request *request,
+static void check_guest(struct programs *programs, const struct request *request,
                         enum architecture architecture)
 {
     const struct job_file *guest = programs->guest;
     uint64_t initrd_size = programs->initrd != NULL ? programs->initrd->bytes.size : 0;
+    enum x86_format format = x86_format_of(guest->bytes.data, guest->bytes.size);
 
-    if (programs->is_linux)
+    if (format == X86_FORMAT_LINUX)
         check_linux_guest(guest, request->ram_mib, initrd_size, request_cmdline(request));
     else if (architecture == ARCHITECTURE_ARM64)
         check_arm64_guest(guest, request->ram_mib, initrd_size);
     else
-        check_multiboot_guest(guest, request->ram_mib, initrd_size);
-    if (programs->disk != NULL && !programs->is_linux)
-        fail(STATUS_BAD_CALL, "%s is %s guest, and only a Linux guest has a disk", guest->path,
-             architecture == ARCHITECTURE_X86 ? "a Multiboot" : "an arm64");
+        check_placed_guest(guest, format, request->ram_mib, initrd_size);
+    if (programs->disk != NULL && architecture == ARCHITECTURE_ARM64)
+        fail(STATUS_BAD_CALL, "%s is an arm64 guest, and only an x86 guest has a disk",
+             guest->path);
+    programs->is_linux =
+        format == X86_FORMAT_LINUX ||
+        (format == X86_FORMAT_PVH && pvh_is_linux(guest->bytes.data, guest->bytes.size));
 }
 
 struct programs programs_read(struct job *job, const struct request *request)
 {
     struct programs programs = {.guest = add_file(job, request->guest)};
-    const struct bytes *image = &programs.guest->bytes;
 
     take_architecture(job, request->vmm != NULL ? add_file(job, request->vmm) : programs.guest);
     struct path own_vmm = platform_file(job->architecture, CONFIG_DEFAULT_VMM);
@@ -152,9 +156,7 @@ struct programs programs_read(struct job *job, const struct request *request)
     if (programs.disk != NULL && programs.disk->bytes.size == 0)
         fail(STATUS_BAD_CALL, "%s cannot be the disk: it is empty", request->disk);
 
-    if (request->vmm == NULL) {
-        programs.is_linux = linux_image_recognise(image->data, image->size);
+    if (request->vmm == NULL)
         check_guest(&programs, request, job->architecture);
-    }
     return programs;
 }

@@ -1,4 +1,5 @@
-/* Field positions are those of the System V ABI, "ELF Header" and "Program Header". */
+/* Field positions are those of the System V ABI, "ELF Header", "Program Header" and "Note Section".
+ */
 #include "lib/formats/elf.h"
 
 #include "lib/string.h"
@@ -15,6 +16,8 @@ enum {
     ENTRY_AT = 24,
     LONGEST_HEADER = 64,
     SEGMENT_LOADABLE = 1,
+    SEGMENT_NOTES = 4,
+    NOTE_ALIGNMENT = 4,
     SEGMENT_EXECUTABLE = 1,
     SEGMENT_WRITABLE = 2,
 };
@@ -52,19 +55,31 @@ static struct elf_segment read_segment(const uint8_t *header, const struct layou
     };
 }
 
+struct table {
+    const struct layout *layout;
+    uint64_t at, stride, count;
+};
+
+static struct table program_headers(const uint8_t *file)
+{
+    const struct layout *layout = file[CLASS_AT] == CLASS_64 ? &layout_64 : &layout_32;
+
+    return (struct table){layout, field(file + layout->table_at, layout->word),
+                          field(file + layout->stride_at, sizeof(uint16_t)),
+                          field(file + layout->count_at, sizeof(uint16_t))};
+}
+
 static const char *read_segments(struct elf *elf, const uint8_t *file, uint64_t size)
 {
-    const struct layout *layout = elf->is_64_bit ? &layout_64 : &layout_32;
-    uint64_t table = field(file + layout->table_at, layout->word);
-    uint64_t stride = field(file + layout->stride_at, sizeof(uint16_t));
-    uint64_t count = field(file + layout->count_at, sizeof(uint16_t));
+    struct table table = program_headers(file);
 
-    if (stride < layout->segment_size || !range_fits(table, stride * count, size))
+    if (table.stride < table.layout->segment_size ||
+        !range_fits(table.at, table.stride * table.count, size))
         return "its ELF program headers are cut off";
 
-    for (uint64_t i = 0; i < count; i++) {
-        const uint8_t *header = file + table + i * stride;
-        struct elf_segment segment = read_segment(header, layout);
+    for (uint64_t i = 0; i < table.count; i++) {
+        const uint8_t *header = file + table.at + i * table.stride;
+        struct elf_segment segment = read_segment(header, table.layout);
         if (field(header, sizeof(uint32_t)) != SEGMENT_LOADABLE || segment.memory_size == 0)
             continue;
         if (segment.file_size == 0)
@@ -82,9 +97,7 @@ static const char *read_segments(struct elf *elf, const uint8_t *file, uint64_t 
 
 const char *elf_read(struct elf *elf, const uint8_t *file, uint64_t size)
 {
-    static const uint8_t magic[] = {0x7f, 'E', 'L', 'F'};
-
-    if (size < sizeof(magic) || memcmp(file, magic, sizeof(magic)) != 0)
+    if (size < strlen(ELF_MAGIC) || memcmp(file, ELF_MAGIC, strlen(ELF_MAGIC)) != 0)
         return "it is not an ELF file";
     if (size < LONGEST_HEADER)
         return "its ELF header is cut off";
@@ -99,4 +112,42 @@ const char *elf_read(struct elf *elf, const uint8_t *file, uint64_t size)
     elf->entry = field(file + ENTRY_AT, elf->is_64_bit ? layout_64.word : layout_32.word);
     elf->segment_count = 0;
     return read_segments(elf, file, size);
+}
+
+static const uint8_t *find_among(const uint8_t *notes, uint64_t size, const char *owner,
+                                 uint32_t type, uint32_t *content_size)
+{
+    struct {
+        uint32_t owner_size, content_size, type;
+    } note;
+
+    for (uint64_t at = 0; range_fits(at, sizeof(note), size);) {
+        memcpy(&note, notes + at, sizeof(note));
+        uint64_t content = at + sizeof(note) + round_up(note.owner_size, NOTE_ALIGNMENT);
+        if (!range_fits(content, note.content_size, size))
+            break;
+        *content_size = note.content_size;
+        if (note.type == type && note.owner_size == strlen(owner) + 1 &&
+            memcmp(notes + at + sizeof(note), owner, note.owner_size) == 0)
+            return notes + content;
+        at = content + round_up(note.content_size, NOTE_ALIGNMENT);
+    }
+    return NULL;
+}
+
+const uint8_t *elf_find_note(const uint8_t *file, uint64_t size, const char *owner, uint32_t type,
+                             uint32_t *content_size)
+{
+    struct table table = program_headers(file);
+    const uint8_t *found = NULL;
+
+    for (uint64_t i = 0; i < table.count && found == NULL; i++) {
+        const uint8_t *header = file + table.at + i * table.stride;
+        struct elf_segment notes = read_segment(header, table.layout);
+        if (field(header, sizeof(uint32_t)) == SEGMENT_NOTES &&
+            range_fits(notes.file_offset, notes.file_size, size))
+            found =
+                find_among(file + notes.file_offset, notes.file_size, owner, type, content_size);
+    }
+    return found;
 }

@@ -1,9 +1,10 @@
-/* Reads the loadable segments of a little-endian ELF executable, 32-bit or 64-bit. */
+/* Reads the loadable segments and the notes of a little-endian ELF executable, 32-bit or 64-bit. */
 #ifndef LIB_FORMATS_ELF_H
 #define LIB_FORMATS_ELF_H
 
 #include "lib/base.h"
 
+#define ELF_MAGIC        "\177ELF"
 #define ELF_MAX_SEGMENTS 16
 
 enum elf_machine {
@@ -32,5 +33,10 @@ struct elf {
 
 /* Returns NULL, or what is wrong with the file. */
 const char *elf_read(struct elf *elf, const uint8_t *file, uint64_t size);
+
+/* In a file that elf_read accepts: the content of the first note of that owner and type, or NULL.
+ */
+const uint8_t *elf_find_note(const uint8_t *file, uint64_t size, const char *owner, uint32_t type,
+                             uint32_t *content_size);
 
 #endif

@@ -1,6 +1,7 @@
 /* Follows the Multiboot Specification 0.6.96, "OS image format". */
 #include "lib/formats/multiboot_image.h"
 
+#include "lib/formats/foreign.h"
 #include "lib/string.h"
 
 #define HEADER_MAGIC       0x1badb002
@@ -31,8 +32,7 @@ struct address_fields {
 static const char *find_header(struct header *header, uint64_t *offset, const uint8_t *file,
                                uint64_t size)
 {
-    const char *problem = "it has no Multiboot 1 header in its first 8 KiB and no Linux header, so "
-                          "it is in no known format";
+    const char *problem = foreign_format_problem(file, size);
 
     for (uint64_t at = 0; at + sizeof(*header) <= MIN(size, HEADER_SEARCH_SIZE);
          at += HEADER_ALIGNMENT) {
@@ -48,8 +48,8 @@ static const char *find_header(struct header *header, uint64_t *offset, const ui
     return problem;
 }
 
-static const char *read_address_fields(struct multiboot_image *image, const uint8_t *file,
-                                       uint64_t size, uint64_t header_offset)
+static const char *read_address_fields(struct placement *image, const uint8_t *file, uint64_t size,
+                                       uint64_t header_offset)
 {
     struct address_fields fields;
     uint64_t fields_offset = header_offset + sizeof(struct header);
@@ -72,7 +72,7 @@ static const char *read_address_fields(struct multiboot_image *image, const uint
 
     image->entry = fields.entry;
     image->segment_count = 1;
-    image->segments[0] = (struct multiboot_segment){
+    image->segments[0] = (struct placed_segment){
         .address = start,
         .memory_size = bss_end - start,
         .file_offset = file_offset,
@@ -81,7 +81,7 @@ static const char *read_address_fields(struct multiboot_image *image, const uint
     return NULL;
 }
 
-static const char *read_elf(struct multiboot_image *image, const uint8_t *file, uint64_t size)
+static const char *read_elf(struct placement *image, const uint8_t *file, uint64_t size)
 {
     struct elf elf;
     const char *problem = elf_read(&elf, file, size);
@@ -94,15 +94,9 @@ static const char *read_elf(struct multiboot_image *image, const uint8_t *file, 
         return "it is not an ELF file for i386";
 
     image->entry = elf.entry;
-    image->segment_count = elf.segment_count;
+    placement_take_segments(image, &elf);
     for (size_t i = 0; i < elf.segment_count; i++) {
         const struct elf_segment *segment = &elf.segments[i];
-        image->segments[i] = (struct multiboot_segment){
-            .address = segment->physical_address,
-            .memory_size = segment->memory_size,
-            .file_offset = segment->file_offset,
-            .file_size = segment->file_size,
-        };
 
         /* A higher-half kernel names its entry by virtual address, but starts with paging off. */
         uint64_t entry_offset = elf.entry - segment->virtual_address;
@@ -112,40 +106,7 @@ static const char *read_elf(struct multiboot_image *image, const uint8_t *file, 
     return NULL;
 }
 
-/* Gaps between segments count as the image's: some kernels keep a stack there. */
-static const char *plan_memory(struct multiboot_image *image, uint64_t ram_size,
-                               uint64_t initrd_size)
-{
-    uint64_t start = UINT64_MAX;
-    uint64_t end = 0;
-
-    for (size_t i = 0; i < image->segment_count; i++) {
-        const struct multiboot_segment *segment = &image->segments[i];
-        start = MIN(start, segment->address);
-        end = MAX(end, segment->address + segment->memory_size);
-    }
-    if (end > ram_size)
-        return "it does not fit in the guest's memory";
-    if (image->entry >= ram_size)
-        return "it has its entry point outside the guest's memory";
-
-    uint64_t next = round_up(MAX(end, MULTIBOOT_UPPER_MEMORY), PAGE_SIZE);
-    image->boot_area = MULTIBOOT_BOOT_AREA;
-    if (start < MULTIBOOT_BOOT_AREA + MULTIBOOT_BOOT_AREA_SIZE && end > MULTIBOOT_BOOT_AREA) {
-        image->boot_area = next;
-        next += MULTIBOOT_BOOT_AREA_SIZE;
-    }
-    if (next > ram_size)
-        return "it leaves no room in the guest's memory for the boot information";
-
-    image->initrd_address = next;
-    if (!range_fits(next, initrd_size, ram_size))
-        return "it leaves no room in the guest's memory for the initrd";
-    return NULL;
-}
-
-const char *multiboot_read(struct multiboot_image *image, const uint8_t *file, uint64_t size,
-                           uint64_t ram_size, uint64_t initrd_size)
+static const char *read_image(struct placement *image, const uint8_t *file, uint64_t size)
 {
     struct header header;
     uint64_t header_offset = 0;
@@ -155,14 +116,24 @@ const char *multiboot_read(struct multiboot_image *image, const uint8_t *file, u
     const char *problem = find_header(&header, &header_offset, file, size);
     if (problem != NULL)
         return problem;
-
     if (header.flags & HEADER_HAS_ADDRESSES)
-        problem = read_address_fields(image, file, size, header_offset);
-    else
-        problem = read_elf(image, file, size);
-    if (problem != NULL)
-        return problem;
+        return read_address_fields(image, file, size, header_offset);
+    return read_elf(image, file, size);
+}
 
-    /* The guest is told its addresses in 32 bits. */
-    return plan_memory(image, MIN(ram_size, UINT32_MAX), initrd_size);
+/* A disk image may show the header of a kernel that lies on it. */
+const char *multiboot_read(struct placement *image, const uint8_t *file, uint64_t size,
+                           uint64_t ram_size, uint64_t initrd_size)
+{
+    const char *problem = read_image(image, file, size);
+
+    if (problem == NULL)
+        return placement_plan(image, ram_size, initrd_size);
+    return firmware_problem(file, size) != NULL ? firmware_problem(file, size) : problem;
+}
+
+bool multiboot_recognise(const uint8_t *file, uint64_t size)
+{
+    struct placement image;
+    return read_image(&image, file, size) == NULL;
 }

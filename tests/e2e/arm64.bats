@@ -222,7 +222,7 @@ printed() {
     refused 'flush=ibpb does not exist on arm64' run "$guest" --append flush=ibpb
     refused 'flush=loop does not exist on x86' run "$HELLO" --append flush=loop
     refused 'profile=zen4 is not an arm64 CPU' run "$guest" --append profile=zen4
-    refused 'only a Linux guest has a disk' run "$guest" --disk "$guest"
+    refused 'only an x86 guest has a disk' run "$guest" --disk "$guest"
     refused 'outside its RAM' run "$ARM/vmm.elf"
     AIRLOCK_ARM_FIRMWARE=tf-a refused 'neither airlock nor qemu' run "$guest"
     AIRLOCK_AAVMF=/nowhere refused 'AAVMF is missing' run "$guest"

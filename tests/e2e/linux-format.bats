@@ -55,15 +55,19 @@ run_program() {
     assert_contains "$stderr" 'initramfs cannot be the guest'
 }
 
+@test "a boot sector is told that it needs a BIOS" {
+    { head -c 510 /dev/zero; printf '\x55\xaa'; } >floppy
+    refused 'it is a boot sector or a disk image, which needs a BIOS' run floppy
+}
+
 @test "a command line longer than the program takes" {
     refused 'a command line of at most 255 bytes' run "$PROGRAM" --cmdline "$(printf '%256s' x)"
 }
 
-@test "a disk that is missing, empty, or for a guest that has none" {
+@test "a disk that is missing or empty" {
     touch empty
     refused 'missing' run "$PROGRAM" --disk missing
     refused 'empty cannot be the disk' run "$PROGRAM" --disk empty
-    refused 'only a Linux guest has a disk' run "$HELLO" --disk "$PROGRAM"
 }
 
 @test "bench linux says what it needs" {

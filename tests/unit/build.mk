@@ -12,3 +12,4 @@ $(UNIT_ARCHIVE): $(call objects,unit,$(sort $(UNIT_SOURCES)))
 
 $(BUILD)/tests/unit/%: $(BUILD)/obj/unit/tests/unit/%.c.o $(call objects,unit,$(UNIT_MAIN)) $(UNIT_ARCHIVE)
 	$(call say,LD) $(CC) $(SANITISE) $^ -lcmocka $(LAB_LIBRARIES) -o $@
+$(BUILD)/tests/unit/forms: $(call objects,unit,tests/guests/support/forms.asm)

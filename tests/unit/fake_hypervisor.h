@@ -15,6 +15,8 @@ static uint8_t ram[RAM_SIZE];
 static struct {
     struct vmm_record record;
     struct x86_state guest;
+    struct x86_breakpoints breakpoints;
+    uint64_t pae_entries[4];
     int64_t (*run)(void);
 
     const char *input;
@@ -25,8 +27,11 @@ static struct {
     uint64_t now, deadline;
     uint64_t interrupt; /* the vector that waits for the next run, or 0 */
     bool tracing, has_apic;
+    bool in_nmi;
+    unsigned nmis;
 
-    uint64_t skipped;
+    uint64_t skipped; /* RIP itself stays */
+    uint64_t debug_causes;
     unsigned exceptions;
     uint64_t vector, error_code, cr2;
 
@@ -42,12 +47,20 @@ int64_t vmm_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t t
         return fake.run();
     case VMM_CALL_GET_STATE:
         fake.record.state.x86 = fake.guest;
+        fake.record.state.breakpoints = fake.breakpoints;
         return VMM_OK;
     case VMM_CALL_SET_STATE:
+        if (fake.record.state.x86.cr4 & CR4_VMXE)
+            return VMM_ERROR_INVALID;
         fake.guest = fake.record.state.x86;
         return VMM_OK;
-    case VMM_CALL_SKIP:
-        fake.skipped += first;
+    case VMM_CALL_FINISH:
+        fake.skipped += first - fake.guest.rip;
+        fake.guest.rflags = second;
+        fake.debug_causes = third;
+        return VMM_OK;
+    case VMM_CALL_PAE_ENTRY:
+        fake.pae_entries[first] = second;
         return VMM_OK;
     case VMM_CALL_EXCEPTION:
         fake.exceptions++;
@@ -89,8 +102,14 @@ int64_t vmm_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t t
     case VMM_CALL_TRACE:
         fake.tracing = first;
         return VMM_OK;
-    case VMM_CALL_SHOW_APIC:
-        fake.has_apic = true;
+    case VMM_CALL_NMI:
+        if (fake.in_nmi)
+            return VMM_ERROR_BUSY;
+        fake.in_nmi = true;
+        fake.nmis++;
+        return VMM_OK;
+    case VMM_CALL_SERVE:
+        fake.has_apic = first & VMM_SERVES_APIC;
         return VMM_OK;
     default:
         return VMM_ERROR_NO_CALL;
@@ -100,6 +119,11 @@ int64_t vmm_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t t
 uint64_t vmm_ticks(void)
 {
     return fake.now;
+}
+
+static inline bool timer_runs(void)
+{
+    return fake.deadline != VMM_TIMER_NEVER;
 }
 
 /* Lets time pass, with the timer exits that a running guest would have. */
@@ -124,6 +148,19 @@ static inline void fake_reset(void)
     guest_memory_init(ram, sizeof(ram));
     fake.deadline = VMM_TIMER_NEVER;
     timers_init(TICKS_PER_SECOND);
+}
+
+/* Flat segments in ring 0, without paging. `bits` is 16, 32 or 64. */
+static inline void fake_flat_mode(unsigned bits, uint64_t rip)
+{
+    fake.guest = (struct x86_state){.rip = rip,
+                                    .rflags = RFLAGS_ALWAYS,
+                                    .cr0 = CR0_PE | CR0_ET,
+                                    .efer = bits == 64 ? EFER_LME | EFER_LMA : 0};
+    for (size_t i = X86_ES; i <= X86_GS; i++)
+        fake.guest.segment[i] = (struct x86_segment){0, UINT32_MAX, 0x10, 0xc093};
+    fake.guest.segment[X86_CS].attributes = bits == 64 ? 0xa09b : bits == 32 ? 0xc09b : 0x809b;
+    fake.guest.segment[X86_TR] = (struct x86_segment){0, 0x67, 0, 0x8b};
 }
 
 static inline void poke(uint64_t address, uint64_t value, size_t size)

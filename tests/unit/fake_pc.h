@@ -6,6 +6,7 @@
 #include "vmm-user/bus.h"
 #include "vmm-user/halt.h"
 #include "vmm-user/mmio.h"
+#include "vmm-user/x86/cpu/paging.h"
 #include "vmm-user/x86/pc/irq.h"
 #include "vmm-user/x86/pc/pc.h"
 
@@ -35,9 +36,13 @@ static inline int power_on(void **state)
     halt_remove_wakers();
     for (size_t i = 0; i < DISK_SIZE; i++)
         disk[i] = (uint8_t)(i / 512 + 1);
-    pc_attach(&(struct vmm_start){.disk = {.address = (uintptr_t)disk, .size = DISK_SIZE}});
+    paging_init(40, true);
+    pc_attach(&(struct vmm_start){.ram_size = RAM_SIZE,
+                                  .disk = {.address = (uintptr_t)disk, .size = DISK_SIZE}});
     return 0;
 }
+
+#define assert_halt_ends_the_run() assert_stops(halt_guest(), VMM_STOP_HALTED, "no device can wake")
 
 /* The vector with which the guest would next run, or 0. */
 static inline uint64_t take_interrupt(void)

@@ -8,7 +8,7 @@
 #define RAM_SIZE  (2 * MIB)
 
 static struct sample file;
-static struct multiboot_image image;
+static struct placement image;
 static uint64_t initrd_size;
 
 static void reset(void)
@@ -96,14 +96,14 @@ TEST_AFTER_SET_UP(the_boot_area_and_initrd_avoid_the_image)
 {
     initrd_size = RAM_SIZE - 0x102000;
     assert_null(read_file());
-    assert_int_equal(image.boot_area, MULTIBOOT_BOOT_AREA);
+    assert_int_equal(image.boot_area, BOOT_AREA);
     assert_int_equal(image.initrd_address, 0x102000);
 
     initrd_size = 1;
-    file.segments[0].p_paddr = MULTIBOOT_BOOT_AREA;
+    file.segments[0].p_paddr = BOOT_AREA;
     assert_null(read_file());
     assert_int_equal(image.boot_area, MIB);
-    assert_int_equal(image.initrd_address, MIB + MULTIBOOT_BOOT_AREA_SIZE);
+    assert_int_equal(image.initrd_address, MIB + BOOT_AREA_SIZE);
 }
 
 TEST_AFTER_SET_UP(names_what_is_wrong)

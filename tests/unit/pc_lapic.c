@@ -81,7 +81,7 @@ PC_TEST(an_illegal_vector_is_an_error)
     assert_int_equal(take_interrupt(), 0xfe);
     assert_int_equal(apic(0x280), 0);
     set_apic(0x280, 0);
-    assert_int_equal(apic(0x280), 0x40);
+    assert_int_equal(apic(0x280), 0x60);
 }
 
 PC_TEST(disabling_masks_every_entry)
@@ -123,7 +123,7 @@ PC_TEST(a_periodic_timer_reloads_until_its_count_is_zero)
         end_interrupt();
     }
     set_apic(0x380, 0);
-    assert_false(timers_pending());
+    assert_false(timer_runs());
 }
 
 PC_TEST(a_masked_timer_counts_in_silence_and_a_new_divider_keeps_the_count)
@@ -138,4 +138,37 @@ PC_TEST(a_masked_timer_counts_in_silence_and_a_new_divider_keeps_the_count)
     set_apic(0x320, 0xec);
     fake_pass(MILLISECONDS);
     assert_int_equal(take_interrupt(), 0);
+}
+
+PC_TEST(nmis_to_self_collapse_while_one_is_served)
+{
+    set_apic(0xf0, 0xff);
+    for (unsigned i = 0; i < 3; i++) {
+        set_apic(0x300, 0x4400);
+        take_interrupt();
+    }
+    assert_int_equal(fake.nmis, 1);
+    for (unsigned i = 0; i < 2; i++) {
+        fake.in_nmi = false;
+        take_interrupt();
+    }
+    assert_int_equal(fake.nmis, 2);
+}
+
+PC_TEST(a_level_that_it_refused_is_offered_again_when_it_is_enabled)
+{
+    set_apic(0xf0, 0xff);
+    route(20, 0x8040);
+    irq_set(20, true);
+    set_apic(0xf0, 0x1ff);
+    assert_int_equal(take_interrupt(), 0x40);
+}
+
+PC_TEST(the_timer_is_no_faster_than_a_slow_emulators_tsc)
+{
+    timers_init(4000000);
+    set_apic(0x3e0, 0x0b);
+    set_apic(0x380, 1000);
+    fake_pass(400);
+    assert_int_equal(apic(0x390), 600);
 }

@@ -17,6 +17,7 @@ PC_TEST(a_bar_can_be_sized_moved_and_switched_off)
 {
     uint64_t before = region(NET, COMMON);
 
+    pc_expect_linux();
     for (uint32_t offset = 0; offset < 0x100; offset += 4) {
         pci_write(0, offset, 4, UINT32_MAX);
         pci_write(NET, offset, 4, UINT32_MAX);

@@ -35,7 +35,7 @@ PC_TEST(the_rate_generator_ticks_on_pin_2)
         end_interrupt();
     }
     out8(0x43, 0x30);
-    assert_false(timers_pending());
+    assert_false(timer_runs());
 }
 
 PC_TEST(a_strobe_interrupts_once_and_zero_means_65536)
@@ -46,7 +46,7 @@ PC_TEST(a_strobe_interrupts_once_and_zero_means_65536)
     assert_int_equal(take_interrupt(), 0);
     pass_counts(1);
     assert_int_equal(take_interrupt(), 0x30);
-    assert_false(timers_pending());
+    assert_false(timer_runs());
 }
 
 PC_TEST(the_gate_pauses_mode_0_and_the_output_rises_at_zero)

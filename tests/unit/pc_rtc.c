@@ -41,7 +41,7 @@ PC_TEST(it_starts_valid_in_2000_and_runs)
     assert_int_equal(get(13), 0x80);
     fake_pass(3661 * TICKS_PER_SECOND);
     assert_int_equal(now(), 0x2000010107010101);
-    assert_false(timers_pending());
+    assert_false(timer_runs());
 }
 
 PC_TEST(the_calendar_carries)

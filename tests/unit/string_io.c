@@ -328,7 +328,7 @@ TEST_AFTER_SET_UP(a_long_string_takes_several_exits)
 
 TEST_AFTER_SET_UP(what_cannot_be_emulated_stops_the_guest)
 {
-    RDI = RAM_SIZE - 1;
+    RDI = RAM_SIZE;
     assert_stops(ins("\x6d", 4), VMM_STOP_FAULT, "write to address 0x400000");
     assert_int_equal(bytes_read, 0);
     assert_stops(ins("\x6e", 1), VMM_STOP_FAULT, "not the INS or OUTS");

@@ -38,7 +38,7 @@ TEST_AFTER_SET_UP(each_goes_off_at_its_own_time)
     fake_pass(1000);
     assert_int_equal(first_at, 100);
     assert_int_equal(second_at, 200);
-    assert_false(timers_pending());
+    assert_false(timer_runs());
     assert_int_equal(fake.deadline, VMM_TIMER_NEVER);
 }
 

@@ -1,6 +1,6 @@
-/* The expected register values were read from QEMU 7.2's UART. */
+/* The expected register values were read from QEMU 7.2's UART, which has no modem deltas. */
 #include "vmm-user/x86/pc/uart.h"
-#include "tests/unit/fake_hypervisor.h"
+#include "tests/unit/fake_pc.h"
 
 enum {
     DATA,
@@ -14,17 +14,12 @@ enum {
     SCRATCH
 };
 
-#define put(reg, value)          uart_device.write(reg, value)
-#define assert_reads(reg, value) assert_int_equal(uart_device.read(reg), value)
+#define put(reg, value)          out8(0x3f8 + (reg), value)
+#define assert_reads(reg, value) assert_int_equal(in8(0x3f8 + (reg)), value)
 
-/* Leaves alone what the first test expects from power-on. */
 static void reset(void)
 {
-    fake_reset();
-    put(LCR, 0);
-    put(IER, 0);
-    put(FCR, 0x06);
-    put(MCR, uart_device.read(MCR) & 0x08);
+    power_on(NULL);
 }
 
 static int set_up(void **state)
@@ -69,6 +64,7 @@ TEST_AFTER_SET_UP(registers_keep_only_their_own_bits)
     assert_reads(MSR, 0xf0);
     assert_reads(SCRATCH, 0xff);
     put(MCR, 0x11);
+    assert_reads(MSR, 0x2d);
     assert_reads(MSR, 0x20);
 }
 

@@ -7,6 +7,7 @@
 #include "vmm-user/calls.h"
 #include "vmm-user/guest_memory.h"
 #include "vmm-user/x86/cpu/flat_mode.h"
+#include "vmm-user/x86/loading.h"
 #include "vmm-user/x86/pc/layout.h"
 
 /* The protocol leaves these to the loader. Any place in the first 640 KiB will do. */
@@ -16,18 +17,7 @@
 #define CMDLINE_ADDRESS    0x20000
 
 #define CODE_SELECTOR     0x10
-#define HZ_PER_KHZ        1000
 #define UNASSIGNED_LOADER 0xff
-
-enum region_type {
-    REGION_RAM = 1,
-    REGION_RESERVED = 2,
-};
-
-struct PACKED region {
-    uint64_t start, size;
-    uint32_t type;
-};
 
 /* What the protocol calls the zero page. The gaps are a BIOS's or EFI's to fill. */
 struct PACKED parameters {
@@ -41,7 +31,7 @@ struct PACKED parameters {
         struct linux_header header;
         uint8_t header_bytes[0x2d0 - LINUX_HEADER_OFFSET];
     };
-    struct region e820_table[3];
+    struct region e820_table[REGION_COUNT];
 };
 
 static void write_parameters(const struct linux_image *image, const struct vmm_start *start)
@@ -50,11 +40,10 @@ static void write_parameters(const struct linux_image *image, const struct vmm_s
         .acpi_rsdp_addr = PC_ACPI_TABLES,
         .alt_mem_k = (uint32_t)((start->ram_size - MIB) / KIB),
         .e820_entries = COUNT_OF(parameters.e820_table),
-        .e820_table = {{0, PC_LOWER_MEMORY_END, REGION_RAM},
-                       {PC_LOWER_MEMORY_END, MIB - PC_LOWER_MEMORY_END, REGION_RESERVED},
-                       {MIB, start->ram_size - MIB, REGION_RAM}},
     };
 
+    for (size_t i = 0; i < REGION_COUNT; i++)
+        parameters.e820_table[i] = memory_region(i, start->ram_size);
     memcpy(parameters.header_bytes, (const uint8_t *)start->image.address + LINUX_HEADER_OFFSET,
            image->header_size);
     parameters.header.type_of_loader = UNASSIGNED_LOADER;
@@ -65,16 +54,10 @@ static void write_parameters(const struct linux_image *image, const struct vmm_s
     guest_memory_write(PARAMETERS_ADDRESS, &parameters, sizeof(parameters));
 }
 
-/*
- * Linux times the TSC against port reads and ticks, and the ticks against the TSC. Under an
- * emulator it gives up the one, or panics over the other. But every clock here is made from the
- * TSC, so Linux is told its rate and to check neither, ahead of the user's words.
- */
 static void write_cmdline(const struct linux_image *image, const struct vmm_start *start)
 {
     char text[2 * VMM_CMDLINE_SIZE];
-    size_t length = format(text, sizeof(text), "tsc_early_khz=%lu tsc=reliable no_timer_check %s",
-                           start->ticks_per_second / HZ_PER_KHZ, start->cmdline);
+    size_t length = linux_cmdline(text, sizeof(text), start);
 
     if (!image->is_recent_linux || length > image->cmdline_limit)
         length = format(text, sizeof(text), "%s", start->cmdline);
@@ -86,11 +69,8 @@ void linux_load(const struct vmm_start *start)
     const uint8_t *file = (const uint8_t *)start->image.address;
     struct linux_image image;
 
-    const char *problem = linux_image_read(&image, file, start->image.size, start->ram_size,
-                                           start->initrd.size, start->cmdline);
-    if (problem != NULL)
-        vmm_stop(VMM_STOP_REFUSED, 0, "cannot boot %s: %s", start->image.name, problem);
-
+    refuse_problem(start, linux_image_read(&image, file, start->image.size, start->ram_size,
+                                           start->initrd.size, start->cmdline));
     guest_memory_write(image.address, file + image.file_offset, image.file_size);
     guest_memory_write(image.initrd_address, (const void *)start->initrd.address,
                        start->initrd.size);

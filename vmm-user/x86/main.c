@@ -1,7 +1,6 @@
 #include "vmm-user/main.h"
 
-#include "abi/lab.h"
-#include "lib/formats/linux_image.h"
+#include "lib/formats/x86_guest.h"
 #include "vmm-user/bus.h"
 #include "vmm-user/core.h"
 #include "vmm-user/cpus.h"
@@ -9,25 +8,31 @@
 #include "vmm-user/packets.h"
 #include "vmm-user/sink.h"
 #include "vmm-user/victim.h"
-#include "vmm-user/x86/cpu/exits.h"
 #include "vmm-user/x86/cpu/paging.h"
 #include "vmm-user/x86/cpu/state.h"
 #include "vmm-user/x86/linux.h"
 #include "vmm-user/x86/multiboot.h"
 #include "vmm-user/x86/pc/pc.h"
-#include "vmm-user/x86/pc/uart.h"
+#include "vmm-user/x86/pvh.h"
+#include "vmm-user/x86/run.h"
 
 #define CPUID_EXTENDED_FEATURES (CPUID_EXTENDED + 1)
 #define CPUID_GIGABYTE_PAGES    BIT(26)
 #define CPUID_ADDRESS_SIZES     (CPUID_EXTENDED + 8)
 
-/* A Multiboot guest has no interrupts, so nothing comes between two runs but the device. */
-static noreturn void run_guest(struct vmm_record *record)
+static void load_guest(const struct vmm_start *start)
 {
-    for (;;) {
-        vmm_run();
-        handle_exit(record);
-    }
+    enum x86_format format =
+        x86_format_of((const uint8_t *)start->image.address, start->image.size);
+
+    if (format != X86_FORMAT_MULTIBOOT)
+        pc_expect_linux();
+    if (format == X86_FORMAT_LINUX)
+        linux_load(start);
+    else if (format == X86_FORMAT_PVH)
+        pvh_load(start);
+    else
+        multiboot_load(start);
 }
 
 noreturn void vmm_main(const struct vmm_start *start)
@@ -41,14 +46,8 @@ noreturn void vmm_main(const struct vmm_start *start)
     bus_attach(&sink_device);
     bus_attach(&packets_device);
     cpus_attach(start);
-    vmm_require(vmm_call(VMM_CALL_COLLECT, COLLECTED_PORT, 0, 0), "collect a port");
+    pc_attach(start);
 
-    if (linux_image_recognise((const uint8_t *)start->image.address, start->image.size)) {
-        pc_attach(start);
-        linux_load(start);
-        pc_run(vmm_record);
-    }
-    bus_attach(&uart_device);
-    multiboot_load(start);
+    load_guest(start);
     run_guest(vmm_record);
 }

@@ -4,14 +4,12 @@
 #include "lib/format.h"
 #include "lib/formats/multiboot_image.h"
 #include "vmm-user/calls.h"
-#include "vmm-user/guest_memory.h"
 #include "vmm-user/x86/cpu/flat_mode.h"
+#include "vmm-user/x86/loading.h"
+#include "vmm-user/x86/pc/layout.h"
 
 #define LOADER_MAGIC 0x2badb002
 #define LOADER_NAME  "Airlock"
-
-/* All of the first MiB is RAM here, but guests expect a PC, which keeps the top of it. */
-#define LOWER_MEMORY_END (639 * KIB)
 
 #define CODE_SELECTOR 0x08
 
@@ -43,20 +41,14 @@ struct module {
     uint32_t reserved;
 };
 
-enum region_type {
-    REGION_AVAILABLE = 1,
-    REGION_RESERVED = 2,
-};
-
-struct PACKED region {
+struct PACKED map_entry {
     uint32_t rest_size; /* of this structure, after this field */
-    uint64_t start, size;
-    uint32_t type;
+    struct region region;
 };
 
 struct boot_area {
     struct info info;
-    struct region memory_map[3];
+    struct map_entry memory_map[REGION_COUNT];
     struct module initrd;
     uint64_t gdt[3];
     char loader_name[sizeof(LOADER_NAME)];
@@ -68,20 +60,14 @@ _Static_assert(sizeof(struct boot_area) <= PAGE_SIZE, "the other pages are the f
 #define GUEST_ADDRESS(image, field)                                                                \
     ((uint32_t)((image)->boot_area + offsetof(struct boot_area, field)))
 
-static struct region region(uint64_t start, uint64_t end, enum region_type type)
+static void write_boot_area(struct boot_area *area, const struct placement *image,
+                            const struct vmm_start *start)
 {
-    return (struct region){sizeof(struct region) - sizeof(uint32_t), start, end - start, type};
-}
-
-static void write_boot_area(const struct multiboot_image *image, const struct vmm_start *start)
-{
-    struct boot_area *area = guest_memory_at(image->boot_area, sizeof(*area), VMM_ACCESS_WRITE);
-
     area->info = (struct info){
         .flags = INFO_HAS_MEMORY_SIZES | INFO_HAS_CMDLINE | INFO_HAS_MODULES | INFO_HAS_MEMORY_MAP |
                  INFO_HAS_LOADER_NAME,
-        .lower_kib = LOWER_MEMORY_END / KIB,
-        .upper_kib = (uint32_t)((start->ram_size - MULTIBOOT_UPPER_MEMORY) / KIB),
+        .lower_kib = PC_LOWER_MEMORY_END / KIB,
+        .upper_kib = (uint32_t)((start->ram_size - UPPER_MEMORY) / KIB),
         .cmdline = GUEST_ADDRESS(image, cmdline),
         .module_count = start->initrd.size != 0,
         .modules = GUEST_ADDRESS(image, initrd),
@@ -89,9 +75,9 @@ static void write_boot_area(const struct multiboot_image *image, const struct vm
         .memory_map = GUEST_ADDRESS(image, memory_map),
         .loader_name = GUEST_ADDRESS(image, loader_name),
     };
-    area->memory_map[0] = region(0, LOWER_MEMORY_END, REGION_AVAILABLE);
-    area->memory_map[1] = region(LOWER_MEMORY_END, MULTIBOOT_UPPER_MEMORY, REGION_RESERVED);
-    area->memory_map[2] = region(MULTIBOOT_UPPER_MEMORY, start->ram_size, REGION_AVAILABLE);
+    for (size_t i = 0; i < REGION_COUNT; i++)
+        area->memory_map[i] =
+            (struct map_entry){sizeof(struct region), memory_region(i, start->ram_size)};
     area->initrd = (struct module){
         .start = (uint32_t)image->initrd_address,
         .end = (uint32_t)(image->initrd_address + start->initrd.size),
@@ -103,31 +89,21 @@ static void write_boot_area(const struct multiboot_image *image, const struct vm
 }
 
 /* Multiboot promises no stack, GDT or IDT, but guests come to rely on those that QEMU leaves. */
-static void set_registers(const struct multiboot_image *image)
+static void set_registers(const struct placement *image)
 {
     vmm_record->gpr[X86_RAX] = LOADER_MAGIC;
     vmm_record->gpr[X86_RBX] = GUEST_ADDRESS(image, info);
-    flat_mode_enter(image->entry, image->boot_area + MULTIBOOT_BOOT_AREA_SIZE,
-                    GUEST_ADDRESS(image, gdt), CODE_SELECTOR);
+    flat_mode_enter(image->entry, image->boot_area + BOOT_AREA_SIZE, GUEST_ADDRESS(image, gdt),
+                    CODE_SELECTOR);
 }
 
 void multiboot_load(const struct vmm_start *start)
 {
     const uint8_t *file = (const uint8_t *)start->image.address;
-    struct multiboot_image image;
+    struct placement image;
 
-    const char *problem =
-        multiboot_read(&image, file, start->image.size, start->ram_size, start->initrd.size);
-    if (problem != NULL)
-        vmm_stop(VMM_STOP_REFUSED, 0, "cannot boot %s: %s", start->image.name, problem);
-
-    /* RAM starts out zeroed, which takes care of the bss. */
-    for (size_t i = 0; i < image.segment_count; i++) {
-        const struct multiboot_segment *segment = &image.segments[i];
-        guest_memory_write(segment->address, file + segment->file_offset, segment->file_size);
-    }
-    guest_memory_write(image.initrd_address, (const uint8_t *)start->initrd.address,
-                       start->initrd.size);
-    write_boot_area(&image, start);
+    refuse_problem(start, multiboot_read(&image, file, start->image.size, start->ram_size,
+                                         start->initrd.size));
+    write_boot_area(load_placed(&image, start), &image, start);
     set_registers(&image);
 }

@@ -2,13 +2,7 @@
 #ifndef VMM_USER_X86_CPU_CPU_MODE_H
 #define VMM_USER_X86_CPU_CPU_MODE_H
 
-#include "abi/vmm.h"
-#include "lib/x86.h"
-
-static inline bool in_64_bit_mode(const struct x86_state *state)
-{
-    return (state->efer & EFER_LMA) && (state->segment[X86_CS].attributes & SEGMENT_LONG);
-}
+#include "lib/x86_state.h"
 
 /* Protected or compatibility mode, where segments come from descriptors and so have types. */
 static inline bool uses_descriptors(const struct x86_state *state)
@@ -18,7 +12,14 @@ static inline bool uses_descriptors(const struct x86_state *state)
 
 static inline bool in_user_mode(const struct x86_state *state)
 {
-    return (state->segment[X86_SS].attributes >> SEGMENT_DPL_SHIFT & 3) == 3;
+    return privilege_level(state) == 3;
+}
+
+#define LOWER_HALF_END BIT(47)
+
+static inline bool is_canonical(uint64_t linear)
+{
+    return linear < LOWER_HALF_END || linear >= -LOWER_HALF_END;
 }
 
 #endif

@@ -1,7 +1,8 @@
+/* Follows the Intel SDM, volume 2A, "Instruction Format". */
 #include "vmm-user/x86/cpu/instruction.h"
 
+#include "vmm-user/guest_memory.h"
 #include "vmm-user/x86/cpu/cpu_mode.h"
-#include "vmm-user/x86/cpu/operand.h"
 #include "vmm-user/x86/cpu/state.h"
 
 enum {
@@ -9,8 +10,27 @@ enum {
     PREFIX_REX_LAST = 0x4f,
     PREFIX_OPERAND_SIZE = 0x66,
     PREFIX_ADDRESS_SIZE = 0x67,
-    PREFIX_REPNE = 0xf2,
-    PREFIX_REP = 0xf3,
+    PREFIX_LOCK = 0xf0,
+
+    REX_BASE = 0x01,
+    REX_INDEX = 0x02,
+    REX_REGISTER = 0x04,
+    REX_WIDE = 0x08,
+    FIRST_REX_REGISTER = 8,
+
+    ESCAPE = 0x0f,
+    ESCAPE_38 = 0x0f38,
+    ESCAPE_3A = 0x0f3a,
+
+    /* The fields of ModR/M and SIB. */
+    MOD_NO_DISPLACEMENT = 0,
+    MOD_SHORT_DISPLACEMENT = 1,
+    MOD_REGISTER = 3,
+    RM_SIB = 4,
+    RM_ABSOLUTE = 5,
+    RM_ABSOLUTE_16 = 6,
+
+    NO_REGISTER = 16,
 };
 
 static const uint8_t segment_prefixes[] = {
@@ -39,21 +59,27 @@ static bool is_rex(const struct x86_state *state, uint8_t byte)
 }
 
 /* Returns false if the byte is not a prefix. */
-static bool apply_prefix(struct instruction *instruction, const struct x86_state *state,
-                         uint8_t byte)
+static bool apply_prefix(struct instruction *instruction, uint8_t byte)
 {
+    const struct x86_state *state = instruction->state;
+
     for (enum x86_segment_name name = X86_ES; name <= X86_GS; name++) {
         if (byte != segment_prefixes[name])
             continue;
-        if (!in_64_bit_mode(state) || name == X86_FS || name == X86_GS)
+        if (!in_64_bit_mode(state) || name == X86_FS || name == X86_GS) {
             instruction->segment = name;
+            instruction->overridden = true;
+        }
         return true;
     }
 
     switch (byte) {
+    case PREFIX_LOCK:
+        instruction->locked = true;
+        return true;
     case PREFIX_REP:
     case PREFIX_REPNE:
-        instruction->repeated = true;
+        instruction->repeat = byte;
         return true;
     case PREFIX_ADDRESS_SIZE:
         instruction->address_size = address_size(state, true);
@@ -70,8 +96,9 @@ static bool apply_prefix(struct instruction *instruction, const struct x86_state
  * One byte at a time: the page after the instruction's last byte may not be mapped. In 64-bit mode
  * no segment limit applies, so the tables are walked only once for each page.
  */
-static bool fetch_byte(struct instruction *instruction, const struct x86_state *state)
+static bool fetch_byte(struct instruction *instruction)
 {
+    const struct x86_state *state = instruction->state;
     uint64_t offset = state->rip + instruction->length;
     struct operand code;
 
@@ -82,40 +109,173 @@ static bool fetch_byte(struct instruction *instruction, const struct x86_state *
     if (instruction->length > 0 && in_64_bit_mode(state) && offset % PAGE_SIZE != 0)
         instruction->last_byte++;
     else if (operand_locate(&code, state, X86_CS, offset, 1, VMM_ACCESS_FETCH))
-        instruction->last_byte = code.bytes[0];
+        instruction->last_byte = guest_memory_at(code.first, 1, VMM_ACCESS_FETCH);
     else
         return false;
     instruction->length++;
     return true;
 }
 
-bool instruction_fetch(struct instruction *instruction, const struct x86_state *state, uint8_t size,
-                       uint64_t *value)
+bool instruction_fetch(struct instruction *instruction, uint8_t size, uint64_t *value)
 {
     *value = 0;
     for (uint8_t i = 0; i < size; i++) {
-        if (!fetch_byte(instruction, state))
+        if (!fetch_byte(instruction))
             return false;
         *value |= (uint64_t)*instruction->last_byte << (8 * i);
     }
     return true;
 }
 
-bool instruction_decode(struct instruction *instruction, const struct x86_state *state)
+bool instruction_decode(struct instruction *instruction)
 {
-    *instruction = (struct instruction){.address_size = address_size(state, false),
-                                        .operand_size = operand_size(state, false),
-                                        .segment = X86_DS};
+    const struct x86_state *state = vmm_get_state();
 
-    while (fetch_byte(instruction, state)) {
+    vmm_record->gpr[X86_RSP] = state->rsp;
+    *instruction = (struct instruction){.state = state,
+                                        .address_size = address_size(state, false),
+                                        .operand_size = operand_size(state, false),
+                                        .segment = X86_DS,
+                                        .rflags = state->rflags};
+
+    while (fetch_byte(instruction)) {
         uint8_t byte = *instruction->last_byte;
-        if (!apply_prefix(instruction, state, byte)) {
-            instruction->opcode = byte;
-            if (instruction->rex & REX_WIDE)
-                instruction->operand_size = sizeof(uint64_t);
-            return true;
+
+        if (instruction->opcode == 0 && apply_prefix(instruction, byte)) {
+            instruction->rex = is_rex(state, byte) ? byte : 0; /* only the last prefix can be one */
+            continue;
         }
-        instruction->rex = is_rex(state, byte) ? byte : 0; /* it counts only as the last prefix */
+        instruction->opcode = instruction->opcode << 8 | byte;
+        if (instruction->rex & REX_WIDE)
+            instruction->operand_size = sizeof(uint64_t);
+        if (instruction->opcode != ESCAPE && instruction->opcode != ESCAPE_38 &&
+            instruction->opcode != ESCAPE_3A)
+            return true;
     }
     return false;
+}
+
+static uint8_t register_in(const struct instruction *instruction, uint64_t field, uint8_t rex_bit)
+{
+    return (field & 7) | (instruction->rex & rex_bit ? FIRST_REX_REGISTER : 0);
+}
+
+struct address {
+    uint8_t base, index, scale;
+};
+
+static struct address address_16(uint64_t mod, uint64_t rm)
+{
+    static const struct address addresses[] = {
+        {X86_RBX, X86_RSI, 0},     {X86_RBX, X86_RDI, 0},     {X86_RBP, X86_RSI, 0},
+        {X86_RBP, X86_RDI, 0},     {X86_RSI, NO_REGISTER, 0}, {X86_RDI, NO_REGISTER, 0},
+        {X86_RBP, NO_REGISTER, 0}, {X86_RBX, NO_REGISTER, 0},
+    };
+    bool absolute = mod == MOD_NO_DISPLACEMENT && rm == RM_ABSOLUTE_16;
+
+    return absolute ? (struct address){NO_REGISTER, NO_REGISTER, 0} : addresses[rm];
+}
+
+static bool fetch_address(struct instruction *instruction, uint64_t mod, uint64_t rm,
+                          struct address *address)
+{
+    uint64_t base = rm;
+
+    *address = (struct address){.index = NO_REGISTER};
+    if (rm == RM_SIB) {
+        if (!instruction_fetch(instruction, 1, &base))
+            return false;
+        uint8_t index = register_in(instruction, base >> 3, REX_INDEX);
+        address->index = index == X86_RSP ? NO_REGISTER : index;
+        address->scale = (uint8_t)(base >> 6);
+    }
+    bool absolute = mod == MOD_NO_DISPLACEMENT && (base & 7) == RM_ABSOLUTE;
+    address->base = absolute ? NO_REGISTER : register_in(instruction, base, REX_BASE);
+    instruction->from_rip = absolute && rm != RM_SIB && in_64_bit_mode(instruction->state);
+    return true;
+}
+
+static uint64_t value_of(uint8_t reg)
+{
+    return reg == NO_REGISTER ? 0 : vmm_record->gpr[reg];
+}
+
+bool instruction_fetch_modrm(struct instruction *instruction)
+{
+    uint64_t modrm;
+    uint64_t displacement;
+
+    if (!instruction_fetch(instruction, 1, &modrm))
+        return false;
+    uint64_t mod = modrm >> 6;
+    instruction->reg = register_in(instruction, modrm >> 3, REX_REGISTER);
+    instruction->other_reg = register_in(instruction, modrm, REX_BASE);
+    instruction->in_memory = mod != MOD_REGISTER;
+
+    /* MOV with a control register takes two registers, whatever the field says. */
+    if (!instruction->in_memory || instruction->opcode == OPCODE_FROM_CR ||
+        instruction->opcode == OPCODE_TO_CR)
+        return true;
+
+    struct address address = address_16(mod, modrm & 7);
+    if (instruction->address_size != 2 && !fetch_address(instruction, mod, modrm & 7, &address))
+        return false;
+    if (!instruction->overridden && (address.base == X86_RBP || address.base == X86_RSP))
+        instruction->segment = X86_SS;
+    instruction->offset = value_of(address.base) + (value_of(address.index) << address.scale);
+    if (mod == MOD_NO_DISPLACEMENT && address.base != NO_REGISTER)
+        return true;
+
+    uint8_t size = mod == MOD_SHORT_DISPLACEMENT ? 1 : MIN(instruction->address_size, 4);
+    if (!instruction_fetch(instruction, size, &displacement))
+        return false;
+    instruction->offset += sign_extend(displacement, size);
+    return true;
+}
+
+uint64_t instruction_end(const struct instruction *instruction)
+{
+    uint64_t end = instruction->state->rip + instruction->length;
+    return in_64_bit_mode(instruction->state) ? end : (uint32_t)end;
+}
+
+bool instruction_locate(struct instruction *instruction, struct operand *operand, uint8_t size,
+                        enum vmm_access access)
+{
+    uint64_t offset =
+        instruction->offset + (instruction->from_rip ? instruction_end(instruction) : 0);
+
+    if (!operand_locate(operand, instruction->state, instruction->segment,
+                        low_bytes(offset, instruction->address_size), size, access))
+        return false;
+    instruction->breakpoints |= operand->breakpoints;
+    return true;
+}
+
+static void finish(const struct instruction *instruction, uint64_t rip, uint64_t rflags)
+{
+    uint64_t step = instruction->rflags & RFLAGS_TF ? DR6_SINGLE_STEP : 0;
+
+    if (UNLIKELY(vmm_record->gpr[X86_RSP] != instruction->state->rsp)) {
+        struct x86_state state = *instruction->state;
+        state.rsp = vmm_record->gpr[X86_RSP];
+        vmm_set_state(&state);
+    }
+    vmm_finish(rip, rflags, instruction->breakpoints | step);
+}
+
+void instruction_jump(const struct instruction *instruction, uint64_t rip)
+{
+    finish(instruction, rip, instruction->rflags & ~RFLAGS_RF);
+}
+
+void instruction_retire(const struct instruction *instruction)
+{
+    instruction_jump(instruction, instruction_end(instruction));
+}
+
+/* RF keeps a code breakpoint from striking the same instruction again. */
+void instruction_suspend(const struct instruction *instruction)
+{
+    finish(instruction, instruction->state->rip, instruction->rflags | RFLAGS_RF);
 }

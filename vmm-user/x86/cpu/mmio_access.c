@@ -1,201 +1,277 @@
 /*
- * Drivers reach registers with the MOV family, so that is all there is. The exit gives the address:
- * the operand's bytes are decoded only to find the instruction's end.
+ * The exit names only the first byte that is not RAM, so the operand's address is worked out anew.
+ * The guest has one processor, which makes LOCK moot.
  */
 #include "vmm-user/x86/cpu/mmio_access.h"
 
 #include "vmm-user/guest_memory.h"
 #include "vmm-user/mmio.h"
-#include "vmm-user/x86/cpu/instruction.h"
-#include "vmm-user/x86/cpu/state.h"
+#include "vmm-user/x86/cpu/forms.h"
+#include "vmm-user/x86/cpu/stack.h"
+#include "vmm-user/x86/cpu/string_io.h"
 
-#define ESCAPE        0x0f
-#define ESCAPED(byte) (ESCAPE << 8 | (byte))
-#define FULL          0 /* the instruction's operand size */
-
-enum action {
-    LOAD,
-    LOAD_SIGNED,
-    STORE,
-    STORE_IMMEDIATE,
-    EXCHANGE,
-};
-
-static const struct form {
-    uint16_t opcode;
-    enum action action;
-    uint8_t memory_size, register_size;
-    bool absolute; /* an address follows in place of ModR/M, and the register is RAX */
-} forms[] = {
-    {0x8b, LOAD, FULL, FULL, false},
-    {0x89, STORE, FULL, FULL, false},
-    {0xc7, STORE_IMMEDIATE, FULL, FULL, false},
-    {0x8a, LOAD, 1, 1, false},
-    {0x88, STORE, 1, 1, false},
-    {0xc6, STORE_IMMEDIATE, 1, 1, false},
-    {ESCAPED(0xb6), LOAD, 1, FULL, false},
-    {ESCAPED(0xb7), LOAD, 2, FULL, false},
-    {ESCAPED(0xbe), LOAD_SIGNED, 1, FULL, false},
-    {ESCAPED(0xbf), LOAD_SIGNED, 2, FULL, false},
-    {0x63, LOAD_SIGNED, 4, FULL, false},
-    {0xa0, LOAD, 1, 1, true},
-    {0xa1, LOAD, FULL, FULL, true},
-    {0xa2, STORE, 1, 1, true},
-    {0xa3, STORE, FULL, FULL, true},
-    {0x86, EXCHANGE, 1, 1, false},
-    {0x87, EXCHANGE, FULL, FULL, false},
-};
-
-/* The fields of ModR/M and SIB. */
 enum {
-    MOD_NO_DISPLACEMENT = 0,
-    MOD_SHORT_DISPLACEMENT = 1,
-    MOD_LONG_DISPLACEMENT = 2,
-    RM_SIB = 4,
-    RM_ABSOLUTE = 5,
-    RM_ABSOLUTE_16 = 6,
     FIRST_HIGH_BYTE = 4, /* AH, unless there is a REX prefix */
-    FIRST_REX_REGISTER = 8,
+
+    /* Those that fit no form, with their digit in ModR/M. */
+    OPCODE_POP = 0x8f,
+    OPCODE_BRANCH_OR_PUSH = 0xff,
+    DIGIT_CALL = 2,
+    DIGIT_JUMP = 4,
+    DIGIT_PUSH = 6,
+    OPCODE_CMPXCHG8B = 0x0fc7,
+    DIGIT_CMPXCHG8B = 1,
 };
 
-struct access {
-    enum action action;
-    uint8_t memory_size, register_size;
-    uint8_t reg;
-    bool high_byte;
-    uint64_t immediate;
-};
-
-static uint64_t sign_extend(uint64_t value, uint8_t size)
+static noreturn void cannot_emulate(const struct vmm_exit *exit,
+                                    const struct instruction *instruction)
 {
-    uint64_t sign = BIT(8 * size - 1);
-    return (value ^ sign) - sign;
-}
-
-static noreturn void cannot_emulate(const struct vmm_exit *exit, const struct x86_state *state,
-                                    uint64_t opcode)
-{
+    if (!mmio_is_claimed(exit->address))
+        mmio_nothing_answers(exit->address, exit->access);
     vmm_stop(VMM_STOP_FAULT, 0,
-             "the guest reached address 0x%lx, outside its RAM, with an instruction that the VMM "
-             "cannot emulate (opcode 0x%lx at RIP 0x%lx)",
-             exit->address, opcode, state->rip);
+             "the guest reached address 0x%lx, outside its RAM, with %s, which the VMM cannot "
+             "emulate (opcode 0x%x at RIP 0x%lx)",
+             exit->address, form_describe(instruction), instruction->opcode,
+             instruction->state->rip);
 }
 
-static bool fetch_memory_operand(struct instruction *instruction, const struct x86_state *state,
-                                 uint8_t *reg)
+static bool is_high_byte(const struct instruction *instruction, uint8_t size)
 {
-    bool is_16_bit = instruction->address_size == 2;
-    uint64_t modrm;
-    uint64_t unused;
-
-    if (!instruction_fetch(instruction, state, 1, &modrm))
-        return false;
-    uint64_t mod = modrm >> 6;
-    uint64_t base = modrm;
-    *reg = (modrm >> 3 & 7) | (instruction->rex & REX_REGISTER ? FIRST_REX_REGISTER : 0);
-    if (!is_16_bit && (modrm & 7) == RM_SIB && !instruction_fetch(instruction, state, 1, &base))
-        return false;
-
-    bool absolute =
-        mod == MOD_NO_DISPLACEMENT && (base & 7) == (is_16_bit ? RM_ABSOLUTE_16 : RM_ABSOLUTE);
-    if (absolute || mod == MOD_LONG_DISPLACEMENT)
-        return instruction_fetch(instruction, state, is_16_bit ? 2 : 4, &unused);
-    return mod != MOD_SHORT_DISPLACEMENT || instruction_fetch(instruction, state, 1, &unused);
+    return size == 1 && instruction->rex == 0 && instruction->reg >= FIRST_HIGH_BYTE;
 }
 
-static bool fetch_operands(struct access *access, const struct form *form,
-                           struct instruction *instruction, const struct x86_state *state)
+static void store_register(const struct instruction *instruction, uint8_t size, uint64_t value)
 {
-    uint8_t full = instruction->operand_size;
-    uint64_t unused;
+    uint64_t *gpr = vmm_record->gpr;
 
-    *access = (struct access){
-        .action = form->action,
-        .memory_size = form->memory_size == FULL ? full : MIN(form->memory_size, full),
-        .register_size = form->register_size == FULL ? full : form->register_size,
-        .reg = X86_RAX,
-    };
-    if (form->absolute)
-        return instruction_fetch(instruction, state, instruction->address_size, &unused);
-    if (!fetch_memory_operand(instruction, state, &access->reg))
-        return false;
-    if (access->register_size == 1 && instruction->rex == 0 && access->reg >= FIRST_HIGH_BYTE) {
-        access->high_byte = true;
-        access->reg -= FIRST_HIGH_BYTE;
+    if (is_high_byte(instruction, size)) {
+        uint64_t *reg = &gpr[instruction->reg - FIRST_HIGH_BYTE];
+        set_register(reg, 2, value << 8 | low_bytes(*reg, 1));
+    } else {
+        gpr[instruction->reg] = value;
     }
-    if (form->action != STORE_IMMEDIATE)
-        return true;
+}
 
-    uint8_t size = MIN(access->memory_size, sizeof(uint32_t));
-    if (!instruction_fetch(instruction, state, size, &access->immediate))
-        return false;
-    access->immediate = sign_extend(access->immediate, size);
+/* For any place but memory. */
+static bool fetch_value(struct instruction *instruction, enum place place, uint8_t size,
+                        uint64_t *value)
+{
+    const uint64_t *gpr = vmm_record->gpr;
+
+    if (place == IMMEDIATE || place == IMMEDIATE_8) {
+        size = (uint8_t)MIN(size, place == IMMEDIATE ? sizeof(uint32_t) : 1);
+        if (!instruction_fetch(instruction, size, value))
+            return false;
+        *value = sign_extend(*value, size);
+    } else if (place == REGISTER) {
+        *value = is_high_byte(instruction, size) ? gpr[instruction->reg - FIRST_HIGH_BYTE] >> 8
+                                                 : gpr[instruction->reg];
+    } else if (place == SELECTOR) {
+        *value = instruction->state->segment[instruction->reg % X86_SEGMENT_COUNT].selector;
+    } else if (place == MACHINE_STATUS) {
+        *value = instruction->state->cr0;
+    } else if (place == CONDITION) {
+        *value = alu_condition_holds(instruction->rflags, instruction->opcode);
+    } else {
+        *value = place == CL ? gpr[X86_RCX] : place == ONE;
+    }
     return true;
 }
 
-static uint64_t source_value(const struct access *access, const struct x86_state *state)
+static bool changes_left(enum alu_operation operation)
 {
-    if (access->action == STORE_IMMEDIATE)
-        return access->immediate;
-    if (access->reg == X86_RSP)
-        return state->rsp;
-    return vmm_record->gpr[access->reg] >> (access->high_byte ? 8 : 0);
+    return operation != ALU_CMP && operation != ALU_TEST && operation != ALU_BT &&
+           (operation < ALU_MUL || operation > ALU_IDIV);
 }
 
-static void load_register(const struct access *access, uint64_t value)
+static uint8_t memory_size(enum place place, uint8_t size)
 {
-    uint64_t *reg = &vmm_record->gpr[access->reg];
-
-    value = low_bytes(value, access->memory_size);
-    if (access->action == LOAD_SIGNED)
-        value = sign_extend(value, access->memory_size);
-    if (access->high_byte)
-        set_register(reg, 2, value << 8 | low_bytes(*reg, 1));
-    else
-        set_register(reg, access->register_size, value);
+    return (uint8_t)MIN(size, place == MEMORY ? size : BIT(place - MEMORY_8));
 }
 
-static const struct form *find_form(uint64_t opcode)
+/* A bit's number in a register may reach past the operand, in either direction. */
+static uint64_t offset_of_bit(uint64_t number, uint8_t size)
 {
-    for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        if (forms[i].opcode == opcode)
-            return &forms[i];
+    return round_down((uint64_t)((int64_t)sign_extend(number, size) >> 3), size);
+}
+
+static void run_form(struct instruction *instruction, const struct form *form)
+{
+    uint64_t *gpr = vmm_record->gpr;
+    enum alu_operation operation = form_operation(form, instruction);
+    bool bytes = (form->traits & BYTES_IF_EVEN) && instruction->opcode % 2 == 0;
+    struct alu alu = {.size = bytes ? 1 : instruction->operand_size,
+                      .rax = gpr[X86_RAX],
+                      .rdx = gpr[X86_RDX],
+                      .rflags = instruction->rflags};
+    uint64_t third;
+
+    if (!fetch_value(instruction, form->left, alu.size, &alu.left) ||
+        !fetch_value(instruction, form->right, alu.size, &alu.right) ||
+        !fetch_value(instruction, form->third, alu.size, &third))
+        return;
+    alu.count = (uint8_t)third;
+    if (operation == ALU_IMUL && form->third != NOWHERE)
+        set_register(&alu.left, alu.size, third);
+    if (operation >= ALU_BT && operation <= ALU_BTC && form->right == REGISTER)
+        instruction->offset += offset_of_bit(alu.right, alu.size);
+
+    bool on_left = form->left != REGISTER;
+    bool stores = on_left && changes_left(operation);
+    uint8_t size = memory_size(on_left ? form->left : form->right, alu.size);
+    struct operand memory;
+    if (!instruction_locate(instruction, &memory, size,
+                            stores ? VMM_ACCESS_WRITE : VMM_ACCESS_READ))
+        return;
+    if (!on_left)
+        alu.right = operand_read(&memory, 0, size);
+    else if (operation != ALU_MOV && operation != ALU_MOVBE)
+        alu.left = operand_read(&memory, 0, size);
+    if (form->traits & SIGNED)
+        alu.right = sign_extend(alu.right, size);
+    if ((form->traits & CONDITIONAL) && !alu_condition_holds(alu.rflags, instruction->opcode))
+        alu.right = alu.left;
+
+    if (!alu_run(&alu, operation)) {
+        vmm_raise(VECTOR_DE, 0, 0);
+        return;
     }
-    return NULL;
+    gpr[X86_RAX] = alu.rax;
+    gpr[X86_RDX] = alu.rdx;
+    instruction->rflags = alu.rflags;
+    if (stores)
+        operand_write(&memory, 0, size, alu.left);
+    else if (changes_left(operation))
+        store_register(instruction, alu.size, alu.left);
+    if (operation == ALU_XCHG || operation == ALU_XADD)
+        store_register(instruction, alu.size, alu.right);
+    instruction_retire(instruction);
+}
+
+static uint8_t slot_size(const struct instruction *instruction)
+{
+    bool wide = in_64_bit_mode(instruction->state) && instruction->operand_size != 2;
+    return wide ? sizeof(uint64_t) : instruction->operand_size;
+}
+
+static bool locate_slot(struct instruction *instruction, struct operand *slot,
+                        enum vmm_access access)
+{
+    if (!stack_locate(slot, instruction->state, &vmm_record->gpr[X86_RSP], slot_size(instruction),
+                      access))
+        return false;
+    instruction->breakpoints |= slot->breakpoints;
+    return true;
+}
+
+/* An address that is based on RSP is taken after the pop, so ModR/M waits for that. */
+static void pop(struct instruction *instruction)
+{
+    struct operand slot;
+    struct operand memory;
+
+    if (!locate_slot(instruction, &slot, VMM_ACCESS_READ) || !instruction_fetch_modrm(instruction))
+        return;
+    if (!instruction->in_memory)
+        set_register(&vmm_record->gpr[instruction->other_reg], slot.size,
+                     operand_read(&slot, 0, slot.size));
+    else if (instruction_locate(instruction, &memory, slot.size, VMM_ACCESS_WRITE))
+        operand_write(&memory, 0, slot.size, operand_read(&slot, 0, slot.size));
+    else
+        return;
+    instruction_retire(instruction);
+}
+
+static void branch_or_push(struct instruction *instruction, uint8_t digit)
+{
+    const struct x86_state *state = instruction->state;
+    uint8_t size = slot_size(instruction);
+    struct operand memory;
+    struct operand slot;
+
+    if (!instruction_locate(instruction, &memory, size, VMM_ACCESS_READ) ||
+        (digit != DIGIT_JUMP && !locate_slot(instruction, &slot, VMM_ACCESS_WRITE)))
+        return;
+    uint64_t value = operand_read(&memory, 0, size);
+    if (digit == DIGIT_PUSH) {
+        operand_write(&slot, 0, size, value);
+        instruction_retire(instruction);
+    } else if (in_64_bit_mode(state) ? !is_canonical(value)
+                                     : value > state->segment[X86_CS].limit) {
+        vmm_raise(VECTOR_GP, 0, 0);
+    } else {
+        if (digit == DIGIT_CALL)
+            operand_write(&slot, 0, size, instruction_end(instruction));
+        instruction_jump(instruction, value);
+    }
+}
+
+/* Like CMPXCHG, it writes even when the comparison fails. */
+static void compare_and_exchange_8(struct instruction *instruction)
+{
+    uint64_t *gpr = vmm_record->gpr;
+    struct operand memory;
+
+    if (!instruction_locate(instruction, &memory, sizeof(uint64_t), VMM_ACCESS_WRITE))
+        return;
+    uint64_t value = operand_read(&memory, 0, memory.size);
+    instruction->rflags &= ~RFLAGS_ZF;
+    if (value == (gpr[X86_RDX] << 32 | (uint32_t)gpr[X86_RAX])) {
+        instruction->rflags |= RFLAGS_ZF;
+        value = gpr[X86_RCX] << 32 | (uint32_t)gpr[X86_RBX];
+    } else {
+        gpr[X86_RAX] = (uint32_t)value;
+        gpr[X86_RDX] = value >> 32;
+    }
+    operand_write(&memory, 0, memory.size, value);
+    instruction_retire(instruction);
+}
+
+/* Returns false if the instruction is not one that the VMM knows. */
+static bool emulate_with_modrm(struct instruction *instruction)
+{
+    if (!instruction_fetch_modrm(instruction))
+        return true;
+    const struct form *form = form_find(instruction);
+    uint8_t digit = instruction->reg % 8;
+
+    if (!instruction->in_memory)
+        return false;
+    if (form != NULL)
+        run_form(instruction, form);
+    else if (instruction->opcode == OPCODE_BRANCH_OR_PUSH && digit % 2 == 0)
+        branch_or_push(instruction, digit);
+    else if (instruction->opcode == OPCODE_CMPXCHG8B && digit == DIGIT_CMPXCHG8B &&
+             instruction->operand_size != sizeof(uint64_t))
+        compare_and_exchange_8(instruction);
+    else
+        return false;
+    return true;
+}
+
+static bool emulate(struct instruction *instruction)
+{
+    if (form_has_modrm(instruction) || instruction->opcode == OPCODE_CMPXCHG8B)
+        return emulate_with_modrm(instruction);
+
+    const struct form *form = form_find(instruction);
+    if (form != NULL) {
+        if (instruction_fetch(instruction, instruction->address_size, &instruction->offset))
+            run_form(instruction, form);
+    } else if (instruction->opcode == OPCODE_POP) {
+        pop(instruction);
+    } else {
+        return string_emulate(instruction);
+    }
+    return true;
 }
 
 void mmio_access_emulate(const struct vmm_exit *exit)
 {
-    const struct x86_state *state = vmm_get_state();
     struct instruction instruction;
-    struct access access;
 
     if (exit->access == VMM_ACCESS_FETCH)
         guest_memory_fault(exit->address, VMM_ACCESS_FETCH);
-    if (!instruction_decode(&instruction, state))
-        return;
-    uint64_t opcode = instruction.opcode;
-    if (opcode == ESCAPE) {
-        if (!instruction_fetch(&instruction, state, 1, &opcode))
-            return;
-        opcode = ESCAPED(opcode);
-    }
-    const struct form *form = find_form(opcode);
-    if (form == NULL)
-        cannot_emulate(exit, state, opcode);
-    if (!fetch_operands(&access, form, &instruction, state))
-        return;
-
-    bool loads = access.action != STORE && access.action != STORE_IMMEDIATE;
-    bool stores = access.action != LOAD && access.action != LOAD_SIGNED;
-    if ((loads && access.reg == X86_RSP) || !(exit->access == VMM_ACCESS_READ ? loads : stores))
-        cannot_emulate(exit, state, opcode);
-
-    bool claimed = mmio_is_claimed(exit->address);
-    uint64_t outgoing = source_value(&access, state);
-    if (loads)
-        load_register(&access, claimed ? mmio_read(exit->address, access.memory_size) : UINT64_MAX);
-    if (stores && claimed)
-        mmio_write(exit->address, access.memory_size, outgoing);
-    vmm_skip(instruction.length);
+    if (instruction_decode(&instruction) && !emulate(&instruction))
+        cannot_emulate(exit, &instruction);
 }

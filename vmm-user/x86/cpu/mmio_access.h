@@ -4,7 +4,6 @@
 
 #include "abi/vmm.h"
 
-/* As on a PC, an address that no device claims reads as all ones and ignores writes. */
 void mmio_access_emulate(const struct vmm_exit *exit);
 
 #endif

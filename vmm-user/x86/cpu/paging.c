@@ -7,6 +7,7 @@
 #include "lib/string.h"
 #include "vmm-user/guest_memory.h"
 #include "vmm-user/x86/cpu/cpu_mode.h"
+#include "vmm-user/x86/cpu/state.h"
 
 #define PAGE_SHIFT 12
 #define MAX_LEVELS 4
@@ -15,6 +16,10 @@
 #define LARGE_PAGE_FLAG_BITS 13
 /* PSE-36: bits 20:13 of a 4 MiB page's entry are bits 39:32 of its address. */
 #define PSE36_ADDRESS_BITS 40U
+
+/* The accessed bit is reserved there too, but QEMU sets it. */
+#define PAE_TOP_RESERVED UINT64_C(0x1c6)
+#define PAE_TOP_COUNT    4
 
 struct paging_mode {
     unsigned levels;
@@ -48,6 +53,11 @@ void paging_init(uint8_t physical_address_bits, bool has_gigabyte_pages)
 static uint64_t bits(unsigned low, unsigned end)
 {
     return BIT(end) - BIT(low);
+}
+
+uint64_t paging_address_mask(void)
+{
+    return bits(PAGE_SHIFT, physical_bits);
 }
 
 static const struct paging_mode *paging_mode(const struct x86_state *state)
@@ -190,4 +200,26 @@ struct translation paging_translate(const struct x86_state *state, uint64_t line
 
     mark_used(&walk, access);
     return (struct translation){.physical = walk.physical};
+}
+
+bool paging_load(const struct x86_state *state, bool anew)
+{
+    size_t count =
+        anew && (state->cr0 & CR0_PG) && paging_mode(state) == &mode_pae ? PAE_TOP_COUNT : 0;
+    uint64_t entries[PAE_TOP_COUNT];
+
+    for (size_t i = 0; i < count; i++) {
+        uint64_t address = (state->cr3 & mode_pae.root_mask) + i * sizeof(entries[i]);
+        memcpy(&entries[i], guest_memory_at(address, sizeof(entries[i]), VMM_ACCESS_READ),
+               sizeof(entries[i]));
+        if ((entries[i] & PTE_PRESENT) && (entries[i] & (PAE_TOP_RESERVED | -BIT(physical_bits))))
+            return false;
+    }
+    vmm_record->state.x86 = *state;
+    if (vmm_call_without_arguments(VMM_CALL_SET_STATE) != VMM_OK)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        vmm_require(vmm_call(VMM_CALL_PAE_ENTRY, i, entries[i] & ~PTE_ACCESSED, 0),
+                    "load PAE's entries");
+    return true;
 }

@@ -23,8 +23,17 @@ struct translation {
 /* These two facts about the processor decide which bits of an entry are reserved. */
 void paging_init(uint8_t physical_address_bits, bool has_gigabyte_pages);
 
+/* The bits of a page's physical address. */
+uint64_t paging_address_mask(void);
+
 /* Success sets the accessed and dirty bits. A table outside RAM stops the guest. */
 struct translation paging_translate(const struct x86_state *state, uint64_t linear,
                                     enum vmm_access access);
+
+/*
+ * Gives the guest that state. If `anew`, it also loads PAE's top entries where those are in use.
+ * False if one has a reserved bit, or the hypervisor refuses the state: then nothing has changed.
+ */
+bool paging_load(const struct x86_state *state, bool anew);
 
 #endif

@@ -23,6 +23,17 @@ static inline void vmm_raise(enum x86_vector vector, uint32_t error_code, uint64
     vmm_require(vmm_call(VMM_CALL_EXCEPTION, vector, error_code, cr2), "raise an exception");
 }
 
+static inline void vmm_finish(uint64_t rip, uint64_t rflags, uint64_t debug_causes)
+{
+    vmm_require(vmm_call(VMM_CALL_FINISH, rip, rflags, debug_causes), "finish an instruction");
+}
+
+/* `bits` are enum vmm_serves. */
+static inline void vmm_serve(uint64_t bits)
+{
+    vmm_require(vmm_call(VMM_CALL_SERVE, bits, 0, 0), "hand over a part of the processor");
+}
+
 /* Writing AL or AX keeps the rest of RAX, but writing EAX clears it. */
 static inline void set_register(uint64_t *reg, uint8_t size, uint64_t value)
 {

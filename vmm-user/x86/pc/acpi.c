@@ -3,6 +3,7 @@
 
 #include "lib/string.h"
 #include "vmm-user/guest_memory.h"
+#include "vmm-user/x86/pc/checksum.h"
 #include "vmm-user/x86/pc/dsdt.h"
 #include "vmm-user/x86/pc/layout.h"
 
@@ -53,7 +54,12 @@ struct PACKED header {
 
 struct PACKED rsdt {
     struct header header;
-    uint32_t fadt, madt;
+    uint32_t fadt, madt, hpet;
+};
+
+struct PACKED address {
+    uint8_t space, bits, first_bit, access_size;
+    uint64_t address;
 };
 
 struct PACKED fadt {
@@ -70,10 +76,7 @@ struct PACKED fadt {
     uint16_t boot_flags;
     uint8_t reserved_1;
     uint32_t flags;
-    struct PACKED {
-        uint8_t space, bits, first_bit, access_size;
-        uint64_t address;
-    } reset;
+    struct address reset;
     uint8_t reset_value;
     uint8_t wide_addresses[115];
 };
@@ -103,6 +106,15 @@ struct PACKED madt {
     } pit;
 };
 
+struct PACKED hpet {
+    struct header header;
+    uint32_t id;
+    struct address registers;
+    uint8_t number;
+    uint16_t shortest_period;
+    uint8_t protection;
+};
+
 struct tables {
     struct rsdp rsdp;
     uint8_t padding[FACS_ALIGNMENT - sizeof(struct rsdp)];
@@ -110,19 +122,10 @@ struct tables {
     struct rsdt rsdt;
     struct fadt fadt;
     struct madt madt;
+    struct hpet hpet;
     struct header dsdt;
     uint8_t aml[DSDT_CAPACITY];
 };
-
-/* The byte that makes them all add up to zero. */
-static uint8_t checksum(const void *table, size_t size)
-{
-    uint8_t sum = 0;
-
-    for (size_t i = 0; i < size; i++)
-        sum -= ((const uint8_t *)table)[i];
-    return sum;
-}
 
 static void seal(void *table, const char *signature, uint8_t revision, size_t size)
 {
@@ -168,15 +171,17 @@ void acpi_write_tables(void)
     struct tables tables = {
         .rsdp = {.signature = "RSD PTR ", .maker = MAKER, .rsdt = ADDRESS_OF(rsdt)},
         .facs = {.signature = "FACS", .length = sizeof(struct facs)},
-        .rsdt = {.fadt = ADDRESS_OF(fadt), .madt = ADDRESS_OF(madt)},
+        .rsdt = {.fadt = ADDRESS_OF(fadt), .madt = ADDRESS_OF(madt), .hpet = ADDRESS_OF(hpet)},
         .fadt = fadt,
         .madt = madt,
+        .hpet = {.id = PC_HPET_ID, .registers = {.bits = 64, .address = PC_HPET}},
     };
 
     tables.rsdp.checksum = checksum(&tables.rsdp, sizeof(tables.rsdp));
     seal(&tables.rsdt, "RSDT", 1, sizeof(tables.rsdt));
     seal(&tables.fadt, "FACP", 3, sizeof(tables.fadt));
     seal(&tables.madt, "APIC", 1, sizeof(tables.madt));
+    seal(&tables.hpet, "HPET", 1, sizeof(tables.hpet));
     seal(&tables.dsdt, "DSDT", 2, sizeof(tables.dsdt) + dsdt_write(tables.aml));
     guest_memory_write(PC_ACPI_TABLES, &tables, sizeof(tables));
 }

@@ -5,8 +5,8 @@
 #include "vmm-user/x86/pc/lapic.h"
 #include "vmm-user/x86/pc/layout.h"
 
-#define PINS    24
-#define VERSION (0x11 | (PINS - 1) << 16)
+#define PINS    PC_IRQS
+#define VERSION (PC_IOAPIC_VERSION | (PINS - 1) << 16)
 #define ID_BITS 0x0f000000U
 
 #define ENTRY_AWAITS_EOI BIT(14)
@@ -57,6 +57,17 @@ void ioapic_end(uint8_t vector)
         ioapic.entries[pin] &= ~ENTRY_AWAITS_EOI;
         send_if_level(pin);
     }
+}
+
+uint64_t ioapic_message(uint8_t pin)
+{
+    return ioapic.entries[pin];
+}
+
+void ioapic_resend(void)
+{
+    for (unsigned pin = 0; pin < PINS; pin++)
+        send_if_level(pin);
 }
 
 /* PINS or more if no entry is selected. */

@@ -12,4 +12,10 @@ void ioapic_set_pin(uint8_t pin, bool asserted);
 /* The guest has ended a level-triggered interrupt. */
 void ioapic_end(uint8_t vector);
 
+/* What that pin would send. It may be masked. */
+uint64_t ioapic_message(uint8_t pin);
+
+/* Offers again the level-triggered interrupts that the local APIC has refused. */
+void ioapic_resend(void);
+
 #endif

@@ -8,10 +8,24 @@
 #include "vmm-user/x86/pc/layout.h"
 #include "vmm-user/x86/pc/pic.h"
 
+bool irq_news;
+
+static uint8_t pin_of(uint8_t irq)
+{
+    return irq == PC_IRQ_PIT ? PC_PIN_PIT : irq;
+}
+
+static bool reaches_pic(uint8_t irq)
+{
+    return irq < PC_PIC_IRQS && irq != PC_IRQ_CASCADE;
+}
+
 void irq_set(uint8_t irq, bool level)
 {
-    pic_set_line(irq, level);
-    ioapic_set_pin(irq == PC_IRQ_PIT ? PC_PIN_PIT : irq, level);
+    if (reaches_pic(irq))
+        pic_set_line(irq, level);
+    ioapic_set_pin(pin_of(irq), level);
+    irq_news = true;
 }
 
 static bool from_pic(uint8_t *vector)
@@ -20,13 +34,21 @@ static bool from_pic(uint8_t *vector)
 }
 
 /* If the guest cannot take it yet, the controller keeps it, and an exit follows once it can. */
-static bool inject(uint8_t vector)
+static bool inject(enum vmm_call call, uint8_t vector)
 {
-    int64_t result = vmm_call(VMM_CALL_INTERRUPT, vector, 0, 0);
+    int64_t result = vmm_call(call, vector, 0, 0);
 
     if (result != VMM_ERROR_BUSY)
         vmm_require(result, "deliver an interrupt");
     return result == VMM_OK;
+}
+
+static bool deliver_nmi(void)
+{
+    if (!lapic_nmi_pending() || !inject(VMM_CALL_NMI, 0))
+        return false;
+    lapic_acknowledge_nmi();
+    return true;
 }
 
 static bool pending(uint8_t *vector)
@@ -38,8 +60,11 @@ void irq_deliver(void)
 {
     uint8_t vector;
 
+    irq_news = false;
+    deliver_nmi();
+
     /* The second offer is refused, and so asks for the exit at which the next one can go in. */
-    while (pending(&vector) && inject(vector)) {
+    while (pending(&vector) && inject(VMM_CALL_INTERRUPT, vector)) {
         if (from_pic(&vector))
             pic_acknowledge();
         else
@@ -47,16 +72,34 @@ void irq_deliver(void)
     }
 }
 
+/* An NMI that is pending here has been refused, so no further one would get through. */
+static bool could_wake(uint8_t irq, bool interrupts_on)
+{
+    uint64_t message = ioapic_message(pin_of(irq));
+
+    if (interrupts_on && ((reaches_pic(irq) && lapic_passes_pic() && pic_would_pass(irq)) ||
+                          lapic_would_interrupt(message)))
+        return true;
+    return lapic_would_raise_nmi(message) && !lapic_nmi_pending();
+}
+
 /* Console input is found by a timer too, so only a timer can start an interrupt. */
 static enum wake_state can_wake(void)
 {
+    uint64_t rflags = vmm_get_state()->rflags;
+    bool interrupts_on = rflags & RFLAGS_IF;
     uint8_t vector;
 
-    if (!(vmm_get_state()->rflags & RFLAGS_IF))
-        return WAKE_NEVER;
-    if (pending(&vector))
+    /* With TF, the trap after HLT ends it. */
+    if ((rflags & RFLAGS_TF) || deliver_nmi() || (interrupts_on && pending(&vector)))
         return WAKE_NOW;
-    return timers_pending() ? WAKE_LATER : WAKE_NEVER;
+    if (interrupts_on && lapic_timer_would_interrupt())
+        return WAKE_LATER;
+    for (uint32_t irqs = timers_irqs(); irqs != 0; irqs &= irqs - 1) {
+        if (could_wake((uint8_t)__builtin_ctz(irqs), interrupts_on))
+            return WAKE_LATER;
+    }
+    return WAKE_NEVER;
 }
 
 void irq_attach(void)

@@ -7,10 +7,13 @@
 /* Attaches the PIC and both APICs, and lets their interrupts end a halt. */
 void irq_attach(void);
 
-/* `irq` is below 16. */
+/* `irq` is below PC_IRQS. */
 void irq_set(uint8_t irq, bool level);
 
-/* Offers the guest the most urgent interrupt, if there is one. It comes before every run. */
+/* Set by whatever may have let an interrupt through. Most port accesses leave it clear. */
+extern bool irq_news;
+
+/* Offers the guest the most urgent interrupt, if there is one, and clears irq_news. */
 void irq_deliver(void);
 
 #endif

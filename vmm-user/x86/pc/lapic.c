@@ -1,9 +1,11 @@
 /* Follows the Intel SDM, volume 3A, "Advanced Programmable Interrupt Controller (APIC)". */
 #include "vmm-user/x86/pc/lapic.h"
 
-#include "vmm-user/calls.h"
+#include "vmm-user/guest_memory.h"
 #include "vmm-user/mmio.h"
 #include "vmm-user/timer.h"
+#include "vmm-user/x86/cpu/paging.h"
+#include "vmm-user/x86/cpu/state.h"
 #include "vmm-user/x86/pc/ioapic.h"
 #include "vmm-user/x86/pc/layout.h"
 
@@ -12,7 +14,11 @@
 #define VECTOR_WORDS   8
 #define FIRST_VECTOR   16
 #define PRIORITY_CLASS 0xf0U
+#define CLASS_SHIFT    4
 #define BROADCAST      0xff
+
+#define BASE_BOOT_CPU BIT(8)
+#define BASE_ENABLED  BIT(11)
 
 /* Offsets, divided by REGISTER_SPACE. */
 enum lapic_register {
@@ -43,7 +49,7 @@ enum lapic_register {
 };
 
 enum {
-    INTEGRATED_WITH_SIX_LVTS = 0x50014,
+    INTEGRATED_WITH_SIX_LVTS = 0x50000 | PC_LAPIC_VERSION,
     SPURIOUS_ENABLED = 0x100,
     MODE_LOWEST_PRIORITY = 0x100,
     MODE_NMI = 0x400,
@@ -51,6 +57,7 @@ enum {
     TIMER_PERIODIC = 0x20000,
     COMMAND_SHORTHAND = 0xc0000,
     SHORTHAND_OTHERS = 0xc0000,
+    ERROR_SENT_ILLEGAL_VECTOR = 0x20,
     ERROR_ILLEGAL_VECTOR = 0x40,
 };
 
@@ -75,12 +82,14 @@ static const uint32_t writable[REGISTER_COUNT] = {
 static struct lapic {
     uint32_t registers[REGISTER_COUNT];
     uint32_t new_errors;
-    uint8_t highest_request; /* kept, because every run asks for it */
+    uint8_t highest_request; /* kept, because most runs ask for it */
+    bool nmi;
     bool counting;
     uint64_t count_started; /* the tick at which the count was INITIAL_COUNT */
 } lapic;
 
 static uint32_t *const registers = lapic.registers;
+static uint64_t base;
 
 static void set_vector(enum lapic_register set, uint8_t vector, bool value)
 {
@@ -136,21 +145,55 @@ static bool is_addressed(uint64_t message)
     return destination >> 4 == logical >> 4 && (destination & logical & 0x0f);
 }
 
+static bool is_interrupt_for_us(uint64_t message)
+{
+    return (message & APIC_MODE) <= MODE_LOWEST_PRIORITY && is_addressed(message);
+}
+
+static bool is_urgent(uint8_t vector)
+{
+    return (vector & PRIORITY_CLASS) > (processor_priority() & PRIORITY_CLASS);
+}
+
+bool lapic_would_interrupt(uint64_t message)
+{
+    return !(message & APIC_MASKED) && (registers[SPURIOUS] & SPURIOUS_ENABLED) &&
+           is_interrupt_for_us(message) && is_urgent((uint8_t)message);
+}
+
+/* It passes an APIC that software has disabled, but not one that its MSR has. */
+bool lapic_would_raise_nmi(uint64_t message)
+{
+    return (message & (APIC_MASKED | APIC_MODE)) == MODE_NMI && (base & BASE_ENABLED) &&
+           is_addressed(message);
+}
+
 bool lapic_receive(uint64_t message)
 {
-    return (message & APIC_MODE) <= MODE_LOWEST_PRIORITY && is_addressed(message) &&
-           request((uint8_t)message, message & APIC_LEVEL);
+    lapic.nmi |= lapic_would_raise_nmi(message);
+    return is_interrupt_for_us(message) && request((uint8_t)message, message & APIC_LEVEL);
 }
 
 bool lapic_passes_pic(void)
 {
-    return (registers[LVT_LINT0] & (APIC_MASKED | APIC_MODE)) == MODE_EXTERNAL;
+    return (registers[LVT_LINT0] & (APIC_MASKED | APIC_MODE)) == MODE_EXTERNAL ||
+           !(base & BASE_ENABLED);
 }
 
 bool lapic_pending(uint8_t *vector)
 {
     *vector = lapic.highest_request;
-    return *vector != 0 && (*vector & PRIORITY_CLASS) > (processor_priority() & PRIORITY_CLASS);
+    return *vector != 0 && is_urgent(*vector);
+}
+
+bool lapic_nmi_pending(void)
+{
+    return lapic.nmi;
+}
+
+void lapic_acknowledge_nmi(void)
+{
+    lapic.nmi = false;
 }
 
 void lapic_acknowledge(uint8_t vector)
@@ -174,15 +217,18 @@ static void send_command(void)
     uint32_t shorthand = registers[COMMAND] & COMMAND_SHORTHAND;
     uint64_t destination = shorthand != 0 ? BROADCAST : registers[COMMAND_HIGH] >> 24;
 
+    if ((registers[COMMAND] & APIC_MODE) <= MODE_LOWEST_PRIORITY &&
+        (uint8_t)registers[COMMAND] < FIRST_VECTOR)
+        lapic.new_errors |= ERROR_SENT_ILLEGAL_VECTOR;
     if (shorthand != SHORTHAND_OTHERS)
         lapic_receive(destination << APIC_DESTINATION_SHIFT | (registers[COMMAND] & ~APIC_LEVEL));
 }
 
-/* Bits 3, 1 and 0 count from 2 up to 128, and then come to 1. */
+/* Bits 3, 1 and 0 count from 2 up to 128, and then come to 1. It never outruns the TSC. */
 static uint32_t count_rate(void)
 {
     uint32_t code = (registers[DIVIDER] >> 1 & 4) | (registers[DIVIDER] & 3);
-    return TIMER_HZ >> (code + 1) % 8;
+    return (uint32_t)MIN(TIMER_HZ, periods_to_ticks(1, 1)) >> (code + 1) % 8;
 }
 
 static uint32_t current_count(void)
@@ -199,6 +245,11 @@ static uint32_t current_count(void)
 
 static void timer_expired(void);
 static struct timer timer = {.expired = timer_expired};
+
+bool lapic_timer_would_interrupt(void)
+{
+    return timer_is_set(&timer) && is_urgent((uint8_t)registers[LVT_TIMER]);
+}
 
 static void schedule(void)
 {
@@ -253,6 +304,8 @@ static uint64_t lapic_read(uint64_t offset, uint8_t size)
     uint64_t byte = offset % REGISTER_SPACE;
 
     (void)size;
+    if (!(base & BASE_ENABLED))
+        return UINT64_MAX;
     if (index >= REGISTER_COUNT || byte >= sizeof(uint32_t))
         return 0;
     uint32_t value = index == CURRENT_COUNT        ? current_count()
@@ -263,7 +316,7 @@ static uint64_t lapic_read(uint64_t offset, uint8_t size)
 
 static void lapic_write(uint64_t offset, uint8_t size, uint64_t value)
 {
-    if (size != sizeof(uint32_t) || offset % REGISTER_SPACE != 0 ||
+    if (!(base & BASE_ENABLED) || size != sizeof(uint32_t) || offset % REGISTER_SPACE != 0 ||
         offset / REGISTER_SPACE >= REGISTER_COUNT)
         return;
     enum lapic_register index = (enum lapic_register)(offset / REGISTER_SPACE);
@@ -282,23 +335,63 @@ static void lapic_write(uint64_t offset, uint8_t size, uint64_t value)
     } else if (index == ERRORS) {
         registers[ERRORS] = lapic.new_errors;
         lapic.new_errors = 0;
+    } else if (index == SPURIOUS || index == LOGICAL_ID || index == LOGICAL_MODEL || index == ID) {
+        ioapic_resend();
     }
+}
+
+static struct mmio_device device = {.size = PAGE_SIZE, .read = lapic_read, .write = lapic_write};
+
+static void reset(void)
+{
+    timer_cancel(&timer);
+    lapic = (struct lapic){
+        .registers = {[VERSION] = INTEGRATED_WITH_SIX_LVTS, [LOGICAL_MODEL] = UINT32_MAX}};
+    store(SPURIOUS, UINT8_MAX);
+}
+
+uint64_t lapic_base(void)
+{
+    return base;
+}
+
+/* Turning it off resets it. There is no x2APIC mode. */
+bool lapic_set_base(uint64_t value)
+{
+    uint64_t address = value & paging_address_mask();
+
+    if (value & ~(address | BASE_ENABLED | BASE_BOOT_CPU))
+        return false;
+    if ((value & BASE_ENABLED) && guest_memory_find(address, 1) != NULL)
+        vmm_stop(VMM_STOP_FAULT, 0, "the guest moved its local APIC over its RAM, to 0x%lx",
+                 address);
+    if (base & ~value & BASE_ENABLED)
+        reset();
+    base = value | BASE_BOOT_CPU;
+    device.base = address;
+    vmm_serve(VMM_SERVES_CPU | (base & BASE_ENABLED ? VMM_SERVES_APIC : 0));
+    return true;
+}
+
+uint64_t lapic_cr8(void)
+{
+    return registers[TASK_PRIORITY] >> CLASS_SHIFT;
+}
+
+bool lapic_set_cr8(uint64_t value)
+{
+    if (value > PRIORITY_CLASS >> CLASS_SHIFT)
+        return false;
+    registers[TASK_PRIORITY] = (uint32_t)value << CLASS_SHIFT;
+    return true;
 }
 
 void lapic_attach(void)
 {
-    static const struct mmio_device device = {PC_LAPIC, PAGE_SIZE, lapic_read, lapic_write};
-
-    lapic = (struct lapic){.registers = {
-                               [VERSION] = INTEGRATED_WITH_SIX_LVTS,
-                               [LOGICAL_MODEL] = UINT32_MAX,
-                               [SPURIOUS] = SPURIOUS_ENABLED | UINT8_MAX,
-                               [LVT_TIMER] = APIC_MASKED,
-                               [LVT_THERMAL] = APIC_MASKED,
-                               [LVT_COUNTERS] = APIC_MASKED,
-                               [LVT_LINT0] = MODE_EXTERNAL,
-                               [LVT_LINT1] = MODE_NMI,
-                               [LVT_ERROR] = APIC_MASKED,
-                           }};
+    reset();
+    lapic_set_base(PC_LAPIC | BASE_ENABLED);
+    store(SPURIOUS, SPURIOUS_ENABLED | UINT8_MAX);
+    store(LVT_LINT0, MODE_EXTERNAL);
+    store(LVT_LINT1, MODE_NMI);
     mmio_attach(&device);
 }

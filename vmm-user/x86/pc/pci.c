@@ -4,6 +4,7 @@
 #include "vmm-user/bus.h"
 #include "vmm-user/mmio.h"
 #include "vmm-user/x86/pc/irq.h"
+#include "vmm-user/x86/pc/pic.h"
 
 #define ADDRESS_ENABLED          0x80000000U
 #define ADDRESS_BUS_AND_FUNCTION 0x00ff0700U
@@ -91,7 +92,7 @@ static void data_write(uint16_t offset, uint32_t value)
 }
 
 /* Turns an offset into the bus's memory into one into a function's BAR. */
-static struct pci_function *decode(uint64_t *offset, uint8_t size)
+static struct pci_function *decode(uint64_t *offset, uint8_t size, enum vmm_access access)
 {
     for (unsigned slot = 0; slot < PC_SLOT_COUNT; slot++) {
         struct pci_function *function = slots[slot];
@@ -103,18 +104,19 @@ static struct pci_function *decode(uint64_t *offset, uint8_t size)
             return function;
         }
     }
+    mmio_nothing_answers(PC_PCI_MEMORY + *offset, access);
     return NULL;
 }
 
 static uint64_t memory_read(uint64_t offset, uint8_t size)
 {
-    struct pci_function *function = decode(&offset, size);
+    struct pci_function *function = decode(&offset, size, VMM_ACCESS_READ);
     return function != NULL ? function->read(function, offset, size) : UINT64_MAX;
 }
 
 static void memory_write(uint64_t offset, uint8_t size, uint64_t value)
 {
-    struct pci_function *function = decode(&offset, size);
+    struct pci_function *function = decode(&offset, size, VMM_ACCESS_WRITE);
 
     if (function != NULL)
         function->write(function, offset, size, value);
@@ -135,6 +137,7 @@ void pci_plug(struct pci_function *function, enum pci_slot slot)
         .bars = {(uint32_t)-PCI_BAR_SIZE},
         .interrupt_line = UINT8_MAX,
     };
+    pic_fill_slot(header->interrupt_line);
     function->slot = slot;
     slots[slot] = function;
 }

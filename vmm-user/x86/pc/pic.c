@@ -2,6 +2,7 @@
 #include "vmm-user/x86/pc/pic.h"
 
 #include "vmm-user/bus.h"
+#include "vmm-user/x86/pc/irq.h"
 #include "vmm-user/x86/pc/layout.h"
 
 enum {
@@ -12,7 +13,9 @@ enum {
 
     LINES = 8,
     NO_LINE = LINES,
-    CASCADE_LINE = 2,
+    CASCADE_LINE = PC_IRQ_CASCADE,
+    MASTER_FIRST_VECTOR = 0x08,
+    SLAVE_FIRST_VECTOR = 0x70,
     MASTER_MAY_BE_LEVEL = 0xf8,
     SLAVE_MAY_BE_LEVEL = 0xde,
 
@@ -128,6 +131,13 @@ bool pic_pending(uint8_t *vector)
     return true;
 }
 
+bool pic_would_pass(uint8_t irq)
+{
+    if (irq >= LINES && winner_among(&slave, bit_of(irq - LINES)) == NO_LINE)
+        return false;
+    return winner_among(&master, bit_of(irq < LINES ? irq : CASCADE_LINE)) != NO_LINE;
+}
+
 void pic_acknowledge(void)
 {
     uint8_t line = winner(&master);
@@ -194,6 +204,7 @@ static void write_register(struct pic *pic, uint16_t offset, uint32_t value)
         write_command(pic, (uint8_t)value);
     else
         write_data(pic, (uint8_t)value);
+    irq_news = true;
 }
 
 static uint32_t read_register(struct pic *pic, uint16_t offset)
@@ -242,6 +253,13 @@ static void trigger_modes_write(uint16_t offset, uint32_t value)
         master.level_triggered = value & MASTER_MAY_BE_LEVEL;
     else
         slave.level_triggered = value & SLAVE_MAY_BE_LEVEL;
+    irq_news = true;
+}
+
+void pic_fill_slot(uint8_t irq)
+{
+    slave.level_triggered |= bit_of(irq - LINES);
+    slave.mask |= bit_of(irq - LINES);
 }
 
 void pic_attach(void)
@@ -252,9 +270,11 @@ void pic_attach(void)
         {PORT_TRIGGER_MODES, 2, 1, trigger_modes_read, trigger_modes_write},
     };
 
-    master = slave = (struct pic){.mask = UINT8_MAX};
+    master =
+        (struct pic){.mask = (uint8_t)~bit_of(CASCADE_LINE), .vector_base = MASTER_FIRST_VECTOR};
+    slave = (struct pic){.mask = UINT8_MAX, .vector_base = SLAVE_FIRST_VECTOR};
     for (unsigned slot = PC_SLOT_BRIDGE + 1; slot < PC_SLOT_COUNT; slot++)
-        slave.level_triggered |= bit_of(PC_IRQ_OF_SLOT(slot) - LINES);
+        slave.mask &= (uint8_t)~bit_of(PC_IRQ_OF_SLOT(slot) - LINES);
     for (size_t i = 0; i < COUNT_OF(devices); i++)
         bus_attach(&devices[i]);
 }

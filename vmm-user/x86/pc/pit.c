@@ -117,7 +117,7 @@ static bool output_of(const struct counter *counter)
 }
 
 static void timer_expired(void);
-static struct timer timer = {.expired = timer_expired};
+static struct timer timer = {.expired = timer_expired, .irqs = BIT(PC_IRQ_PIT)};
 
 /* The first counter's gate is always open, so it never pauses. */
 static void schedule(void)

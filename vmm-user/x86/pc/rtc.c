@@ -157,7 +157,7 @@ static bool interrupts(void)
 }
 
 static void timer_expired(void);
-static struct timer timer = {.expired = timer_expired};
+static struct timer timer = {.expired = timer_expired, .irqs = BIT(PC_IRQ_RTC)};
 
 /* While the line is up, a further event changes nothing that the guest could notice. */
 static void update_line(void)

@@ -1,11 +1,18 @@
 /*
  * The line is infinitely fast: a byte has left as soon as it is written, and the divisor and the
- * frame format are only remembered. Whoever wires the interrupt asks uart_interrupts().
+ * frame format are only remembered.
  */
 #include "vmm-user/x86/pc/uart.h"
 
 #include "abi/lab.h"
+#include "vmm-user/bus.h"
 #include "vmm-user/calls.h"
+#include "vmm-user/timer.h"
+#include "vmm-user/x86/pc/irq.h"
+#include "vmm-user/x86/pc/layout.h"
+
+/* The console cannot interrupt the hypervisor, so it is asked this often. */
+#define POLL_HZ 100
 
 enum uart_register {
     DATA = 0, /* with LCR_DIVISOR, the divisor's low byte */
@@ -24,8 +31,10 @@ enum {
     IER_RECEIVED = 0x01,
     IER_SENT = 0x02,
     IER_LINE_ERROR = 0x04,
+    IER_MODEM = 0x08,
     IER_ALL = 0x0f,
 
+    IIR_MODEM = 0x00,
     IIR_NONE = 0x01,
     IIR_SENT = 0x02,
     IIR_RECEIVED = 0x04,
@@ -55,6 +64,7 @@ enum {
     MSR_DSR = 0x20,
     MSR_RING = 0x40,
     MSR_CARRIER = 0x80,
+    MSR_DELTA_SHIFT = 4, /* from each of those to the bit that says it has changed */
 
     FIFO_SIZE = 16,
     DIVISOR_9600_BAUD = 12,
@@ -63,6 +73,8 @@ enum {
 static struct uart {
     uint8_t ier, fcr, lcr, mcr, scratch;
     uint8_t divisor_low, divisor_high;
+    uint8_t modem_deltas;
+    bool line; /* the interrupt's */
     bool sent_interrupt;
     bool overrun;
     uint8_t last_read;
@@ -78,16 +90,15 @@ static struct uart {
     bool input_waits;
     uint8_t input;
 
-    bool flow_control;
+    bool wired;
     bool muted;
     uint64_t muted_bytes;
-} uart = {.mcr = MCR_OUT2, .divisor_low = DIVISOR_9600_BAUD};
+} uart;
 
-void uart_reset_with_flow_control(void)
+void uart_wire_modem_lines(void)
 {
-    uart = (struct uart){.mcr = MCR_OUT2 | MCR_RTS | MCR_DTR,
-                         .divisor_low = DIVISOR_9600_BAUD,
-                         .flow_control = true};
+    uart.mcr = MCR_OUT2 | MCR_RTS | MCR_DTR;
+    uart.wired = true;
 }
 
 uint64_t uart_mute(bool muted)
@@ -106,7 +117,7 @@ static bool fifos_on(void)
 
 static bool console_may_send(void)
 {
-    return !(uart.mcr & MCR_LOOPBACK) && (!uart.flow_control || (uart.mcr & MCR_RTS));
+    return !(uart.mcr & MCR_LOOPBACK) && (!uart.wired || (uart.mcr & MCR_RTS));
 }
 
 static bool console_has_input(void)
@@ -151,8 +162,17 @@ static void loop_back(uint8_t byte)
         uart.fifo[uart.fifo_first] = byte;
 }
 
+static void set_line(bool level)
+{
+    if (level != uart.line)
+        irq_set(PC_IRQ_UART, level);
+    uart.line = level;
+}
+
+/* A byte to send takes the interrupt back. It returns at once, and that makes a new edge. */
 static void transmit(uint8_t byte)
 {
+    set_line(false);
     if (uart.mcr & MCR_LOOPBACK)
         loop_back(byte);
     else if (uart.muted)
@@ -181,27 +201,31 @@ static uint8_t identify_interrupt(void)
         uart.sent_interrupt = false;
         return IIR_SENT;
     }
-    return IIR_NONE;
+    return (uart.ier & IER_MODEM) && uart.modem_deltas != 0 ? IIR_MODEM : IIR_NONE;
 }
 
-bool uart_awaits_input(void)
-{
-    return (uart.ier & IER_RECEIVED) && console_may_send();
-}
+static void poll(void);
+static struct timer timer = {.expired = poll, .irqs = BIT(PC_IRQ_UART)};
 
-void uart_poll(void)
-{
-    console_has_input();
-}
-
-/* On a PC, OUT2 connects the chip to the interrupt controller. Loopback holds OUT2 inactive. */
-bool uart_interrupts(void)
+/* The line shows console input only once the timer or the guest has looked. */
+static void update_line(void)
 {
     bool received = uart.fifo_count > 0 || (uart.input_waits && console_may_send());
+    bool connected = !uart.wired || (uart.mcr & MCR_OUT2);
     uint8_t causes = (uart.overrun ? IER_LINE_ERROR : 0) | (received ? IER_RECEIVED : 0) |
-                     (uart.sent_interrupt ? IER_SENT : 0);
+                     (uart.sent_interrupt ? IER_SENT : 0) | (uart.modem_deltas ? IER_MODEM : 0);
 
-    return (uart.mcr & (MCR_OUT2 | MCR_LOOPBACK)) == MCR_OUT2 && (uart.ier & causes);
+    set_line(connected && (uart.ier & causes));
+    if (!connected || !(uart.ier & IER_RECEIVED) || !console_may_send())
+        timer_cancel(&timer);
+    else if (!timer_is_set(&timer))
+        timer_set(&timer, vmm_ticks() + periods_to_ticks(1, POLL_HZ));
+}
+
+static void poll(void)
+{
+    console_has_input();
+    update_line();
 }
 
 static void enable_interrupts(uint8_t ier)
@@ -228,7 +252,7 @@ static uint8_t line_status(void)
     return LSR_SENDER_IDLE | errors | (data_ready() ? LSR_DATA_READY : 0);
 }
 
-static uint8_t modem_status(void)
+static uint8_t modem_inputs(void)
 {
     if (!(uart.mcr & MCR_LOOPBACK))
         return MSR_CARRIER | MSR_DSR | MSR_CTS;
@@ -236,7 +260,25 @@ static uint8_t modem_status(void)
            (uart.mcr & MCR_OUT1 ? MSR_RING : 0) | (uart.mcr & MCR_OUT2 ? MSR_CARRIER : 0);
 }
 
-static uint32_t uart_read(uint16_t offset)
+/* Of a ring, only the end counts as a change. */
+static void control_modem(uint8_t mcr)
+{
+    uint8_t before = modem_inputs();
+
+    uart.mcr = mcr & MCR_ALL;
+    uint8_t changed = (before ^ modem_inputs()) & (before | (uint8_t)~MSR_RING);
+    uart.modem_deltas |= changed >> MSR_DELTA_SHIFT;
+}
+
+static uint8_t modem_status(void)
+{
+    uint8_t deltas = uart.modem_deltas;
+
+    uart.modem_deltas = 0;
+    return modem_inputs() | deltas;
+}
+
+static uint32_t read_register(uint16_t offset)
 {
     switch (offset) {
     case DATA:
@@ -258,11 +300,17 @@ static uint32_t uart_read(uint16_t offset)
     }
 }
 
-static void uart_write(uint16_t offset, uint32_t value)
+static uint32_t uart_read(uint16_t offset)
 {
-    uint8_t byte = (uint8_t)value;
+    uint32_t value = read_register(offset);
 
-    switch (offset % REGISTER_COUNT) { /* the remainder spares every write a test of the range */
+    update_line();
+    return value;
+}
+
+static OUT_OF_LINE void write_register(uint16_t offset, uint8_t byte)
+{
+    switch (offset) {
     case DATA:
         if (uart.lcr & LCR_DIVISOR)
             uart.divisor_low = byte;
@@ -282,20 +330,27 @@ static void uart_write(uint16_t offset, uint32_t value)
         uart.lcr = byte;
         break;
     case MCR:
-        uart.mcr = byte & MCR_ALL;
-        break;
-    case SCRATCH:
-        uart.scratch = byte;
+        control_modem(byte);
         break;
     default: /* the two status registers are read-only */
         break;
     }
+    update_line();
 }
 
-const struct device uart_device = {
-    .first_port = LAB_PORT_UART,
-    .port_count = REGISTER_COUNT,
-    .width = 1,
-    .read = uart_read,
-    .write = uart_write,
-};
+/* The scratch register is the one that has no bearing on the interrupt. */
+static void uart_write(uint16_t offset, uint32_t value)
+{
+    if (LIKELY(offset == SCRATCH))
+        uart.scratch = (uint8_t)value;
+    else
+        write_register(offset, (uint8_t)value);
+}
+
+void uart_attach(void)
+{
+    static const struct device device = {LAB_PORT_UART, REGISTER_COUNT, 1, uart_read, uart_write};
+
+    uart = (struct uart){.mcr = MCR_OUT2, .divisor_low = DIVISOR_9600_BAUD};
+    bus_attach(&device);
+}

@@ -2,20 +2,16 @@
 #ifndef VMM_USER_X86_PC_UART_H
 #define VMM_USER_X86_PC_UART_H
 
-#include "vmm-user/bus.h"
+#include "lib/base.h"
 
-extern const struct device uart_device;
+/* It starts as QEMU's does, on which xv6 and many others rely: its modem lines control nothing. */
+void uart_attach(void);
 
 /*
- * From now on the console sends only while RTS is set, as it is at first. Linux clears it until the
- * port is open, and until then throws away what it reads.
+ * From now on the interrupt needs OUT2, and the console sends only while RTS is set. Both start
+ * set. Linux clears RTS until the port is open, and until then throws away what it reads.
  */
-void uart_reset_with_flow_control(void);
-
-/* The interrupt line. It shows console input only after uart_poll() or the guest has looked. */
-bool uart_interrupts(void);
-bool uart_awaits_input(void);
-void uart_poll(void);
+void uart_wire_modem_lines(void);
 
 /* While muted, output is dropped. Returns how many bytes were, since the last call. */
 uint64_t uart_mute(bool muted);
