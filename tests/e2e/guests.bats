@@ -22,9 +22,14 @@ setup_file() {
     # First, so that no other guest reads its input.
     scenario echo "guest=$BUILT/guests/echo.elf" mem=4
     scenario hello "guest=$HELLO" mem=4 'cmdline=two  spaces, "quotes" # and more'
-    for name in ports collected state step strings string-paging cpu-{features,faults,msrs}; do
+    for name in ports collected state step strings string-paging cpu-{features,faults,msrs} \
+        device-forms interrupts breakpoints; do
         scenario "$name" "guest=$GUESTS/$name.elf" "cmdline=$flaws"
     done
+    for name in cpu-modes tasks bios-call; do
+        scenario "$name" "guest=$GUESTS/$name.bin" mem=4
+    done
+    scenario pvh "guest=$GUESTS/pvh.bin" initrd=module 'cmdline=one two'
     scenario dirty "guest=$GUESTS/cpu-leftovers.elf" mem=4
     scenario leftovers "guest=$GUESTS/cpu-leftovers.elf" mem=4
     scenario address-fields "guest=$GUESTS/address-fields.bin"
@@ -107,6 +112,34 @@ assert_passes() {
 
 @test "cpu-msrs: MSRs are kept, checked or absent" {
     assert_passes cpu-msrs
+}
+
+@test "cpu-modes: long mode in any order, and refused writes that change nothing" {
+    assert_passes cpu-modes
+}
+
+@test "device-forms: an instruction does to a device what it does to RAM" {
+    assert_passes device-forms
+}
+
+@test "interrupts: CR8, NMIs, and the devices that other people's guests expect" {
+    assert_passes interrupts
+}
+
+@test "breakpoints: on ports, on data and on code, across emulated instructions" {
+    assert_passes breakpoints
+}
+
+@test "tasks: each way into a hardware task switch" {
+    assert_passes tasks
+}
+
+@test "pvh: an ELF file starts at its note" {
+    assert_passes pvh
+}
+
+@test "a guest that calls the BIOS is told that there is none" {
+    assert_ending bios-call 'the guest needs a BIOS, .* vector 0x10'
 }
 
 @test "cpu-leftovers: a guest finds no register value of the guest before" {

@@ -51,3 +51,15 @@ passes_on_qemu() {
     passes_on_qemu multiboot.elf -m 21 -append mem=21 -initrd ports.elf
     assert_line "$output" "module: $(wc -c <"$GUESTS/ports.elf") bytes, sum $((10#$checksum))"
 }
+
+@test "device-forms" {
+    passes_on_qemu device-forms.elf -device pc-testdev
+}
+
+@test "interrupts" {
+    passes_on_qemu interrupts.elf -device pc-testdev
+}
+
+@test "tasks" {
+    passes_on_qemu tasks.bin
+}

@@ -55,17 +55,22 @@ static void undefined_instructions(void)
     CHECK_UNDEFINED("skinit");
     CHECK_UNDEFINED("invlpga");
 
+    CHECK_UNDEFINED(".byte 0x0f, 0x01, 0xfd"); /* RDPRU */
     CHECK_UNDEFINED("mwait");
     CHECK_UNDEFINED("monitor");
 }
 
-static void refused_control_values(const char *cmdline)
+static void refused_control_values(void)
 {
     const uint64_t cr0 = READ_REGISTER(cr0) & ~(CR0_CD | CR0_NW);
     const uint64_t cr4 = READ_REGISTER(cr4);
 
     CHECK_REFUSED("CR0.NW without CD", cr0, cr0 | CR0_NW);
-    CHECK_REFUSED("CR0 bit 32", cr0, cr0 | BIT(32));
+    CHECK_REFUSED("CR0 bit 32, NE changing", cr0, (cr0 ^ CR0_NE) | BIT(32));
+    if (cpu_is_qemu_tcg())
+        skip("CR0 bit 32 alone", "QEMU's emulated CPU drops it, with no exit");
+    else
+        CHECK_REFUSED("CR0 bit 32", cr0, cr0 | BIT(32));
     CHECK_REFUSED("CR4.VMXE", cr4, cr4 | CR4_VMXE);
     CHECK_REFUSED("CR4 bit 15", cr4, cr4 | BIT(15));
     CHECK_REFUSED("CR4 bit 63", cr4, cr4 | BIT(63));
@@ -74,10 +79,8 @@ static void refused_control_values(const char *cmdline)
 
     /* A change of NE traps to the hypervisor, and it must still check the rest. */
     CHECK_REFUSED("CR0.NW without CD, NE changing", cr0, (cr0 ^ CR0_NE) | CR0_NW);
-    if (cpu_is_bochs_svm(cmdline)) {
-        skip("CR0.PG without PE", "Bochs's SVM lets a MOV enter paged real mode");
-        return;
-    }
+    CHECK_REFUSED("CR0.PG cleared in 64-bit code, NE changing", cr0, (cr0 ^ CR0_NE) & ~CR0_PG);
+    CHECK_REFUSED("CR4 without PAE, MCE changing", cr4, (cr4 ^ CR4_MCE) & ~CR4_PAE);
     CHECK_REFUSED("CR0.PG without PE", cr0, cr0 & ~CR0_PE);
     CHECK_REFUSED("CR0.PG without PE, NE changing", cr0, (cr0 ^ CR0_NE) & ~CR0_PE);
 }
@@ -139,13 +142,11 @@ static void refused_xcr_values(void)
 
 int guest_main(const char *cmdline)
 {
+    (void)cmdline;
     traps_init();
     check_running_on_airlock();
     undefined_instructions();
-    if (cpu_is_qemu_tcg())
-        skip("bad control-register values", "QEMU's emulated CPU does not raise #GP for them");
-    else
-        refused_control_values(cmdline);
+    refused_control_values();
     kept_control_values();
     refused_xcr_values();
     return check_report();

@@ -42,7 +42,6 @@ static void hidden_features(void)
     check("SVM", cpu_has(FEATURE_SVM), false);
     check("MONITOR", cpu_has(FEATURE_MONITOR), false);
     check("MONITORX", cpu_has(FEATURE_MONITORX), false);
-    check("APIC", cpu_has(FEATURE_APIC), false);
     check("APIC in AMD's leaf", cpu_has(FEATURE_AMD_APIC), false);
     check("x2APIC", cpu_has(FEATURE_X2APIC), false);
 }

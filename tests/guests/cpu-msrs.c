@@ -9,9 +9,10 @@
 
 #define MSR_NOWHERE       0x12345
 #define MSR_MACHINE_CHECK 0xc0002001 /* AMD's, and just beyond the range of the MSR bitmaps */
-#define MSR_APIC_BASE     0x1b
-#define APIC_BASE_OFF     0xfee00100
-#define APIC_ENABLED      BIT(11)
+#define APIC_X2APIC       BIT(10)
+#define MSR_AMD_COUNTERS  0xc0010000
+#define MSR_HWCR          0xc0010015
+#define MSR_NB_CFG        0xc001001f
 #define MSR_MISC_ENABLE   0x1a0
 #define MSR_VMX_BASIC     0x480
 #define MSR_VM_HSAVE_PA   0xc0010117
@@ -62,13 +63,22 @@ static void absent_msrs(void)
     check("write", try_write(MSR_FEATURE_CONTROL, 0), VECTOR_GP);
 }
 
-static void fixed_msrs(void)
+static void vmm_msrs(void)
 {
-    check_group("APIC_BASE");
-    check("write", try_write(MSR_APIC_BASE, APIC_BASE_OFF | APIC_ENABLED), NO_TRAP);
-    check("still off", rdmsr(MSR_APIC_BASE), APIC_BASE_OFF);
+    const uint64_t base = rdmsr(MSR_APIC_BASE);
+
+    check_refused("APIC_BASE with x2APIC mode", MSR_APIC_BASE, base | APIC_X2APIC);
+    check_refused("APIC_BASE with a reserved bit", MSR_APIC_BASE, base | BIT(0));
+    check_refused("APIC_BASE beyond memory", MSR_APIC_BASE, base | BIT(60));
     check_group("MISC_ENABLE");
     check("read", try_read(MSR_MISC_ENABLE), NO_TRAP);
+
+    uint64_t on_amd =
+        memcmp(&(uint32_t){cpuid(0, 0).ebx}, "Auth", sizeof(uint32_t)) == 0 ? NO_TRAP : VECTOR_GP;
+    check_group("AMD's");
+    check("the last counter", try_write(MSR_AMD_COUNTERS + 7, 0), on_amd);
+    check("HWCR", try_read(MSR_HWCR), on_amd);
+    check("NB_CFG", try_write(MSR_NB_CFG, BIT(46)), on_amd);
 }
 
 static void refused_values(void)
@@ -157,7 +167,7 @@ int guest_main(const char *cmdline)
     traps_init();
     check_running_on_airlock();
     absent_msrs();
-    fixed_msrs();
+    vmm_msrs();
     refused_values();
     spec_ctrl();
     pred_cmd();

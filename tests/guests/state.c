@@ -326,5 +326,6 @@ int guest_main(const char *cmdline)
     check_across("IN", do_in); /* reads back the zero that OUT wrote */
     check_across("CPUID", do_cpuid);
     check_in_effect();
+    WRITE_REGISTER(dr7, 0); /* QEMU would keep it for the next guest, and then crash */
     return check_report();
 }

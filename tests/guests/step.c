@@ -60,6 +60,13 @@ static void other_debug_traps(void)
     check("traps", traps.step_count, 1);
     check("it returns past the instruction", ((const uint8_t *)traps.step_rip[0])[-1], 0xf1);
     check("DR6", traps.first_step_dr6, DR6_CLEAR);
+
+    begin_steps("INT1 while stepping");
+    __asm__ volatile("pushf; pushf; orq %0, (%%rsp); popf; .byte 0xf1; popf"
+                     :
+                     : "i"(RFLAGS_TF)
+                     : "memory", "cc");
+    check("DR6", traps.first_step_dr6, DR6_CLEAR);
 }
 
 int guest_main(const char *cmdline)

@@ -1,6 +1,6 @@
 ; Gives every exception the same frame, and calls trap_handle with it.
 
-%assign VECTOR_COUNT 32
+%assign VECTOR_COUNT 128
 %assign HAS_ERROR_CODE 1 << 8 | 0x1f << 10 | 1 << 17 | 1 << 21 | 3 << 29
 
 %define CALLER_SAVED rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
@@ -32,7 +32,7 @@ section .rodata
     dq entry_%[vector]
 section .text
 entry_%[vector]:
-    %if !(HAS_ERROR_CODE >> vector & 1)
+    %if vector >= 32 || !(HAS_ERROR_CODE >> vector & 1)
         push 0
     %endif
     push vector

@@ -4,8 +4,9 @@
 
 #include "tests/guests/support/cpu.h"
 
-#define NO_TRAP    0xff
-#define STEPS_KEPT 8
+#define NO_TRAP      0xff
+#define STEPS_KEPT   8
+#define TRAP_VECTORS 128
 
 struct traps {
     uint64_t resume; /* where to go after a fault; if 0, the fault ends the guest as a failure */
@@ -14,6 +15,9 @@ struct traps {
     uint64_t step_count; /* debug traps are only noted, and the guest carries on */
     uint64_t step_rip[STEPS_KEPT];
     uint64_t first_step_dr6;
+    uint64_t rflags; /* as the last fault or first debug trap pushed them */
+    void (*on_interrupt)(uint64_t vector, uint64_t rip); /* and on an NMI */
+    void (*on_debug_trap)(void);
 };
 
 extern volatile struct traps traps;

@@ -33,6 +33,6 @@
 #define STATUS_ALL_SENT    0x60
 
 /* No device answers here, in QEMU's PC or in Airlock. It fits an instruction's immediate byte. */
-#define PORT_UNCLAIMED 0xe0
+#define PORT_UNCLAIMED 0xec
 
 #endif
