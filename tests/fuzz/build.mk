@@ -9,7 +9,7 @@ FUZZ_UNUSED := hv/% lab/bench/% lab/commands/% lab/debug/% lab/idle/% vmm-user/v
 FUZZ_SOURCES := $(filter-out $(FUZZ_UNUSED),$(UNIT_SOURCES)) vmm-user/arm64/pl011.c
 FUZZ_SEEDS := $(patsubst tests/fuzz/%.asm,$(FUZZ)/%,$(wildcard tests/fuzz/seeds/*/*.asm)) \
 	$(patsubst tests/fuzz/%.txt,$(FUZZ)/%,$(wildcard tests/fuzz/seeds/*/*.txt)) \
-	$(FUZZ)/seeds/image/address-fields $(FUZZ)/seeds/image/bzimage $(FUZZ)/seeds/text/utf-16
+	$(addprefix $(FUZZ)/seeds/image/,address-fields bzimage pvh) $(FUZZ)/seeds/text/utf-16
 FUZZ_PRODUCTS := $(FUZZ_PROGRAMS) $(FUZZ_SEEDS)
 
 TEST_PRODUCTS += $(if $(AIRLOCK_SLOW_TESTS),$(FUZZ_PRODUCTS))

@@ -1,7 +1,7 @@
 /*
  * Plays each input as a guest's steps against the VMM's own loop, and so reaches the instruction
- * decoder, the page walk, the PC's devices, the virtqueues and arm64's UART. seeds/exits/steps.inc
- * writes such steps.
+ * emulator, the page walk, task switches, the PC's devices, the virtqueues and arm64's UART.
+ * seeds/exits/steps.inc writes such steps.
  */
 #include "tests/fuzz/fuzz.h"
 #include "vmm-user/x86/cpu/state.h"
@@ -16,8 +16,8 @@ int64_t fake_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t 
 #include "vmm-user/arm64/pl011.h"
 #include "vmm-user/cpus.h"
 #include "vmm-user/sink.h"
-#include "vmm-user/x86/cpu/paging.h"
 #include "vmm-user/x86/pc/layout.h"
+#include "vmm-user/x86/run.h"
 
 #define CODE_ADDRESS 0x8000
 #define ADDRESS_BITS 40
@@ -35,12 +35,16 @@ enum step {
     STEP_GPR,
     STEP_MEMORY_EXIT,
     STEP_STRING_EXIT,
+    STEP_REGISTER_EXIT,
+    STEP_TASK_EXIT,
+    STEP_BREAKPOINTS,
+    STEP_EXPECT_LINUX,
     STEP_COUNT,
 };
 
 static const uint8_t *next, *end;
 static unsigned waits;
-static uint64_t bases[8]; /* of the devices in memory */
+static uint64_t bases[10]; /* of the devices in memory */
 
 static noreturn void end_input(void)
 {
@@ -53,7 +57,9 @@ int64_t vmm_call(enum vmm_call call, uint64_t first, uint64_t second, uint64_t t
     if (call == VMM_CALL_WAIT && (fake.deadline == VMM_TIMER_NEVER || ++waits > MAX_WAITS))
         end_input();
     fake.output_length = 0;
-    assert(call != VMM_CALL_SKIP || (first >= 1 && first <= LONGEST_INSTRUCTION));
+    assert(call != VMM_CALL_FINISH ||
+           !(third & ~(DR6_BREAKPOINTS | DR6_SINGLE_STEP | DR6_TASK_SWITCH)));
+    assert(call != VMM_CALL_EXCEPTION || (first < VECTOR_EXCEPTION_COUNT && second <= UINT16_MAX));
     return fake_call(call, first, second, third);
 }
 
@@ -164,6 +170,7 @@ static int64_t take_step(void)
     struct vmm_exit *exit = &fake.record.exit;
 
     fake.interrupt = 0;
+    fake.in_nmi = false;
     *exit = (struct vmm_exit){.kind = VMM_EXIT_WINDOW};
     switch (take(1) % STEP_COUNT) {
     case STEP_PORT:
@@ -201,8 +208,22 @@ static int64_t take_step(void)
     case STEP_MEMORY_EXIT:
         exit->kind = VMM_EXIT_MEMORY;
         exit->access = (uint8_t)(take(1) % (VMM_ACCESS_FETCH + 1));
-        exit->address = take_address();
+        exit->address = fake.record.gpr[X86_RDI] = take_address();
         take_code();
+        break;
+    case STEP_REGISTER_EXIT:
+        exit->kind = VMM_EXIT_REGISTER;
+        take_code();
+        break;
+    case STEP_TASK_EXIT:
+        exit->kind = VMM_EXIT_TASK_SWITCH;
+        take_bytes(&exit->task, sizeof(exit->task));
+        break;
+    case STEP_BREAKPOINTS:
+        take_word_of(&fake.breakpoints, sizeof(fake.breakpoints));
+        break;
+    case STEP_EXPECT_LINUX:
+        pc_expect_linux();
         break;
     default:
         take_port_exit(exit, VMM_EXIT_PORT_STRING);
@@ -216,7 +237,6 @@ static void attach_devices(void)
     static const struct vmm_start start = {.cpu_count = 1};
 
     power_on(NULL);
-    paging_init(ADDRESS_BITS, true);
     bus_attach(&sink_device);
     cpus_attach(&start);
     mmio_attach(&pl011_device);
@@ -231,7 +251,9 @@ static void attach_devices(void)
         region(BLOCK, NOTIFY),
         region(NET, COMMON),
         region(BLOCK, COMMON),
-        sizeof(ram),
+        sizeof(ram) - PAGE_SIZE / 2,
+        PC_HPET,
+        PC_TEST_MEMORY,
     };
     memcpy(bases, places, sizeof(bases));
 }
@@ -247,6 +269,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fake.run = take_step;
     fake.stop_expected = true;
     if (setjmp(fake.stopped) == 0)
-        pc_run(&fake.record);
+        run_guest(&fake.record);
     return 0;
 }

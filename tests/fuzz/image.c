@@ -1,13 +1,16 @@
-/* Reads each input as a VMM, and as a Multiboot, Linux and arm64 guest, and loads what passes. */
+/* Reads each input as a VMM, and as a Multiboot, PVH, Linux and arm64 guest, and loads what passes.
+ */
 #include "lib/formats/arm64_image.h"
 #include "lib/formats/config.h"
 #include "lib/formats/linux_image.h"
 #include "lib/formats/multiboot_image.h"
 #include "lib/formats/vmm_image.h"
+#include "lib/formats/x86_guest.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/fake_hypervisor.h"
 #include "vmm-user/x86/linux.h"
 #include "vmm-user/x86/multiboot.h"
+#include "vmm-user/x86/pvh.h"
 
 static const uint8_t initrd[PAGE_SIZE + 1];
 
@@ -63,16 +66,17 @@ static void load(void (*loader)(const struct vmm_start *start), const uint8_t *d
 
 static void read_guest(const uint8_t *data, size_t size, uint64_t ram_size, uint64_t initrd_size)
 {
-    struct multiboot_image multiboot;
+    struct placement placed;
+    bool is_pvh = x86_format_of(data, size) == X86_FORMAT_PVH;
     struct linux_image kernel;
     bool loadable = ram_size == sizeof(ram);
 
     read_arm64(data, size, ram_size, initrd_size);
-    if (multiboot_read(&multiboot, data, size, ram_size, initrd_size) == NULL) {
-        assert(range_fits(multiboot.initrd_address, initrd_size, ram_size));
-        assert(range_fits(multiboot.boot_area, MULTIBOOT_BOOT_AREA_SIZE, ram_size));
+    if ((is_pvh ? pvh_read : multiboot_read)(&placed, data, size, ram_size, initrd_size) == NULL) {
+        assert(range_fits(placed.initrd_address, initrd_size, ram_size));
+        assert(range_fits(placed.boot_area, BOOT_AREA_SIZE, ram_size));
         if (loadable)
-            load(multiboot_load, data, size, initrd_size);
+            load(is_pvh ? pvh_load : multiboot_load, data, size, initrd_size);
     }
     if (linux_image_recognise(data, size) &&
         linux_image_read(&kernel, data, size, ram_size, initrd_size, "quiet") == NULL) {

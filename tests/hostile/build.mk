@@ -5,7 +5,7 @@ HOSTILE_VMM := $(addprefix tests/hostile/,campaign.c vmm.c) vmm-user/calls.c \
 	guest/runtime/options.c guest/runtime/print.c $(LIB_BASE)
 
 $(eval $(call guest_program,$(BUILD)/tests/hostile/guest.elf,$(HOSTILE_GUEST) \
-	tests/hostile/x86/guest.c $(addprefix tests/guests/,$(TEST_GUEST_TRAPS))))
+	tests/hostile/x86/guest.c $(addprefix tests/guests/,$(TEST_GUEST_TRAPS) support/forms.asm)))
 $(eval $(call arm_guest,$(ARM)/tests/hostile/guest.elf,$(HOSTILE_GUEST) tests/hostile/arm64/guest.c))
 
 $(BUILD)/tests/hostile/vmm.elf: vmm-user/vmm.ld $(call objects,user,$(HOSTILE_VMM) \

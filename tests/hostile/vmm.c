@@ -5,7 +5,7 @@
 
 #define MS_PER_SECOND   1000
 #define CALLS_PER_RUN   500
-#define CALL_NUMBERS    (VMM_CALL_NMIS + 4) /* a few of which do not exist */
+#define CALL_NUMBERS    (VMM_CALL_PAE_ENTRY + 4) /* a few of which do not exist */
 #define CANARY_INTERVAL 64
 #define CANARY_VALUE    UINT64_C(0x63616e6172790000)
 
@@ -66,10 +66,15 @@ static void run_to_end(void)
         check_canary();
 }
 
+/* arm64 knows neither of the two last calls, and refuses them. */
 static void run_new_guest(void)
 {
     generate_guest();
     vmm_require(vmm_call_without_arguments(VMM_CALL_SET_STATE), "load a valid state");
+    if (one_in(32))
+        vmm_call(VMM_CALL_SERVE, random_below(4), 0, 0);
+    if (one_in(64))
+        vmm_call_without_arguments(VMM_CALL_NMI);
     run_to_end();
 }
 
@@ -103,7 +108,7 @@ static void make_any_call(void)
 
     int64_t result = vmm_call((enum vmm_call)number, first, second, odd_value());
     require(result >= VMM_ERROR_DENIED && result <= UINT8_MAX, "a call's result is a known one");
-    require(number <= VMM_CALL_NMIS || result == VMM_ERROR_NO_CALL, "no other call exists");
+    require(number <= VMM_CALL_PAE_ENTRY || result == VMM_ERROR_NO_CALL, "no other call exists");
 }
 
 static void run_after_any_calls(void)

@@ -2,6 +2,8 @@
 
 #include "abi/lab.h"
 #include "tests/guests/support/check.h"
+#include "tests/guests/support/devices.h"
+#include "tests/guests/support/forms.h"
 #include "tests/guests/support/traps.h"
 #include "tests/hostile/x86/msrs.h"
 
@@ -25,9 +27,17 @@
 
 const char guest_name[] = "hostile";
 
+static void ignore_interrupt(uint64_t vector, uint64_t rip)
+{
+    (void)vector;
+    (void)rip;
+}
+
 void prepare_guest(const char *cmdline)
 {
     traps_init();
+    traps.on_interrupt = ignore_interrupt; /* it may send itself NMIs */
+    map_devices();
     campaign_start(cmdline, inl(LAB_PORT_CPUS + CPUS_GUEST), 0);
 }
 
@@ -54,12 +64,42 @@ void touch_port(uint16_t port, bool writes)
         ANY_WIDTH(IN, 0, 0, port);
 }
 
+/* Any of the instruction forms, on or beside a register of a device in memory. */
+static void touch_device(void)
+{
+    static const uint64_t places[] = {LAPIC_AT, IOAPIC_AT, HPET_AT, TEST_MEMORY_AT,
+                                      SANDWICH + 2 * PAGE_SIZE - 0x200};
+    const struct sample_form *form =
+        &sample_forms[random_below((uint64_t)(sample_forms_end - sample_forms))];
+    uint64_t offset = random_below(0x400) & (one_in(4)   ? UINT64_MAX
+                                             : one_in(2) ? ~UINT64_C(0xf)
+                                                         : 0x130);
+    uint64_t address = PICK(places) + offset;
+
+    if (is_calm() && offset < FORM_REACH) { /* a form may reach below it, where there is nothing */
+        DEVICE_32(address) = (uint32_t)odd_value();
+        return;
+    }
+    struct form_registers registers = {
+        odd_value(), 1 + random_below(4), odd_value(),  odd_value(), address - FORM_REACH / 2,
+        address,     random_below(256),   RFLAGS_ALWAYS};
+    traps.resume = (uintptr_t)form->code + form->length;
+    form_run(form->code, &registers);
+    traps.resume = 0;
+}
+
 /* The MSRs that are the guest's own make no exit, so CPUID follows. */
 void touch_processor(void)
 {
+    uint32_t msr = odd_msr();
+
     if (one_in(2))
-        TRY("rdmsr", 0, odd_msr(), 0);
+        touch_device();
+    else if (one_in(8))
+        TRY_WRITE_REGISTER(cr8, odd_value());
+    else if (one_in(2) || (is_calm() && msr == MSR_APIC_BASE))
+        TRY("rdmsr", 0, msr, 0);
     else
-        TRY("wrmsr", odd_value(), odd_msr(), one_in(2) ? odd_value() : 0);
+        TRY("wrmsr", odd_value(), msr, one_in(2) ? odd_value() : 0);
     cpuid((uint32_t)odd_value(), (uint32_t)odd_value());
 }

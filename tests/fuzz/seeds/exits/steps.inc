@@ -4,6 +4,8 @@ LAPIC   equ 0                                   ; indices of its `bases`
 IOAPIC  equ 1
 PL011   equ 2
 NET     equ 5
+HPET    equ 8
+TESTDEV equ 9
 READ    equ 1
 WRITE   equ 0
 BUFFER  equ 0x200000
@@ -86,4 +88,24 @@ BUFFER  equ 0x200000
         db      %%end - %%code
 %%code: %3
 %%end:
+%endmacro
+
+%macro register_exit 1+                         ; instruction
+        db      11, %%end - %%code
+%%code: %1
+%%end:
+%endmacro
+
+%macro task_exit 3                              ; selector, cause, event
+        db      12
+        dw      %1
+        db      %2, 7
+        dd      %3, 0
+%endmacro
+
+%macro breakpoint 2                             ; DR0, DR7
+        db      13, 0
+        dq      %1
+        db      13, 4
+        dq      %2
 %endmacro
