@@ -48,12 +48,24 @@ struct boot_segment {
     bool executable;
 };
 
+#define BOOT_MAX_ERRATA 3
+
+/* x86: a bit of an MSR that every CPU sets, to work around a flaw. */
+struct boot_erratum {
+    char name[16];
+    uint32_t msr;
+    uint32_t bit;
+    bool readable; /* the loader has tried */
+};
+
 /* What this CPU really offers, whatever profile= says. */
 struct boot_cpu {
-    char name[48];
+    char name[64];
     bool lists_ibpb;
     uint64_t spec_ctrl_bits;            /* 0 if there is no such MSR */
     int32_t workaround_1, workaround_3; /* arm64: what its firmware says of them */
+    uint32_t erratum_count;
+    struct boot_erratum errata[BOOT_MAX_ERRATA];
 };
 
 struct boot_processors {
@@ -68,8 +80,8 @@ struct boot_processors {
 
 /* What the log says of a decision. Only `names` is not whole lines. */
 struct boot_words {
-    char notes[384];   /* on the options */
-    char verdict[640]; /* Linux's status string, the reason, and what protects ring 0 */
+    char notes[512];   /* on the options and the microcode */
+    char verdict[768]; /* Linux's status string, the reason, and what protects ring 0 */
     char defence[16];
     char names[64]; /* the further keys of LAB_LOG_SCENARIO that the options settle */
 };

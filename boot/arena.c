@@ -144,16 +144,28 @@ static void add_scenario(struct boot_record *record, const struct config_scenari
         to->first_guest = to[-1].first_guest + to[-1].guest_count;
 }
 
+/* CPUs start once, so one scenario's nosmt holds for the whole boot. */
+static bool turns_smt_off(const struct config *config, const struct cpu_facts *facts)
+{
+    struct decision decision;
+
+    for (size_t i = 0; i < config->count; i++) {
+        if (policy_decide_here(&decision, facts, config->scenarios[i].options) && decision.smt_off)
+            return true;
+    }
+    return false;
+}
+
 /* To the latest scenario. */
 static void add_guests(struct arena *arena, struct boot_record *record,
-                       const struct config_scenario *from)
+                       const struct config_scenario *from, bool smt_off)
 {
     struct boot_scenario *scenario = &record->scenarios[record->scenario_count - 1];
     struct boot_guest *guests = &record->guests[scenario->first_guest + scenario->guest_count];
 
     if (from->cpu + from->cpus > record->processors.cpu_count)
-        refuse("scenario %lu needs %lu CPUs, and this machine has %u", record->scenario_count,
-               from->cpu + from->cpus, record->processors.cpu_count);
+        refuse("scenario %lu needs %lu CPUs, and this machine has %u%s", record->scenario_count,
+               from->cpu + from->cpus, record->processors.cpu_count, smt_off ? " with nosmt" : "");
     describe_guest(arena, &guests[0], from);
     for (uint32_t i = 0; i < from->cpus; i++) {
         if (i > 0)
@@ -198,7 +210,10 @@ struct arena arena_build(const struct config *config)
         round_up(last->virtual_address + last->memory_size - BOOT_ARENA, PAGE_SIZE);
     uint64_t record_size = size_of_record(config);
     struct boot_processors processors;
-    cpus_describe(&processors, config->max_cpus);
+    struct cpu_facts facts = arch_cpu_facts();
+    bool smt_off = turns_smt_off(config, &facts);
+    cpus_describe(&processors, config->max_cpus, !smt_off);
+    facts.smt_active = cpus_have_siblings(&processors);
 
     struct arena arena = {.used = 0};
     arena.size = round_up(image_size + record_size + size_for_scenarios(config) +
@@ -210,16 +225,16 @@ struct arena arena_build(const struct config *config)
     add_hypervisor(&arena, &hypervisor, image_size);
 
     struct boot_record *record = take(&arena, record_size);
-    struct cpu_facts facts = arch_cpu_facts(cpus_have_siblings(&processors));
     uint64_t ram_size = 0;
     record->processors = processors;
     for (size_t i = 0; i < config->count; i++) {
         if (!config->scenarios[i].joins)
             add_scenario(record, &config->scenarios[i], &facts);
-        add_guests(&arena, record, &config->scenarios[i]);
+        add_guests(&arena, record, &config->scenarios[i], smt_off);
         ram_size = MAX(ram_size, record->scenarios[record->scenario_count - 1].ram_size);
     }
     record->cpu = describe_cpu(&facts);
+    arch_find_errata(&record->cpu, &facts);
     screen_describe(&record->screen);
     record->arena_physical = (uint64_t)arena.bytes;
     record->pool_start = BOOT_ARENA + arena.used;

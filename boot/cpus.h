@@ -4,8 +4,8 @@
 
 #include "abi/boot.h"
 
-/* The boot CPU comes first, and its SMT siblings next. */
-void cpus_describe(struct boot_processors *processors, uint64_t most);
+/* The boot CPU comes first, and its SMT siblings next. Without `siblings`, a core has one CPU. */
+void cpus_describe(struct boot_processors *processors, uint64_t most, bool siblings);
 
 bool cpus_have_siblings(const struct boot_processors *processors);
 

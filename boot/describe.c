@@ -1,8 +1,8 @@
 #include "boot/describe.h"
 
 #include "lib/format.h"
+#include "lib/policy/cpu.h"
 #include "lib/policy/profiles.h"
-#include "lib/speculation.h"
 
 struct boot_cpu describe_cpu(const struct cpu_facts *real)
 {
@@ -17,19 +17,24 @@ struct boot_cpu describe_cpu(const struct cpu_facts *real)
         format(cpu.name, sizeof(cpu.name), "MIDR 0x%x, CSV2 %u", real->arm64.midr,
                real->arm64.csv2);
     else
-        format(cpu.name, sizeof(cpu.name), "%s, signature 0x%x", real->vendor, real->leaf1_eax);
+        format(cpu.name, sizeof(cpu.name), "%s, signature 0x%x, microcode 0x%x", real->vendor,
+               real->leaf1_eax, real->microcode);
     return cpu;
 }
 
-static void explain_x86(char *text, size_t size, const struct decision *decision, bool smt_active)
+static void explain_x86(char *text, size_t size, const struct decision *decision,
+                        const struct cpu_facts *real)
 {
+    const char *nesting_note = policy_nesting_note(decision, real);
     size_t length = format(text, size, "VMSCAPE: %s\n%s\n%s", decision->status, decision->reason,
                            decision->own_counts
                                ? "bhb_counts= changes the BHB clear, which may then be too short.\n"
                                : "");
 
-    if (decision->smt_warning != NULL && smt_active)
+    if (decision->smt_warning != NULL && real->smt_active)
         length += format(text + length, size - length, "%s\n", decision->smt_warning);
+    if (nesting_note != NULL)
+        length += format(text + length, size - length, "%s\n", nesting_note);
     if (decision->ring0_note != NULL)
         length += format(text + length, size - length, "%s\n", decision->ring0_note);
     format(text + length, size - length, "Spectre v2 in ring 0: %s%s\n", decision->ring0,
@@ -51,6 +56,10 @@ void describe_decision(struct boot_words *words, const struct decision *decision
     const char *profile = decision->profile != NULL ? decision->profile->name : "none";
     size_t length = format(words->notes, sizeof(words->notes), "%s", decision->ignored);
 
+    if (cpu_microcode_is_barred(real))
+        length += format(words->notes + length, sizeof(words->notes) - length,
+                         "IBPB, IBRS and STIBP can crash a CPU with this microcode, so they are "
+                         "refused whatever the options say: update the firmware\n");
     if (decision->profile != NULL)
         format(words->notes + length, sizeof(words->notes) - length,
                "deciding as if this CPU were %s\n", profile);
@@ -64,5 +73,5 @@ void describe_decision(struct boot_words *words, const struct decision *decision
         explain_arm64(words->verdict, sizeof(words->verdict), decision,
                       decision->profile == NULL && real->arm64.ecbhb != 0);
     else
-        explain_x86(words->verdict, sizeof(words->verdict), decision, real->smt_active);
+        explain_x86(words->verdict, sizeof(words->verdict), decision, real);
 }

@@ -14,8 +14,14 @@
 #define PRED_CMD_SBPB BIT(7) /* IBPB without forgetting which instructions are branches */
 
 #define MSR_ARCH_CAPABILITIES 0x10a
-#define ARCH_CAP_IBRS_ALL     BIT(1)  /* eIBRS: IBRS may be set once and left on */
-#define ARCH_CAP_RSBA         BIT(2)  /* with an empty RSB, returns use other predictors */
+#define ARCH_CAP_RDCL_NO      BIT(0) /* neither Meltdown nor L1TF */
+#define ARCH_CAP_IBRS_ALL     BIT(1) /* eIBRS: IBRS may be set once and left on */
+#define ARCH_CAP_RSBA         BIT(2) /* with an empty RSB, returns use other predictors */
+#define ARCH_CAP_MDS_NO       BIT(5)
+#define ARCH_CAP_MMIO_NO      (BIT(13) | BIT(14) | BIT(15)) /* it takes all three */
+#define ARCH_CAP_RRSBA        BIT(19) /* as RSBA, but only with what the same mode has trained */
 #define ARCH_CAP_PBRSB_NO     BIT(24) /* with eIBRS, no RSB entry outlives a VM exit */
+
+#define MSR_MICROCODE 0x8b /* the revision: on Intel in the high half, on AMD in the low one */
 
 #endif

@@ -51,7 +51,7 @@ const char *arch_problem(void)
     return NULL;
 }
 
-struct cpu_facts arch_cpu_facts(bool smt_active)
+struct cpu_facts arch_cpu_facts(void)
 {
     return (struct cpu_facts){
         .architecture = ARCHITECTURE_ARM64,
@@ -61,8 +61,13 @@ struct cpu_facts arch_cpu_facts(bool smt_active)
         .arm64.clrbhb = id_field(READ_SYSTEM(s3_0_c0_c6_2), ISAR2_CLRBHB), /* ID_AA64ISAR2_EL1 */
         .arm64.workaround_1 = ask_about(SMCCC_WORKAROUND_1),
         .arm64.workaround_3 = ask_about(SMCCC_WORKAROUND_3),
-        .smt_active = smt_active,
     };
+}
+
+void arch_find_errata(struct boot_cpu *described, const struct cpu_facts *facts)
+{
+    (void)facts;
+    described->erratum_count = 0;
 }
 
 void arch_tell_lab(const char *text)
@@ -72,9 +77,10 @@ void arch_tell_lab(const char *text)
 }
 
 /* The other CPUs stay off. */
-void cpus_describe(struct boot_processors *processors, uint64_t most)
+void cpus_describe(struct boot_processors *processors, uint64_t most, bool siblings)
 {
     (void)most;
+    (void)siblings;
     *processors =
         (struct boot_processors){.ticks_per_second = READ_SYSTEM(cntfrq_el0), .cpu_count = 1};
 }

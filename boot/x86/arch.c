@@ -1,7 +1,9 @@
 #include "boot/arch.h"
 
 #include "abi/lab.h"
-#include "lib/speculation.h"
+#include "boot/x86/msr.h"
+#include "lib/policy/cpu.h"
+#include "lib/policy/errata.h"
 #include "lib/x86.h"
 
 #define MSR_VM_CR          0xc0010114
@@ -40,14 +42,37 @@ const char *arch_problem(void)
     return has_vmx ? vmx_problem() : svm_problem();
 }
 
-struct cpu_facts arch_cpu_facts(bool smt_active)
+/* Intel's MSR shows the revision only once it has been cleared, and CPUID has run. */
+static uint32_t read_microcode(const struct cpu_facts *facts)
 {
-    struct cpu_facts facts = {.smt_active = smt_active};
+    uint64_t value = 0;
+
+    if (cpu_vendor_is(facts, VENDOR_INTEL) && msr_try_write(MSR_MICROCODE, 0))
+        (void)cpuid(1, 0);
+    return msr_try_read(MSR_MICROCODE, &value) ? cpu_microcode_in(facts, value) : 0;
+}
+
+struct cpu_facts arch_cpu_facts(void)
+{
+    struct cpu_facts facts = {.architecture = ARCHITECTURE_X86};
 
     cpu_facts_read(&facts);
+    facts.microcode = read_microcode(&facts);
     if (cpu_has_arch_capabilities(&facts))
         facts.arch_capabilities = rdmsr(MSR_ARCH_CAPABILITIES);
+    if (cpu_may_hide_sbpb(&facts) && msr_try_write(MSR_PRED_CMD, PRED_CMD_SBPB))
+        facts.leaf80000021_eax |= SRSO_BARRIERS;
     return facts;
+}
+
+/* A hypervisor that hides itself may lack the MSRs, and ring 0 cannot survive a refused read. */
+void arch_find_errata(struct boot_cpu *described, const struct cpu_facts *facts)
+{
+    uint64_t value = 0;
+
+    described->erratum_count = errata_list(described->errata, facts);
+    for (uint32_t i = 0; i < described->erratum_count; i++)
+        described->errata[i].readable = msr_try_read(described->errata[i].msr, &value);
 }
 
 void arch_tell_lab(const char *text)

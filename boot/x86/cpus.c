@@ -46,8 +46,17 @@ enum rank {
     RANK_COUNT,
 };
 
+static bool has_core(const struct boot_processors *processors, uint32_t count, uint32_t core)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (processors->cpus[i].core == core)
+            return true;
+    }
+    return false;
+}
+
 static void list_cpus(struct boot_processors *processors, struct mp_services *services,
-                      uint64_t most)
+                      uint64_t most, bool siblings)
 {
     UINTN count = 0;
     UINTN enabled = 0;
@@ -63,6 +72,8 @@ static void list_cpus(struct boot_processors *processors, struct mp_services *se
             enum rank rank = cpu.flags & IS_BOOT_CPU                  ? RANK_BOOT_CPU
                              : place.core == processors->cpus[0].core ? RANK_ITS_SIBLING
                                                                       : RANK_OTHER;
+            if (!siblings && has_core(processors, processors->cpu_count, place.core))
+                continue;
             if (rank == wanted && (rank == RANK_BOOT_CPU || (cpu.flags & IS_USABLE) == IS_USABLE))
                 processors->cpus[processors->cpu_count++] = place;
         }
@@ -85,14 +96,14 @@ static void number_cores(struct boot_processors *processors)
     }
 }
 
-void cpus_describe(struct boot_processors *processors, uint64_t most)
+void cpus_describe(struct boot_processors *processors, uint64_t most, bool siblings)
 {
     EFI_GUID guid = {0x3fdda605, 0xa76e, 0x4f46, {0xad, 0x29, 0x12, 0xf4, 0x53, 0x1b, 0x3d, 0x08}};
     struct mp_services *services = NULL;
 
     *processors = (struct boot_processors){.ticks_per_second = measure_clock()};
     if (!EFI_ERROR(uefi.services->LocateProtocol(&guid, NULL, (void **)&services)))
-        list_cpus(processors, services, most);
+        list_cpus(processors, services, most, siblings);
     if (processors->cpu_count == 0)
         processors->cpus[processors->cpu_count++].id = cpuid(1, 0).ebx >> CPUID_1_EBX_APIC_ID_SHIFT;
     number_cores(processors);
@@ -101,10 +112,8 @@ void cpus_describe(struct boot_processors *processors, uint64_t most)
 bool cpus_have_siblings(const struct boot_processors *processors)
 {
     for (uint32_t i = 0; i < processors->cpu_count; i++) {
-        for (uint32_t other = 0; other < i; other++) {
-            if (processors->cpus[i].core == processors->cpus[other].core)
-                return true;
-        }
+        if (has_core(processors, i, processors->cpus[i].core))
+            return true;
     }
     return false;
 }

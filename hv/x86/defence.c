@@ -13,7 +13,8 @@ struct spec_ctrl_msr spec_ctrl_msr;
  */
 static bool ibpb_works(uint32_t command, bool wanted)
 {
-    if ((!boot_record->cpu.lists_ibpb && !wanted) || !wrmsr_checked(MSR_PRED_CMD, command))
+    if (command == 0 || (!boot_record->cpu.lists_ibpb && !wanted) ||
+        !wrmsr_checked(MSR_PRED_CMD, command))
         return false;
     if (!boot_record->cpu.lists_ibpb)
         log_line("CPUID does not list IBPB: it is issued as asked, but may do nothing here");

@@ -47,6 +47,17 @@ void wrmsr(uint32_t msr, uint64_t value)
         fatal("this CPU refuses the value 0x%lx for MSR 0x%x", value, msr);
 }
 
+/* A refusal is no reason to stop. The log says which bits hold. */
+static void work_around_errata(void)
+{
+    for (uint32_t i = 0; i < boot_record->cpu.erratum_count; i++) {
+        const struct boot_erratum *erratum = &boot_record->cpu.errata[i];
+
+        if (erratum->readable)
+            wrmsr_checked(erratum->msr, rdmsr(erratum->msr) | BIT(erratum->bit));
+    }
+}
+
 void host_init(void)
 {
     struct cpuid leaf7 = cpuid(7, 0); /* a CPU with XSAVE has every leaf up to 0xd */
@@ -71,6 +82,7 @@ void host_init(void)
     wrmsr(MSR_EFER, EFER_LME | EFER_LMA | EFER_NXE);
     wrmsr(MSR_SYSENTER_CS, 0);
     wrmsr(MSR_PAT, HOST_PAT);
+    work_around_errata();
 }
 
 static uint64_t *descriptor(uint16_t selector)

@@ -17,6 +17,13 @@ static void host_describe(void)
 
     log_line("Airlock on %s; W^X%s%s", boot_record->cpu.name, cr4 & CR4_SMEP ? ", SMEP" : "",
              cr4 & CR4_SMAP ? ", SMAP" : "");
+    for (uint32_t i = 0; i < boot_record->cpu.erratum_count; i++) {
+        const struct boot_erratum *erratum = &boot_record->cpu.errata[i];
+        bool holds = erratum->readable && (rdmsr(erratum->msr) & BIT(erratum->bit));
+
+        log_line("%s: bit %u of MSR 0x%x %s", erratum->name, erratum->bit, erratum->msr,
+                 holds ? "is set" : "could not be set");
+    }
 }
 
 static void start_screen(const struct boot_screen *screen)

@@ -24,8 +24,9 @@ static void add_run(struct job *job, enum defence defence, bool stibp,
     struct path attacker = platform_file(ARCHITECTURE_X86, "guests/attacker.elf");
     char *cmdline = must_format("training=%s rounds=%lu", trainings[LAB_TRAINING_SIBLING].name,
                                 arguments->rounds);
-    char *options = must_format("%s spectre_v2=off spectre_v2_user=%s flush=%s", arguments->options,
-                                stibp ? "on" : "off", defence_kinds[defence].name);
+    char *options =
+        must_format("%s spectre_v2=retpoline spectre_v2_user=%s flush=%s", arguments->options,
+                    stibp ? "on" : "off", defence_kinds[defence].name);
 
     job_add(job, &(struct request){.guest = attacker.text,
                                    .cmdline = cmdline,

@@ -34,8 +34,9 @@ static enum state v2_state(const struct question *q)
 {
     if (q->cpu.csv2 != 0 || q->core.v2_safe || q->cpu.workaround_1 == SMCCC_NOT_NEEDED)
         return UNAFFECTED;
-    return q->cpu.workaround_1 == SMCCC_PRESENT && !q->options->mitigations_off ? MITIGATED
-                                                                                : VULNERABLE;
+    if (q->options->mitigations_off || q->options->nospectre_v2)
+        return VULNERABLE;
+    return q->cpu.workaround_1 == SMCCC_PRESENT ? MITIGATED : VULNERABLE;
 }
 
 static bool has_bhb(const struct question *q)
@@ -76,6 +77,9 @@ static struct choice choose_defence(const struct question *q)
         return (struct choice){DEFENCE_NONE, "Spectre-BHB does not affect this core."};
     if (q->options->mitigations_off)
         return (struct choice){DEFENCE_NONE, "mitigations=off turns the defence off."};
+    if (v2_state(q) == VULNERABLE && q->options->nospectre_v2)
+        return (struct choice){DEFENCE_NONE, "nospectre_v2 leaves this core open to Spectre v2, "
+                                             "and then clearing history would not help."};
     if (v2_state(q) == VULNERABLE)
         return (struct choice){DEFENCE_NONE,
                                "The firmware lacks WORKAROUND_1, which this core needs against "

@@ -3,11 +3,15 @@
 #include "lib/string.h"
 #include "lib/x86.h"
 
+#define RANGE_SHIFT 16
+
 /* Asked for a leaf beyond its last, an Intel CPU answers with another leaf's data. */
 static struct cpuid leaf_or_zeros(cpuid_source *ask, uint32_t leaf, uint32_t subleaf)
 {
     uint32_t last_leaf = ask(leaf & CPUID_EXTENDED, 0).eax;
-    return leaf <= last_leaf ? ask(leaf, subleaf) : (struct cpuid){0};
+    bool same_range = last_leaf >> RANGE_SHIFT == leaf >> RANGE_SHIFT;
+
+    return same_range && leaf <= last_leaf ? ask(leaf, subleaf) : (struct cpuid){0};
 }
 
 void cpu_facts_read(struct cpu_facts *facts)
@@ -37,5 +41,8 @@ void cpu_facts_ask(struct cpu_facts *facts, cpuid_source *ask)
     facts->leaf7_2_edx = last_subleaf >= 2 ? ask(7, 2).edx : 0;
 
     facts->leaf80000008_ebx = leaf_or_zeros(ask, 0x80000008, 0).ebx;
-    facts->leaf80000021_eax = leaf_or_zeros(ask, 0x80000021, 0).eax;
+
+    struct cpuid leaf80000021 = leaf_or_zeros(ask, 0x80000021, 0);
+    facts->leaf80000021_eax = leaf80000021.eax;
+    facts->leaf80000021_ecx = leaf80000021.ecx;
 }

@@ -3,13 +3,34 @@
 
 #include "lib/format.h"
 #include "lib/formats/text.h"
+#include "lib/policy/cpu.h"
 
 #define LONGEST_QUOTE 64 /* of the user's text in a message */
 #define MORE_IGNORED  "Ignoring more unknown options than fit here.\n"
 
+#define LONGEST_KEY 32
+
+/* What a word is to the policy. */
+enum reading {
+    NOT_OURS,
+    BAD_VALUE,
+    UNDERSTOOD,
+};
+
 static bool is(struct text text, const char *name)
 {
     return text_is_any_case(text, name);
+}
+
+/* In a key, Linux takes a hyphen for an underscore. */
+static bool is_key(struct text key, const char *name)
+{
+    char plain[LONGEST_KEY];
+    size_t length = MIN(text_length(key), sizeof(plain));
+
+    for (size_t i = 0; i < length; i++)
+        plain[i] = (char)(key.start[i] == '-' ? '_' : key.start[i]);
+    return is((struct text){plain, plain + length}, name);
 }
 
 /* Leaves the value, which is empty if the word has none. */
@@ -33,43 +54,114 @@ static bool find(size_t *index, struct text value, struct names names)
     return *index < names.count;
 }
 
-static bool parse_vmscape(enum vmscape_option *option, struct text value)
-{
-    static const char *const names[] = {
-        [VMSCAPE_AUTO] = "auto", [VMSCAPE_OFF] = "off",     [VMSCAPE_IBPB] = "ibpb",
-        [VMSCAPE_ON] = "on",     [VMSCAPE_FORCE] = "force",
-    };
-    size_t index;
-    bool found = find(&index, value, NAMES(names, COUNT_OF(names)));
+/* A value's spelling, and the constant that it stands for. The last row's name is NULL. */
+struct spelling {
+    const char *name;
+    unsigned meaning;
+};
 
-    *option = found ? (enum vmscape_option)index : *option;
-    return found;
+/* Leaves `meaning` as it is if the value is unknown. The enums here are all unsigned. */
+static bool parse_spelling(unsigned *meaning, struct text value, const struct spelling *spellings)
+{
+    while (spellings->name != NULL && !is(value, spellings->name))
+        spellings++;
+    if (spellings->name != NULL)
+        *meaning = spellings->meaning;
+    return spellings->name != NULL;
 }
 
-static bool parse_spectre_v2(enum spectre_v2_option *option, struct text value)
-{
-    static const char *const names[] = {
-        [SPECTRE_V2_AUTO] = "auto",
-        [SPECTRE_V2_OFF] = "off",
-        [SPECTRE_V2_IBRS] = "ibrs",
-        [SPECTRE_V2_EIBRS] = "eibrs",
-    };
-    size_t index;
-    bool found = find(&index, value, NAMES(names, COUNT_OF(names)));
+static const struct spelling vmscape_values[] = {
+    {"auto", VMSCAPE_AUTO}, {"off", VMSCAPE_OFF},     {"ibpb", VMSCAPE_IBPB},
+    {"on", VMSCAPE_ON},     {"force", VMSCAPE_FORCE}, {NULL, 0},
+};
 
-    *option = found ? (enum spectre_v2_option)index : *option;
-    return found;
+static const struct spelling spectre_v2_values[] = {
+    {"auto", SPECTRE_V2_AUTO},
+    {"off", SPECTRE_V2_OFF},
+    {"on", SPECTRE_V2_ON},
+    {"retpoline", SPECTRE_V2_RETPOLINE},
+    {"retpoline,generic", SPECTRE_V2_RETPOLINE},
+    {"retpoline,lfence", SPECTRE_V2_LFENCE},
+    {"retpoline,amd", SPECTRE_V2_LFENCE},
+    {"ibrs", SPECTRE_V2_IBRS},
+    {"eibrs", SPECTRE_V2_EIBRS},
+    {"eibrs,lfence", SPECTRE_V2_EIBRS},
+    {"eibrs,retpoline", SPECTRE_V2_EIBRS_RETPOLINE},
+    {NULL, 0},
+};
+
+static const struct spelling stibp_values[] = {
+    {"auto", STIBP_AUTO},
+    {"off", STIBP_OFF},
+    {"on", STIBP_ON},
+    {"prctl", STIBP_FOR_EACH_TASK},
+    {"prctl,ibpb", STIBP_FOR_EACH_TASK},
+    {"seccomp", STIBP_FOR_EACH_TASK},
+    {"seccomp,ibpb", STIBP_FOR_EACH_TASK},
+    {NULL, 0},
+};
+
+static const struct spelling bhi_values[] = {
+    {"off", BHI_OFF}, {"on", BHI_ON}, {"vmexit", BHI_ON}, {NULL, 0}};
+
+static const struct spelling retbleed_values[] = {
+    {"auto", RETBLEED_AUTO}, {"off", RETBLEED_OFF},     {"unret", RETBLEED_UNRET},
+    {"ibpb", RETBLEED_IBPB}, {"stuff", RETBLEED_STUFF}, {NULL, 0},
+};
+
+static const struct spelling srso_values[] = {
+    {"off", SRSO_OFF},   {"microcode", SRSO_MICROCODE},      {"safe-ret", SRSO_SAFE_RET},
+    {"ibpb", SRSO_IBPB}, {"ibpb-vmexit", SRSO_IBPB_ON_EXIT}, {NULL, 0},
+};
+
+/* Whole words. Airlock has no defence against these flaws, but follows Linux in turning SMT off. */
+static const struct spelling nosmt_words[] = {
+    {"l1tf=flush,nosmt", LEAK_L1TF},
+    {"l1tf=full", LEAK_L1TF},
+    {"l1tf=full,force", LEAK_L1TF},
+    {"mds=full,nosmt", LEAK_MDS},
+    {"mmio_stale_data=full,nosmt", LEAK_MMIO},
+    {NULL, 0},
+};
+
+static const struct spelling vector_names[] = {
+    {"no_user_kernel", ATTACK_USER_KERNEL},   {"no_user_user", ATTACK_USER_USER},
+    {"no_guest_host", ATTACK_GUEST_HOST},     {"no_guest_guest", ATTACK_GUEST_GUEST},
+    {"no_cross_thread", ATTACK_CROSS_THREAD}, {NULL, 0},
+};
+
+/* As in Linux, the CPU still counts as affected after "vmscape=force vmscape=off". */
+static bool parse_vmscape(struct policy_options *options, struct text value)
+{
+    bool known = parse_spelling(&options->vmscape, value, vmscape_values);
+
+    if (options->vmscape == VMSCAPE_FORCE || options->vmscape == VMSCAPE_AUTO)
+        options->vmscape_forced = options->vmscape == VMSCAPE_FORCE;
+    return known;
 }
 
-static bool parse_stibp(enum stibp_option *option, struct text value)
+/* A list, whose known items count even beside an unknown one. */
+static bool parse_retbleed(struct policy_options *options, struct text list)
 {
-    static const char *const names[] = {
-        [STIBP_AUTO] = "auto", [STIBP_OFF] = "off", [STIBP_ON] = "on"};
-    size_t index;
-    bool found = find(&index, value, NAMES(names, COUNT_OF(names)));
+    bool all_known = true;
 
-    *option = found ? (enum stibp_option)index : *option;
-    return found;
+    do {
+        struct text item = text_split(&list, ',');
+        if (is(item, "force"))
+            options->retbleed_forced = true;
+        else if (is(item, "nosmt"))
+            options->nosmt_for |= LEAK_RETBLEED;
+        else
+            all_known &= parse_spelling(&options->retbleed, item, retbleed_values);
+    } while (list.start != NULL);
+    return all_known;
+}
+
+static bool parse_nosmt(struct policy_options *options, struct text value)
+{
+    options->nosmt = true;
+    options->nosmt_force |= is(value, "force");
+    return true;
 }
 
 /* As Linux reads a module's switch: named alone, it is on. */
@@ -117,21 +209,7 @@ static bool parse_idle(struct idle_options *idle, struct text value)
     return true;
 }
 
-static bool parse_return(enum return_option *option, struct text value, const char *ibpb_name)
-{
-    if (is(value, "off"))
-        *option = RETURN_OFF;
-    else if (is(value, ibpb_name))
-        *option = RETURN_IBPB;
-    else
-        return false;
-    return true;
-}
-
-/*
- * [off|auto|auto,nosmt][,no_VECTOR]... In Linux, nosmt and no_cross_thread decide whether sibling
- * threads are turned off. They do not change the choice of flush, so here they have no effect.
- */
+/* [off|auto|auto,nosmt][,no_VECTOR]... */
 static bool parse_mitigations(struct policy_options *options, struct text value)
 {
     struct text overall = text_split(&value, ',');
@@ -140,22 +218,20 @@ static bool parse_mitigations(struct policy_options *options, struct text value)
         return false;
 
     uint32_t off = is(overall, "off") ? ATTACK_ALL : 0;
+    bool nosmt = false;
     for (bool first = true; text_length(value) != 0; first = false) {
         struct text item = text_split(&value, ',');
-        bool is_nosmt = first && is(overall, "auto") && is(item, "nosmt");
-        if (is(item, "no_user_kernel"))
-            off |= ATTACK_USER_KERNEL;
-        else if (is(item, "no_user_user"))
-            off |= ATTACK_USER_USER;
-        else if (is(item, "no_guest_host"))
-            off |= ATTACK_GUEST_HOST;
-        else if (is(item, "no_guest_guest"))
-            off |= ATTACK_GUEST_GUEST;
-        else if (!is(item, "no_cross_thread") && !is_nosmt)
+        unsigned vector = 0;
+
+        if (first && is(overall, "auto") && is(item, "nosmt"))
+            nosmt = true;
+        else if (!parse_spelling(&vector, item, vector_names))
             return false;
+        off |= vector;
     }
     options->vectors = ATTACK_ALL & ~off;
     options->mitigations_off = is(overall, "off");
+    options->auto_nosmt = nosmt;
     return true;
 }
 
@@ -216,11 +292,65 @@ static void report_ignored(char *ignored, struct text word, bool key_is_known)
         format(end, room, MORE_IGNORED);
 }
 
-static bool parse_arm64_switch(struct policy_options *options, struct text word)
+static enum reading reading_of(bool understood)
 {
-    options->nospectre_bhb |= is(word, "nospectre_bhb");
-    options->spectre_bse |= is(word, "spectre_bse");
-    return is(word, "nospectre_bhb") || is(word, "spectre_bse");
+    return understood ? UNDERSTOOD : BAD_VALUE;
+}
+
+static enum reading read_arm64_word(struct policy_options *options, struct text word)
+{
+    options->nospectre_bhb |= is_key(word, "nospectre_bhb");
+    options->spectre_bse |= is_key(word, "spectre_bse");
+    return is_key(word, "nospectre_bhb") || is_key(word, "spectre_bse") ? UNDERSTOOD : NOT_OURS;
+}
+
+static enum reading read_x86_word(struct policy_options *options, struct idle_options *idle,
+                                  struct text word)
+{
+    struct text value = word;
+    struct text key = key_of(&value);
+    unsigned leak = 0;
+
+    if (is_key(key, "vmscape"))
+        return reading_of(parse_vmscape(options, value));
+    if (is_key(key, "spectre_v2"))
+        return reading_of(parse_spelling(&options->spectre_v2, value, spectre_v2_values));
+    if (is_key(key, "spectre_v2_user"))
+        return reading_of(parse_spelling(&options->stibp, value, stibp_values));
+    if (is_key(key, "spectre_bhi"))
+        return reading_of(parse_spelling(&options->bhi, value, bhi_values));
+    if (is_key(key, "retbleed"))
+        return reading_of(parse_retbleed(options, value));
+    if (is_key(key, "spec_rstack_overflow"))
+        return reading_of(parse_spelling(&options->srso, value, srso_values));
+    if (is_key(key, "nosmt"))
+        return reading_of(parse_nosmt(options, value));
+    if (is_key(key, "intel_idle.ibrs_off") || is_key(key, "intel_idle.no_ibrs"))
+        return reading_of(parse_switch(&idle->ibrs_off, value));
+    if (is_key(key, "intel_idle.max_cstate"))
+        return reading_of(parse_byte(&idle->max_cstate, value));
+    if (is_key(key, "idle"))
+        return reading_of(parse_idle(idle, value));
+    if (!parse_spelling(&leak, word, nosmt_words))
+        return NOT_OURS;
+    options->nosmt_for |= leak;
+    return UNDERSTOOD;
+}
+
+static enum reading read_linux_word(struct policy_options *options, struct idle_options *idle,
+                                    struct text word)
+{
+    struct text value = word;
+    struct text key = key_of(&value);
+
+    if (is_key(key, "mitigations"))
+        return reading_of(parse_mitigations(options, value));
+    if (is_key(key, "nospectre_v2")) {
+        options->nospectre_v2 = true;
+        return UNDERSTOOD;
+    }
+    return options->architecture == ARCHITECTURE_ARM64 ? read_arm64_word(options, word)
+                                                       : read_x86_word(options, idle, word);
 }
 
 static bool parse_word(struct policy_options *options, struct decision *decision, struct text word)
@@ -234,34 +364,21 @@ static bool parse_word(struct policy_options *options, struct decision *decision
     if (is(key, "bhb_counts"))
         return parse_counts(decision, value);
 
-    bool key_is_known = true;
-    bool understood = false;
-    if (is(key, "mitigations"))
-        understood = parse_mitigations(options, value);
-    else if (options->architecture == ARCHITECTURE_ARM64)
-        understood = key_is_known = parse_arm64_switch(options, word);
-    else if (is(key, "vmscape"))
-        understood = parse_vmscape(&options->vmscape, value);
-    else if (is(key, "spectre_v2"))
-        understood = parse_spectre_v2(&options->spectre_v2, value);
-    else if (is(key, "spectre_v2_user"))
-        understood = parse_stibp(&options->stibp, value);
-    else if (is(key, "intel_idle.ibrs_off") || is(key, "intel_idle.no_ibrs"))
-        understood = parse_switch(&decision->idle.ibrs_off, value);
-    else if (is(key, "intel_idle.max_cstate"))
-        understood = parse_byte(&decision->idle.max_cstate, value);
-    else if (is(key, "idle"))
-        understood = parse_idle(&decision->idle, value);
-    else if (is(key, "retbleed"))
-        understood = parse_return(&options->retbleed, value, "ibpb");
-    else if (is(key, "spec_rstack_overflow"))
-        understood = parse_return(&options->srso, value, "ibpb-vmexit");
-    else
-        key_is_known = false;
-
-    if (!understood)
-        report_ignored(decision->ignored, word, key_is_known);
+    enum reading reading = read_linux_word(options, &decision->idle, word);
+    if (reading != UNDERSTOOD)
+        report_ignored(decision->ignored, word, reading == BAD_VALUE);
     return true;
+}
+
+bool policy_reads(const char *word, enum architecture architecture)
+{
+    struct policy_options options = {.architecture = architecture};
+    struct idle_options idle = {.max_cstate = ANY_CSTATE};
+    struct text value = text_of(word);
+    struct text key = key_of(&value);
+
+    return is(key, "profile") || is(key, "flush") || is(key, "bhb_counts") ||
+           read_linux_word(&options, &idle, text_of(word)) != NOT_OURS;
 }
 
 bool policy_options_parse(struct policy_options *options, struct decision *decision,
@@ -287,5 +404,7 @@ bool policy_options_parse(struct policy_options *options, struct decision *decis
             return false;
         }
     }
+    if (options->nospectre_v2)
+        options->spectre_v2 = SPECTRE_V2_OFF;
     return true;
 }

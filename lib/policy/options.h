@@ -15,8 +15,12 @@ enum vmscape_option {
 enum spectre_v2_option {
     SPECTRE_V2_AUTO,
     SPECTRE_V2_OFF,
+    SPECTRE_V2_ON,
+    SPECTRE_V2_RETPOLINE,
+    SPECTRE_V2_LFENCE,
     SPECTRE_V2_IBRS,
     SPECTRE_V2_EIBRS,
+    SPECTRE_V2_EIBRS_RETPOLINE,
 };
 
 /* For spectre_v2_user=, which here decides STIBP. */
@@ -24,13 +28,33 @@ enum stibp_option {
     STIBP_AUTO,
     STIBP_OFF,
     STIBP_ON,
+    STIBP_FOR_EACH_TASK,
 };
 
-/* For retbleed= and spec_rstack_overflow=, the two flaws of return prediction. */
-enum return_option {
-    RETURN_DEFAULT,
-    RETURN_OFF,
-    RETURN_IBPB, /* on every VM exit */
+/* For spectre_bhi=. Its values "on" and "vmexit" are alike after a VM exit. */
+enum bhi_option {
+    BHI_AUTO,
+    BHI_OFF,
+    BHI_ON,
+};
+
+/* The two flaws of return prediction: what is asked for, and then what is chosen. */
+enum retbleed_mode {
+    RETBLEED_AUTO, /* as a choice: IBRS, if there is any */
+    RETBLEED_OFF,
+    RETBLEED_UNRET,
+    RETBLEED_IBPB,
+    RETBLEED_STUFF,
+};
+
+enum srso_mode {
+    SRSO_AUTO, /* never a choice */
+    SRSO_OFF,
+    SRSO_MICROCODE, /* nothing but the full IBPB, wherever one is issued anyway */
+    SRSO_SAFE_RET,
+    SRSO_IBPB, /* on every entry to Linux's kernel */
+    SRSO_IBPB_ON_EXIT,
+    SRSO_REDUCED_SPECULATION, /* only a choice: the CPU's stand-in for SRSO_IBPB_ON_EXIT */
 };
 
 /* Who attacks whom. mitigations= chooses the attacks to defend against. */
@@ -39,15 +63,25 @@ enum attack_vector {
     ATTACK_USER_USER = 1 << 1,
     ATTACK_GUEST_HOST = 1 << 2,
     ATTACK_GUEST_GUEST = 1 << 3,
-    ATTACK_ALL = (1 << 4) - 1,
+    ATTACK_CROSS_THREAD = 1 << 4,
+    ATTACK_ALL = (1 << 5) - 1,
 };
 
 struct policy_options {
     enum vmscape_option vmscape;
     enum spectre_v2_option spectre_v2;
     enum stibp_option stibp;
-    enum return_option retbleed, srso;
-    uint32_t vectors;                  /* the attack vectors that are on */
+    enum bhi_option bhi;
+    enum retbleed_mode retbleed;
+    enum srso_mode srso;
+    bool vmscape_forced, retbleed_forced; /* the CPU counts as affected */
+    bool nospectre_v2;
+    uint32_t vectors; /* the attack vectors that are on */
+
+    /* SMT is turned off: at once, for good, for any leak that the CPU has, or for one of these. */
+    bool nosmt, nosmt_force, auto_nosmt;
+    uint32_t nosmt_for;
+
     const struct cpu_profile *profile; /* or NULL */
     bool has_flush;
     enum defence flush;

@@ -23,12 +23,14 @@ struct cpu_facts {
     uint32_t leaf1_eax, leaf1_ecx;
     uint32_t leaf5_ecx, leaf5_edx, leaf6_eax;
     uint32_t leaf7_edx, leaf7_2_edx;
-    uint32_t leaf80000008_ebx, leaf80000021_eax;
+    uint32_t leaf80000008_ebx, leaf80000021_eax, leaf80000021_ecx;
     uint64_t arch_capabilities;
+    uint32_t microcode; /* the revision, or 0 if it is not known */
     bool smt_active;
+    bool smt_impossible; /* it is known that no sibling thread can ever run */
 };
 
-/* Fills in what CPUID tells at any privilege level: all but the last two fields. */
+/* Fills in what CPUID tells at any privilege level: all but the last four fields. */
 void cpu_facts_read(struct cpu_facts *facts);
 
 /* The same for a CPU that only `ask` knows. */
@@ -66,6 +68,7 @@ struct decision {
     bool overridden;                /* flush= chose the defence */
     bool own_counts;                /* bhb_counts= chose the counts */
     struct idle_options idle;
+    bool smt_off;                      /* the options keep sibling threads from running */
     const struct cpu_profile *profile; /* the CPU that profile= named, or NULL */
     const char *status;                /* Linux's status string */
     const char *reason;                /* one sentence */
@@ -86,9 +89,23 @@ bool policy_decide(struct decision *decision, const struct cpu_facts *facts, con
 
 /*
  * For a decision that this CPU is to carry out. A profile of another architecture is an error, and
- * the controls that the CPU lacks are left out. Legacy IBRS and IBPB stay, for ring 0 to try.
+ * the controls that the CPU lacks are left out. Legacy IBRS and IBPB stay, for ring 0 to try,
+ * unless the microcode is barred.
  */
 bool policy_decide_here(struct decision *decision, const struct cpu_facts *facts,
                         const char *options);
+
+/* Whether that word of a command line is addressed to the policy, even if its value is bad. */
+bool policy_reads(const char *word, enum architecture architecture);
+
+/* What the hypervisor underneath `cpu` does to the decision's meaning, or NULL. */
+const char *policy_nesting_note(const struct decision *decision, const struct cpu_facts *cpu);
+
+#define NESTED_ON_INTEL                                                                            \
+    "Under nested KVM on Intel, the outer kernel issues its own IBPB on each exit, so no flush "   \
+    "here does not mean undefended."
+#define NESTED_ON_AMD                                                                              \
+    "On AMD, this Not affected rests on a flush that the hypervisor underneath may not make: KVM " \
+    "issues none on a nested exit."
 
 #endif

@@ -7,15 +7,6 @@
 
 #include "abi/smccc.h"
 #include "lib/policy/cpu.h"
-#include "lib/speculation.h"
-
-#define INTEL_CONTROLS                                                                             \
-    (LEAF7_EDX_IBRS_IBPB | LEAF7_EDX_STIBP | LEAF7_EDX_ARCH_CAPABILITIES | LEAF7_EDX_SSBD)
-
-#define ZEN_CONTROLS                                                                               \
-    (LEAF80000008_EBX_IBPB | LEAF80000008_EBX_IBRS | LEAF80000008_EBX_STIBP |                      \
-     LEAF80000008_EBX_STIBP_ALWAYS_ON | LEAF80000008_EBX_SSBD | LEAF80000008_EBX_BTC_NO |          \
-     LEAF80000008_EBX_IBPB_RET)
 
 #define B(n) (1U << (n))
 #define T(n) (1U << (n))
@@ -89,7 +80,7 @@ const struct cpu_profile cpu_profiles[] = {
         .facts.vendor = VENDOR_INTEL,
         .facts.leaf1_eax = 0x000606a6, /* family 6, model 0x6a: Ice Lake Xeon */
         .facts.leaf7_edx = INTEL_CONTROLS,
-        .facts.arch_capabilities = ARCH_CAP_IBRS_ALL,
+        .facts.arch_capabilities = CASCADE_LAKE_CAPABILITIES,
         .facts.smt_active = true,
         .predictor.depth = 66,
         .predictor.address_bits = WHOLE_ADDRESS,
@@ -108,7 +99,7 @@ const struct cpu_profile cpu_profiles[] = {
         .facts.leaf1_eax = 0x00090672, /* family 6, model 0x97: desktop Alder Lake */
         .facts.leaf7_edx = INTEL_CONTROLS,
         .facts.leaf7_2_edx = LEAF7_2_EDX_BHI_CTRL,
-        .facts.arch_capabilities = ARCH_CAP_IBRS_ALL,
+        .facts.arch_capabilities = TIGER_LAKE_CAPABILITIES,
         .facts.smt_active = true,
         .predictor.depth = 194,
         .predictor.address_bits = 24,
@@ -126,7 +117,7 @@ const struct cpu_profile cpu_profiles[] = {
         .facts.vendor = VENDOR_AMD,
         .facts.leaf1_eax = 0x00a10f11, /* family 0x19, model 0x11: EPYC Genoa */
         .facts.leaf80000008_ebx = ZEN_CONTROLS,
-        .facts.leaf80000021_eax = LEAF80000021_EAX_AUTO_IBRS | LEAF80000021_EAX_SBPB,
+        .facts.leaf80000021_eax = ZEN4_FEATURES,
         .facts.smt_active = true,
         .predictor.least_depth = WITHOUT_CLEAR + 1, /* steered with no clear */
         .predictor.depth = 62 + BESIDE_CLEAR,       /* and blocked by the short one */
@@ -144,7 +135,7 @@ const struct cpu_profile cpu_profiles[] = {
         .facts.vendor = VENDOR_AMD,
         .facts.leaf1_eax = 0x00b00f21, /* family 0x1a, model 0x02: EPYC Turin */
         .facts.leaf80000008_ebx = ZEN_CONTROLS,
-        .facts.leaf80000021_eax = LEAF80000021_EAX_AUTO_IBRS | LEAF80000021_EAX_SBPB,
+        .facts.leaf80000021_eax = ZEN5_SERVER_FEATURES,
         .facts.smt_active = true,
         .predictor.least_depth = 86 + BESIDE_CLEAR + 1,
         .predictor.depth = 98 + BESIDE_CLEAR,
@@ -209,7 +200,7 @@ const struct cpu_profile *profile_nearest(const struct cpu_facts *facts)
 {
     const char *name = "skylake";
 
-    if (cpu_vendor_is(facts, VENDOR_AMD) || cpu_vendor_is(facts, VENDOR_HYGON))
+    if (cpu_is_amd_or_hygon(facts))
         name = cpu_family(facts) >= AMD_FAMILY_ZEN_5 ? "zen5" : "zen4";
     else if (cpu_has_bhi_ctrl(facts) || (facts->leaf7_edx & LEAF7_EDX_SERIALIZE))
         name = "alderlake";

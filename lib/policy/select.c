@@ -5,152 +5,159 @@
 #include "lib/format.h"
 #include "lib/policy/arm64.h"
 #include "lib/policy/cpu.h"
-#include "lib/policy/options.h"
-#include "lib/speculation.h"
+#include "lib/policy/spectre.h"
+
+#define NOT_AFFECTED "Not affected"
+
+/* The CPU decided for, what was asked, and what is chosen against the other flaws. */
+struct question {
+    const struct cpu_facts *cpu;
+    const struct policy_options *options;
+    struct spectre_choices spectre;
+};
 
 struct choice {
     enum defence defence;
     const char *reason;
 };
 
-static bool is_affected(const struct cpu_facts *cpu, const struct policy_options *options)
+static bool is_affected(const struct question *q)
 {
-    return options->vmscape == VMSCAPE_FORCE ||
-           (cpu_listed_for_vmscape(cpu) && !cpu_is_virtual(cpu));
+    return q->options->vmscape_forced ||
+           (cpu_listed_for_vmscape(q->cpu) && !cpu_is_virtual(q->cpu));
 }
 
-static const char *why_not_affected(const struct cpu_facts *cpu)
+static const char *why_not_affected(const struct question *q)
 {
-    if (cpu_is_virtual(cpu))
+    if (cpu_is_virtual(q->cpu))
         return "This CPU is virtual, so Linux leaves the flush to the hypervisor underneath; "
                "vmscape=force overrides that.";
-    if (cpu_is_ice_lake_class(cpu))
+    if (cpu_is_ice_lake_class(q->cpu) && q->spectre.clears_on_exit)
         return "Linux excuses this CPU, as it runs the short BHB clear on every VM exit anyway. "
                "Airlock does not: use flush=bhb-short.";
+    if (cpu_is_ice_lake_class(q->cpu))
+        return "Linux's table leaves this CPU out, counting on a BHB clear on every VM exit. Here "
+               "that clear is off, so nothing keeps guest history from the VMM.";
     return "This CPU is not in Linux's table of CPUs that VMSCAPE affects.";
 }
 
-static struct choice choose_defence(const struct cpu_facts *cpu,
-                                    const struct policy_options *options)
+/* BHI_CTRL means Alder Lake or later: eIBRS, and a history too deep for the short form. */
+static struct choice choose_by_cpu(const struct question *q)
 {
-    if (!is_affected(cpu, options))
-        return (struct choice){DEFENCE_NONE, why_not_affected(cpu)};
-    if (options->vmscape == VMSCAPE_OFF)
-        return (struct choice){DEFENCE_NONE, "vmscape=off turns the defence off."};
-
-    if (options->vmscape == VMSCAPE_IBPB && cpu_has_ibpb(cpu))
-        return (struct choice){DEFENCE_IBPB, "vmscape=ibpb asks for IBPB, which makes the CPU "
-                                             "forget the branch targets that it has learnt."};
-    if (options->vmscape == VMSCAPE_IBPB)
-        return (struct choice){DEFENCE_NONE, "vmscape=ibpb asks for IBPB, which this CPU lacks."};
-
-    if (options->vmscape == VMSCAPE_AUTO && !(options->vectors & ATTACK_GUEST_HOST))
-        return (struct choice){DEFENCE_NONE, "mitigations= turns off the defences against "
-                                             "attacks by a guest on its host."};
-
-    /* BHI_CTRL means Alder Lake or later: eIBRS, and a history too deep for the short form. */
-    if (cpu_has_bhi_ctrl(cpu))
+    if (cpu_has_bhi_ctrl(q->cpu) && q->spectre.ring0 == RING0_EIBRS)
         return (struct choice){DEFENCE_BHB_LONG,
                                "This CPU keeps the guest's branch targets from the VMM but shares "
                                "its branch history, so the long BHB clear is enough."};
-    if (cpu_has_ibpb(cpu))
-        return (struct choice){DEFENCE_IBPB,
-                               "This CPU may use the guest's branch targets in the VMM, so IBPB "
-                               "makes it forget them; clearing history would not."};
-    return (struct choice){DEFENCE_NONE,
-                           "This CPU needs IBPB but lacks it; newer microcode may add it."};
+    if (cpu_has_bhi_ctrl(q->cpu))
+        return (struct choice){DEFENCE_BHB_LONG,
+                               "BHI_CTRL makes Linux choose the long BHB clear, which counts on "
+                               "eIBRS against the guest's targets. Here eIBRS is off: use "
+                               "vmscape=ibpb."};
+    if (!cpu_has_ibpb(q->cpu))
+        return (struct choice){DEFENCE_NONE,
+                               "This CPU needs IBPB but lacks it; newer microcode may add it."};
+    if (cpu_has_eibrs(q->cpu))
+        return (struct choice){DEFENCE_IBPB, "This CPU has eIBRS but not BHI_CTRL, by which Linux "
+                                             "tells that a BHB clear is enough, so it gets IBPB."};
+    return (struct choice){DEFENCE_IBPB,
+                           "This CPU may use the guest's branch targets in the VMM, so IBPB "
+                           "makes it forget them; clearing history would not."};
 }
 
-static bool wants_ibpb_on_vm_exit(const struct cpu_facts *cpu, const struct policy_options *options)
+static struct choice choose_defence(const struct question *q)
 {
-    bool for_retbleed = options->retbleed == RETURN_IBPB && cpu_affected_by_retbleed(cpu);
-    bool for_srso = options->srso == RETURN_IBPB && cpu_affected_by_srso(cpu);
-    return (for_retbleed || for_srso) && cpu_has_ibpb(cpu);
+    enum vmscape_option asked = q->options->vmscape;
+
+    if (!is_affected(q))
+        return (struct choice){DEFENCE_NONE, why_not_affected(q)};
+    if (asked == VMSCAPE_OFF)
+        return (struct choice){DEFENCE_NONE, "vmscape=off turns the defence off."};
+    if (asked == VMSCAPE_AUTO && !(q->options->vectors & ATTACK_GUEST_HOST))
+        return (struct choice){DEFENCE_NONE, "mitigations= turns off the defences against "
+                                             "attacks by a guest on its host."};
+    if (cpu_microcode_is_barred(q->cpu))
+        return (struct choice){DEFENCE_NONE, "This CPU needs IBPB, which Linux bars on this faulty "
+                                             "microcode of early 2018; newer microcode mends it."};
+
+    if (asked == VMSCAPE_IBPB && cpu_has_ibpb(q->cpu))
+        return (struct choice){DEFENCE_IBPB, "vmscape=ibpb asks for IBPB, which makes the CPU "
+                                             "forget the branch targets that it has learnt."};
+    if (asked == VMSCAPE_IBPB)
+        return (struct choice){DEFENCE_NONE, "vmscape=ibpb asks for IBPB, which this CPU lacks."};
+    return choose_by_cpu(q);
 }
 
-static bool offers_legacy_ibrs(const struct cpu_facts *cpu)
+/* NULL unless Linux lets an IBPB after every exit stand for the flush. It overlooks SRSO_IBPB. */
+static const char *why_flushed_on_vm_exit(const struct question *q)
 {
-    return cpu_vendor_is(cpu, VENDOR_INTEL) && (cpu_spec_ctrl_bits(cpu) & SPEC_CTRL_IBRS);
+    if (q->spectre.retbleed == RETBLEED_IBPB)
+        return "An IBPB already follows every VM exit, against Retbleed, so none is needed before "
+               "ring 3.";
+    if (q->spectre.srso == SRSO_IBPB_ON_EXIT && q->options->srso == SRSO_IBPB_ON_EXIT)
+        return "An IBPB already follows every VM exit, against SRSO, so none is needed before "
+               "ring 3.";
+    if (q->spectre.srso == SRSO_IBPB_ON_EXIT)
+        return "This CPU has SRSO only from a guest, and lacks BpSpecReduce. So an IBPB follows "
+               "every VM exit, and none is needed before ring 3.";
+    return NULL;
 }
 
-/* As in Linux, a mode that the CPU lacks becomes auto. */
-static enum spectre_v2_option possible_mode(struct decision *decision, const struct cpu_facts *cpu,
-                                            enum spectre_v2_option asked)
+static enum rsb_step choose_rsb_step(const struct question *q)
 {
-    if (asked == SPECTRE_V2_IBRS && !offers_legacy_ibrs(cpu))
-        decision->ring0_note = "spectre_v2=ibrs needs an Intel CPU with IBRS, so auto decides.";
-    if (asked == SPECTRE_V2_EIBRS && !cpu_has_eibrs(cpu) && !cpu_has_auto_ibrs(cpu))
-        decision->ring0_note = "spectre_v2=eibrs needs eIBRS or AutoIBRS, so auto decides.";
-    return decision->ring0_note != NULL ? SPECTRE_V2_AUTO : asked;
+    enum ring0_mode ring0 = q->spectre.ring0;
+
+    if (q->spectre.retbleed == RETBLEED_IBPB || q->spectre.srso == SRSO_IBPB ||
+        q->spectre.srso == SRSO_IBPB_ON_EXIT)
+        return RSB_STEP_IBPB;
+    if (ring0 == RING0_RETPOLINES || ring0 == RING0_LEGACY_IBRS)
+        return RSB_STEP_FILL;
+    return ring0 == RING0_EIBRS && cpu_affected_by_pbrsb(q->cpu) ? RSB_STEP_ONE_CALL
+                                                                 : RSB_STEP_NONE;
 }
 
-/*
- * What protects ring 0 itself, from Spectre v2 and its relatives. Where Linux would use retpolines,
- * having no indirect branch does as well. That is not enough where returns can be steered too.
- */
-static void protect_kernel(struct decision *decision, const struct cpu_facts *cpu,
-                           const struct policy_options *options)
+static void protect_kernel(struct decision *decision, const struct question *q)
 {
-    enum spectre_v2_option mode = possible_mode(decision, cpu, options->spectre_v2);
-    bool wanted = mode == SPECTRE_V2_AUTO
-                      ? (options->vectors & (ATTACK_USER_KERNEL | ATTACK_GUEST_HOST)) != 0
-                      : mode != SPECTRE_V2_OFF;
-    bool enhanced = wanted && mode != SPECTRE_V2_IBRS;
-    bool for_retbleed = options->retbleed != RETURN_OFF && cpu_affected_by_retbleed(cpu);
+    static const char *const names[] = {
+        [RING0_NOT_AFFECTED] = "not affected",
+        [RING0_OFF] = "off",
+        [RING0_RETPOLINES] = "no indirect branches",
+        [RING0_LEGACY_IBRS] = "legacy IBRS",
+        [RING0_EIBRS] = "eIBRS",
+        [RING0_AUTO_IBRS] = "AutoIBRS",
+    };
     struct defences *defences = &decision->defences;
-    bool auto_ibrs = enhanced && cpu_has_auto_ibrs(cpu);
-    bool eibrs = enhanced && cpu_has_eibrs(cpu) && !auto_ibrs;
-    bool legacy_ibrs =
-        wanted && !eibrs && offers_legacy_ibrs(cpu) && (mode == SPECTRE_V2_IBRS || for_retbleed);
+    enum ring0_mode ring0 = q->spectre.ring0;
 
-    defences->auto_ibrs = auto_ibrs;
-    defences->legacy_ibrs = legacy_ibrs;
-    defences->spec_ctrl = eibrs || legacy_ibrs ? SPEC_CTRL_IBRS : 0;
-    decision->ring0 = auto_ibrs     ? "AutoIBRS"
-                      : eibrs       ? "eIBRS"
-                      : legacy_ibrs ? "legacy IBRS"
-                      : wanted      ? "no indirect branches"
-                                    : "off";
-
-    if (wants_ibpb_on_vm_exit(cpu, options))
-        defences->rsb_step = RSB_STEP_IBPB;
-    else if (wanted && !eibrs && !auto_ibrs)
-        defences->rsb_step = RSB_STEP_FILL;
-    else if (eibrs && cpu_affected_by_pbrsb(cpu))
-        defences->rsb_step = RSB_STEP_ONE_CALL;
-    else
-        defences->rsb_step = RSB_STEP_NONE;
+    decision->ring0 = names[ring0];
+    decision->ring0_note = q->spectre.ring0_note;
+    defences->auto_ibrs = ring0 == RING0_AUTO_IBRS;
+    defences->legacy_ibrs = ring0 == RING0_LEGACY_IBRS;
+    defences->spec_ctrl = ring0 == RING0_EIBRS || ring0 == RING0_LEGACY_IBRS ? SPEC_CTRL_IBRS : 0;
+    defences->rsb_step = choose_rsb_step(q);
 }
 
 /* SBPB is the cheaper barrier. What it leaves out matters only for SRSO. */
-static void choose_barrier(struct defences *defences, const struct cpu_facts *cpu,
-                           const struct policy_options *options)
+static void choose_barrier(struct defences *defences, const struct question *q)
 {
-    bool srso_off =
-        options->srso == RETURN_OFF || (options->srso == RETURN_DEFAULT && options->vectors == 0);
-    bool sbpb = cpu_has_sbpb(cpu) && (srso_off || !cpu_affected_by_srso(cpu));
+    enum spectre_v2_option asked = q->options->spectre_v2;
+    bool sbpb = cpu_has_sbpb(q->cpu) && q->spectre.srso == SRSO_OFF;
 
     defences->ibpb_command = sbpb ? PRED_CMD_SBPB : PRED_CMD_IBPB;
     defences->guest_barrier =
-        options->spectre_v2 != SPECTRE_V2_OFF && (options->vectors & ATTACK_GUEST_GUEST);
-    defences->ibpb_fill = cpu_ibpb_keeps_returns(cpu);
+        asked != SPECTRE_V2_OFF && q->spectre.ring0 != RING0_NOT_AFFECTED &&
+        (asked == SPECTRE_V2_ON || (q->options->vectors & ATTACK_GUEST_GUEST));
+    defences->ibpb_fill = cpu_ibpb_keeps_returns(q->cpu);
 }
 
 /* No flush stops a guest that runs on the sibling thread at the same time. STIBP or eIBRS does. */
-static void protect_from_sibling(struct decision *decision, const struct cpu_facts *cpu,
-                                 const struct policy_options *options, bool mitigated)
+static void protect_from_sibling(struct decision *decision, const struct question *q,
+                                 bool mitigated)
 {
-    bool by_default = options->stibp == STIBP_AUTO && options->spectre_v2 != SPECTRE_V2_OFF &&
-                      (options->vectors & (ATTACK_USER_USER | ATTACK_GUEST_GUEST)) &&
-                      cpu_prefers_stibp_on(cpu);
-    bool asked = options->stibp == STIBP_ON && (cpu_spec_ctrl_bits(cpu) & SPEC_CTRL_STIBP);
-    struct defences *defences = &decision->defences;
-    bool eibrs = (defences->spec_ctrl & SPEC_CTRL_IBRS) && !defences->legacy_ibrs;
-
-    if (!cpu->smt_active || eibrs)
+    decision->smt_off = q->spectre.smt_off;
+    if (!q->cpu->smt_active || q->spectre.smt_off || q->spectre.ring0 == RING0_EIBRS)
         return;
-    if (by_default || asked)
-        defences->spec_ctrl |= SPEC_CTRL_STIBP;
+    if (q->spectre.stibp)
+        decision->defences.spec_ctrl |= SPEC_CTRL_STIBP;
     else if (mitigated)
         decision->smt_warning = "VMSCAPE: SMT on, STIBP is required for full protection.";
 }
@@ -161,7 +168,7 @@ static const char *status_of(enum defence defence, bool affected, bool flushed_o
         return defence_kinds[defence].status;
     if (flushed_on_vm_exit)
         return "Mitigation: IBPB on VMEXIT";
-    return affected ? "Vulnerable" : "Not affected";
+    return affected ? "Vulnerable" : NOT_AFFECTED;
 }
 
 bool policy_decide(struct decision *decision, const struct cpu_facts *facts, const char *options)
@@ -180,17 +187,16 @@ bool policy_decide(struct decision *decision, const struct cpu_facts *facts, con
     }
 
     const struct cpu_facts *cpu = parsed.profile != NULL ? &parsed.profile->facts : facts;
+    const struct question question = {cpu, &parsed, spectre_choose(cpu, &parsed)};
     struct defences *defences = &decision->defences;
-    protect_kernel(decision, cpu, &parsed);
-    choose_barrier(defences, cpu, &parsed);
+    protect_kernel(decision, &question);
+    choose_barrier(defences, &question);
 
-    bool affected = is_affected(cpu, &parsed);
-    bool flushed_on_vm_exit = affected && defences->rsb_step == RSB_STEP_IBPB;
-    struct choice choice = choose_defence(cpu, &parsed);
+    bool affected = is_affected(&question);
+    bool flushed_on_vm_exit = affected && why_flushed_on_vm_exit(&question) != NULL;
+    struct choice choice = choose_defence(&question);
     if (flushed_on_vm_exit)
-        choice =
-            (struct choice){DEFENCE_NONE, "An IBPB already follows every VM exit, against "
-                                          "Retbleed or SRSO, so none is needed before ring 3."};
+        choice = (struct choice){DEFENCE_NONE, why_flushed_on_vm_exit(&question)};
     if (parsed.has_flush)
         choice = (struct choice){parsed.flush, "flush= chose this defence, whatever Linux would "
                                                "choose for this CPU."};
@@ -208,8 +214,7 @@ bool policy_decide(struct decision *decision, const struct cpu_facts *facts, con
     }
     decision->reason = choice.reason;
     decision->status = status_of(choice.defence, affected, flushed_on_vm_exit);
-    protect_from_sibling(decision, cpu, &parsed,
-                         choice.defence != DEFENCE_NONE || flushed_on_vm_exit);
+    protect_from_sibling(decision, &question, choice.defence != DEFENCE_NONE || flushed_on_vm_exit);
     return true;
 }
 
@@ -223,6 +228,11 @@ static void fit_to_cpu(struct decision *decision, const struct cpu_facts *real)
     defences->ibpb_fill |= cpu_ibpb_keeps_returns(real);
     if (!cpu_has_sbpb(real))
         defences->ibpb_command = PRED_CMD_IBPB;
+    if (cpu_microcode_is_barred(real)) {
+        defences->ibpb_command = 0;
+        defences->spec_ctrl = 0;
+        defences->legacy_ibrs = false;
+    }
     policy_idle(defences->idle, &decision->idle, real);
 }
 
@@ -237,4 +247,18 @@ bool policy_decide_here(struct decision *decision, const struct cpu_facts *facts
     else if (facts->architecture == ARCHITECTURE_X86)
         fit_to_cpu(decision, facts);
     return decision->architecture == facts->architecture;
+}
+
+/* KVM issues that IBPB only for a guest to which it shows the barrier. */
+const char *policy_nesting_note(const struct decision *decision, const struct cpu_facts *cpu)
+{
+    if (!cpu_is_virtual(cpu) || decision->defences.flush != DEFENCE_NONE ||
+        decision->defences.rsb_step == RSB_STEP_IBPB)
+        return NULL;
+    if (cpu_vendor_is(cpu, VENDOR_INTEL) && cpu_has_ibpb(cpu))
+        return NESTED_ON_INTEL;
+    if (cpu_is_amd_or_hygon(cpu) && decision->profile == NULL &&
+        text_is(text_of(decision->status), NOT_AFFECTED))
+        return NESTED_ON_AMD;
+    return NULL;
 }

@@ -80,6 +80,25 @@ TEST(options_turn_the_defence_off)
     assert_decides(a76, "mitigations=off mitigations=auto", DEFENCE_LOOP, 24, CSV2 ", BHB");
 }
 
+TEST(nospectre_v2_matters_only_to_a_core_that_needs_the_firmware)
+{
+    assert_decides(a72_r0, "nospectre_v2", DEFENCE_NONE, 0, "Vulnerable");
+    assert_contains(decision.reason, "nospectre_v2");
+    assert_decides(a76, "nospectre_v2", DEFENCE_LOOP, 24, CSV2 ", BHB");
+    assert_decides(a53, "nospectre_v2", DEFENCE_NONE, 0, "Not affected");
+}
+
+TEST(other_makers_cores_are_listed_too)
+{
+    const struct arm64_facts tsv110 = {0x481fd010, 0, 0, 0, NO, NO};
+    const struct arm64_facts kryo_silver = {0x51af8014, 0, 0, 0, NO, NO};
+    const struct arm64_facts ampere1 = {0xc00fac30, 1, 0, 0, NO, NO};
+
+    assert_decides(tsv110, "", DEFENCE_LOOP, 32, CSV2 ", BHB");
+    assert_decides(kryo_silver, "", DEFENCE_NONE, 0, "Not affected");
+    assert_decides(ampere1, "", DEFENCE_LOOP, 11, CSV2 ", BHB");
+}
+
 TEST(firmware_without_the_calls_is_named_as_the_cause)
 {
     for (int32_t answer = -3; answer < 0; answer++) {

@@ -48,6 +48,35 @@ TEST(a_named_mode_wins_over_the_cpu_and_over_mitigations_off)
     assert_ring0(with_eibrs(), "spectre_v2=off", "off", RSB_STEP_NONE);
 }
 
+TEST(linuxs_other_modes)
+{
+    assert_ring0(intel(0x5e), "spectre_v2=on", "no indirect branches", RSB_STEP_FILL);
+    assert_ring0(with_eibrs(), "mitigations=off spectre_v2=on", "eIBRS", RSB_STEP_ONE_CALL);
+    assert_ring0(with_eibrs(), "spectre_v2=retpoline,generic", "no indirect branches",
+                 RSB_STEP_FILL);
+    assert_ring0(intel(0x5e), "spectre_v2=retpoline,amd", "no indirect branches", RSB_STEP_FILL);
+    assert_ring0(with_eibrs(), "spectre_v2=eibrs,retpoline", "eIBRS", RSB_STEP_ONE_CALL);
+    assert_ring0(with_eibrs(), "spectre_v2=eibrs,lfence", "eIBRS", RSB_STEP_ONE_CALL);
+    assert_ring0(with_eibrs(), "nospectre_v2 spectre_v2=eibrs", "off", RSB_STEP_NONE);
+}
+
+TEST(a_cpu_without_spectre_v2_gets_no_defence_unless_it_is_forced)
+{
+    const struct cpu_facts exempt[] = {intel(0x1c),
+                                       intel(0x36),
+                                       make_cpu("GenuineIntel", 5, 2),
+                                       make_cpu("AuthenticAMD", 4, 3),
+                                       make_cpu("  Shanghai  ", 7, 0x5b),
+                                       make_cpu("CentaurHauls", 7, 0x3b)};
+
+    for (size_t i = 0; i < COUNT_OF(exempt); i++) {
+        assert_ring0(exempt[i], "", "not affected", RSB_STEP_NONE);
+        assert_ring0(exempt[i], "spectre_v2=on", "no indirect branches", RSB_STEP_FILL);
+    }
+    assert_ring0(make_cpu("AuthenticAMD", 5, 0), "", "no indirect branches", RSB_STEP_FILL);
+    assert_ring0(make_cpu("CentaurHauls", 6, 0xf), "", "no indirect branches", RSB_STEP_FILL);
+}
+
 TEST(a_mode_that_the_cpu_lacks_becomes_auto_and_says_so)
 {
     assert_ring0(intel(0x5e), "spectre_v2=eibrs", "legacy IBRS", RSB_STEP_FILL);
@@ -139,9 +168,9 @@ TEST(hlt_is_the_fallback)
 
 TEST(bad_values_are_reported)
 {
-    static const char *const ignored[] = {"spectre_v2=retpoline", "intel_idle.ibrs_off=maybe",
-                                          "intel_idle.max_cstate=", "intel_idle.max_cstate=256",
-                                          "idle=poll"};
+    static const char *const ignored[] = {
+        "spectre_v2=retpolines",  "spectre_bhi=auto",          "intel_idle.ibrs_off=maybe",
+        "intel_idle.max_cstate=", "intel_idle.max_cstate=256", "idle=poll"};
     static const char *const refused[] = {"bhb_counts=12", "bhb_counts=0,7", "bhb_counts=1,256",
                                           "bhb_counts=1,2,3"};
     struct cpu_facts cpu = intel(0x5e);

@@ -38,6 +38,12 @@ TEST(case_and_white_space_do_not_matter)
     assert_understood("MITIGATIONS=Auto,No_Guest_Host", DEFENCE_NONE);
 }
 
+TEST(a_hyphen_in_a_key_is_an_underscore)
+{
+    assert_string_equal(on_skylake("spectre-v2=off").ring0, "off");
+    assert_string_equal(on_skylake("nospectre-v2").ring0, "off");
+}
+
 TEST(the_later_word_wins)
 {
     assert_understood("vmscape=off vmscape=auto", DEFENCE_IBPB);
@@ -74,7 +80,7 @@ TEST(an_unknown_word_is_named_and_changes_nothing)
     assert_ignored("vmscape=", "Ignoring unknown vmscape= option.\n");
     assert_ignored("vmscapes=off", "Ignoring unknown option vmscapes=off.\n");
     assert_ignored("= %s", "Ignoring unknown option =.\nIgnoring unknown option %s.\n");
-    assert_ignored("retbleed=unret", "Ignoring unknown retbleed=unret option.\n");
+    assert_ignored("retbleed=unret,x", "Ignoring unknown retbleed=unret,x option.\n");
     assert_ignored("mitigations=", "Ignoring unknown mitigations= option.\n");
     assert_ignored("mitigations=off,nosmt", "Ignoring unknown mitigations=off,nosmt option.\n");
     assert_ignored("mitigations=no_guest_host",

@@ -91,7 +91,6 @@ TEST(only_force_acts_on_an_unlisted_or_virtual_cpu)
         check_row(&rows[i], virtual_cpu, forced);
     }
     assert_contains(decide(virtual_cpu, "").reason, "vmscape=force");
-    assert_contains(decide(intel(ICE_LAKE), "").reason, "short BHB clear");
     assert_contains(decide(intel(0x5c), "").reason, "not in Linux's table");
 }
 
@@ -175,61 +174,6 @@ TEST(flush_overrides_the_defence)
     }
 }
 
-static void assert_ibpb_on_vm_exit(struct cpu_facts cpu, const char *options, bool expected)
-{
-    struct decision decision = decide(cpu, options);
-    assert_string_equal(decision.ignored, "");
-    assert_int_equal(decision.defences.rsb_step == RSB_STEP_IBPB, expected);
-    assert_int_equal(strcmp(decision.status, ON_VM_EXIT) == 0, expected);
-    if (expected)
-        assert_int_equal(decision.defences.flush, DEFENCE_NONE);
-}
-
-TEST(ibpb_on_vm_exit_needs_the_flaw_and_ibpb)
-{
-    const char *srso = "spec_rstack_overflow=ibpb-vmexit";
-    assert_ibpb_on_vm_exit(amd(0x17), "retbleed=ibpb", true);
-    assert_ibpb_on_vm_exit(amd(0x17), "retbleed=ibpb vmscape=off", true);
-    assert_ibpb_on_vm_exit(amd(0x17), "retbleed=ibpb retbleed=off", false);
-    assert_ibpb_on_vm_exit(amd(0x19), "retbleed=ibpb", false);
-    assert_ibpb_on_vm_exit(intel(SKYLAKE), "retbleed=ibpb", true);
-    assert_ibpb_on_vm_exit(intel(0x97), "retbleed=ibpb", false);
-    assert_ibpb_on_vm_exit(amd(0x19), srso, true);
-    assert_ibpb_on_vm_exit(intel(SKYLAKE), srso, false);
-    assert_ibpb_on_vm_exit(make_cpu("AuthenticAMD", 0x17, 1), "retbleed=ibpb", false);
-    assert_ibpb_on_vm_exit(make_cpu("AuthenticAMD", 0x17, 1), srso, false);
-
-    struct cpu_facts fixed = amd(0x17);
-    fixed.leaf80000008_ebx |= BIT(29);
-    fixed.leaf80000021_eax |= BIT(29);
-    assert_ibpb_on_vm_exit(fixed, "retbleed=ibpb", false);
-    assert_ibpb_on_vm_exit(fixed, srso, false);
-}
-
-TEST(ibpb_on_vm_exit_does_not_depend_on_vmscape)
-{
-    struct decision decision = decide(amd(0x15), "retbleed=ibpb");
-    assert_int_equal(decision.defences.rsb_step, RSB_STEP_IBPB);
-    assert_string_equal(decision.status, NOT_AFFECTED);
-
-    decision = decide(amd(0x17), "retbleed=ibpb flush=bhb-long");
-    assert_int_equal(decision.defences.rsb_step, RSB_STEP_IBPB);
-    assert_int_equal(decision.defences.flush, DEFENCE_BHB_LONG);
-}
-
-TEST(sbpb_is_used_only_where_srso_is_no_concern)
-{
-    struct cpu_facts cpu = amd(0x19);
-    assert_false(uses_sbpb(decide(cpu, "spec_rstack_overflow=off")));
-    cpu.leaf80000021_eax = BIT(27);
-    assert_false(uses_sbpb(decide(cpu, "")));
-    assert_false(uses_sbpb(decide(cpu, "mitigations=off spec_rstack_overflow=ibpb-vmexit")));
-    assert_true(uses_sbpb(decide(cpu, "spec_rstack_overflow=off")));
-    assert_true(uses_sbpb(decide(cpu, "mitigations=off vmscape=ibpb")));
-    cpu.leaf80000021_eax |= BIT(29);
-    assert_true(uses_sbpb(decide(cpu, "")));
-}
-
 TEST(a_fill_follows_an_ibpb_that_keeps_returns)
 {
     struct cpu_facts cpu = amd(0x19);
@@ -261,6 +205,60 @@ TEST(the_rsb_step_follows_the_kind_of_ibrs)
         assert_int_equal(decide(with_eibrs(exempt[i]), "").defences.rsb_step, RSB_STEP_NONE);
 }
 
+TEST(ice_lakes_excuse_is_given_only_while_linux_clears_on_each_exit)
+{
+    static const char *const on[] = {"", "spectre_bhi=vmexit", "mitigations=off spectre_bhi=on",
+                                     "spectre_v2=retpoline,lfence"};
+    static const char *const off[] = {"spectre_bhi=off", "nospectre_v2 spectre_bhi=on",
+                                      "mitigations=auto,no_guest_host", "spectre_v2=retpoline"};
+
+    for (size_t i = 0; i < COUNT_OF(on); i++) {
+        assert_contains(decide(with_eibrs(ICE_LAKE), on[i]).reason, "runs the short BHB clear");
+        assert_contains(decide(with_eibrs(ICE_LAKE), off[i]).reason, "that clear is off");
+        assert_string_equal(decide(with_eibrs(ICE_LAKE), off[i]).status, NOT_AFFECTED);
+    }
+}
+
+TEST(the_clear_is_called_enough_only_beside_eibrs)
+{
+    static const char *const without[] = {"spectre_v2=off", "spectre_v2=retpoline",
+                                          "spectre_v2=ibrs", "mitigations=off vmscape=on"};
+    struct cpu_facts cpu = with_eibrs(0x97);
+
+    cpu.leaf7_2_edx = BIT(4);
+    assert_contains(decide(cpu, "spectre_bhi=off").reason, "is enough");
+    for (size_t i = 0; i < COUNT_OF(without); i++) {
+        assert_contains(decide(cpu, without[i]).reason, "eIBRS is off");
+        assert_string_equal(decide(cpu, without[i]).status, BY_BHB_CLEAR);
+    }
+}
+
+TEST(force_outlasts_a_later_word_but_auto)
+{
+    assert_string_equal(decide(intel(ICE_LAKE), "vmscape=force vmscape=off").status, VULNERABLE);
+    assert_string_equal(decide(intel(ICE_LAKE), "vmscape=force vmscape=auto").status, NOT_AFFECTED);
+}
+
+static const char *note_if_virtual(struct cpu_facts cpu, const char *options)
+{
+    struct decision on_bare_metal = decide(cpu, options);
+
+    assert_null(policy_nesting_note(&on_bare_metal, &cpu));
+    cpu.leaf1_ecx = BIT(31);
+    struct decision decision = decide(cpu, options);
+    return policy_nesting_note(&decision, &cpu);
+}
+
+TEST(no_flush_under_a_hypervisor_comes_with_a_note)
+{
+    assert_contains(note_if_virtual(intel(SKYLAKE), ""), "its own IBPB");
+    assert_contains(note_if_virtual(intel(SKYLAKE), "profile=zen4 flush=none"), "its own IBPB");
+    assert_null(note_if_virtual(intel(SKYLAKE), "vmscape=force"));
+    assert_contains(note_if_virtual(amd(0x19), ""), "may not make");
+    assert_null(note_if_virtual(amd(0x19), "vmscape=force"));
+    assert_null(note_if_virtual(amd(0x19), "profile=icelake"));
+}
+
 TEST(ring_0_is_unprotected_only_with_both_of_its_vectors_off)
 {
     for (size_t i = 0; i < cpu_profile_count; i++) {
@@ -290,7 +288,7 @@ TEST(smt_draws_a_warning_unless_the_sibling_is_kept_out)
     assert_string_equal(decide(cpu, "").smt_warning,
                         "VMSCAPE: SMT on, STIBP is required for full protection.");
     assert_string_equal(decide(cpu, "").status, BY_IBPB);
-    assert_non_null(decide(cpu, "spec_rstack_overflow=ibpb-vmexit").smt_warning);
+    assert_non_null(decide(cpu, "retbleed=force,ibpb").smt_warning);
     assert_null(decide(cpu, "vmscape=off").smt_warning);
 
     cpu.leaf80000008_ebx |= BIT(15) | BIT(17);
