@@ -1,5 +1,6 @@
 /* The last guest on the USB stick: judges the boot's log, its module, and prints the table. */
 #include "guest/runtime/runtime.h"
+#include "lib/formats/text.h"
 #include "lib/measure/cpu_name.h"
 #include "lib/measure/table.h"
 #include "lib/x86.h"
@@ -23,6 +24,18 @@ static void print_lines(const char *text)
     }
 }
 
+/* The log's first line has it, which has left the screen by now. A guest cannot read the MSR. */
+static void print_microcode(struct text log)
+{
+    struct text word = text_next_word(&log);
+
+    while (text_length(word) != 0 && !text_is(word, "microcode"))
+        word = text_next_word(&log);
+    word = text_next_word(&log);
+    word = text_split(&word, ';');
+    print("Microcode: %.*s", (int)text_length(word), word.start);
+}
+
 int guest_main(const char *cmdline)
 {
     static struct runs runs;
@@ -43,6 +56,9 @@ int guest_main(const char *cmdline)
     table_format(table, &findings, "in this boot");
     print_lines("\nCan a guest steer an indirect branch in its ring-3 VMM?\nCPU: ");
     print_lines(cpu.text);
+    print_lines("\n");
+    print_microcode(
+        (struct text){(const char *)(uint64_t)log->start, (const char *)(uint64_t)log->end});
     print_lines("\n\n");
     print_lines(table);
     print_lines("\nFinished. Nothing was written to any disk; you can switch the machine off.\n\n");

@@ -52,7 +52,8 @@ struct audit {
         const char *name;
     } functions[AUDITOR_MAX_ADDRESSES];
     struct report report;
-    struct report airlock;                         /* its cells under the same defence */
+    struct report airlock;    /* its cells under the same defence */
+    const char *nesting_note; /* of a measurement inside a virtual machine, or NULL */
     struct finding in_process[LAB_TRAINING_COUNT]; /* the controls of a measurement */
     enum audit_verdict verdict;
 };

@@ -104,6 +104,7 @@ static void put_measured(json_t *object, const struct audit *audit)
     json_put(object, "evidence", json_string(evidence));
     json_put(object, "engine", json_string(AUDIT_ON_KVM));
     json_put(object, "in_process", controls);
+    json_put(object, "nesting_note", json_text(audit->nesting_note));
 }
 
 json_t *audit_json(const struct audit *audit)

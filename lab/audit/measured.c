@@ -78,6 +78,11 @@ static void ask_kernel(struct audit *audit)
     audit->status = kernel_says(KERNEL_VULNERABILITIES "vmscape");
     if (!claim_read(&audit->claim, audit->status, NULL))
         fail(STATUS_CHECK_FAILED, CLAIM_UNKNOWN, audit->status);
+
+    struct cpu_facts facts = this_cpu_facts();
+    struct decision claimed = {.defences.flush = audit->claim.defence,
+                               .status = audit->status != NULL ? audit->status : ""};
+    audit->nesting_note = policy_nesting_note(&claimed, &facts);
 }
 
 void audit_measure(struct audit *audit)

@@ -226,6 +226,8 @@ static void print_measured(const struct audit *audit)
     }
     putchar('\n');
     print_labelled("Verdict", must_format("%s: %s", audit_verdict_names[audit->verdict], reason));
+    if (audit->nesting_note != NULL)
+        print_labelled("", must_format("%s", audit->nesting_note));
 }
 
 void audit_print(const struct audit *audit)

@@ -166,6 +166,8 @@ static void put_measured(json_t *root, json_t *cells, const struct report_measur
     if (findings->control.run.present)
         put_run(control, measured, &findings->control);
     json_put(root, "control", control);
+    if (findings->outer_barrier)
+        json_put(root, "nesting_note", json_string(NESTED_ON_INTEL));
     if (measured->machine.nearest != NULL)
         json_put(root, "native",
                  json_pack("{s:s, s:b}", "cpu", measured->machine.name.text,

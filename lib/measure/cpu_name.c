@@ -36,8 +36,8 @@ struct cpu_name cpu_name_ask(cpuid_source *ask)
     while (length > 0 && start[length - 1] == ' ')
         length--;
 
-    format(name.text, sizeof(name.text), "%.*s, family 0x%x model 0x%x", (int)length, start,
-           cpu_family(&facts), cpu_model(&facts));
+    format(name.text, sizeof(name.text), "%.*s%sfamily 0x%x model 0x%x", (int)length, start,
+           length > 0 ? ", " : "", cpu_family(&facts), cpu_model(&facts));
     name.emulated = memcmp(brand, TCG_BRAND, strlen(TCG_BRAND)) == 0;
     return name;
 }

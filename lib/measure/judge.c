@@ -133,7 +133,7 @@ static void count_run(struct findings *findings, const struct run *run)
 
 void judge(struct findings *findings, const struct runs *runs, bool real_cpu)
 {
-    *findings = (struct findings){.real_cpu = real_cpu};
+    *findings = (struct findings){.real_cpu = real_cpu, .outer_barrier = runs->outer_barrier};
     count_run(findings, &runs->control);
     for (size_t training = 0; training < LAB_TRAINING_COUNT; training++) {
         for (size_t defence = 0; defence < DEFENCE_COUNT; defence++)

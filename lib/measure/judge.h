@@ -53,8 +53,9 @@ struct finding judge_run(const struct run *run, const struct run *undefended_run
 
 struct findings {
     size_t run_count;
-    bool real_cpu; /* as far as the caller knows */
-    bool measured; /* that, and some run could tell a hit from a miss, as no emulator can */
+    bool real_cpu;      /* as far as the caller knows */
+    bool measured;      /* that, and some run could tell a hit from a miss, as no emulator can */
+    bool outer_barrier; /* as in struct runs */
     struct finding control; /* it has no verdict; its cause is CAUSE_NONE if it is clean */
     struct finding cells[LAB_TRAINING_COUNT][DEFENCE_COUNT];
 };

@@ -1,6 +1,7 @@
 #include "lib/measure/runs.h"
 
 #include "abi/lab.h"
+#include "lib/policy/policy.h"
 
 /* So that no sum or product of a few numbers can overflow. */
 #define MAX_NUMBER UINT64_C(999999999999999)
@@ -75,6 +76,8 @@ void runs_parse(struct runs *runs, const char *log, size_t size)
         if (text_take(&line, LAB_LOG_SCENARIO))
             defence = text_find(text_value(line, "defence"), NAMES(defence_kinds, DEFENCE_COUNT),
                                 text_is);
+        else if (text_is(line, LAB_LOG_TEXT NESTED_ON_INTEL))
+            runs->outer_barrier = true;
         else if (text_take(&line, LAB_LOG_STOP))
             defence = DEFENCE_COUNT;
         else if (text_take(&line, LAB_LOG_TEXT LAB_LOG_VMM LAB_LOG_MEASURED))

@@ -19,6 +19,7 @@ struct run {
 bool run_parse(struct run *run, struct text line);
 
 struct runs {
+    bool outer_barrier; /* the log says that a hypervisor underneath issues an IBPB of its own */
     struct run control;
     struct run trained[LAB_TRAINING_COUNT][DEFENCE_COUNT];
 };

@@ -1,6 +1,7 @@
 #include "lib/measure/table.h"
 
 #include "lib/format.h"
+#include "lib/policy/policy.h"
 
 #define NOTE_INDENT 4
 #define FIGURE_SIZE 24
@@ -181,9 +182,9 @@ static void put_control(struct table *table)
     end_line(table);
 }
 
-static void put_note(struct table *table, size_t number, const char *text)
+/* After its mark, which is on the line already. */
+static void put_note(struct table *table, const char *text)
 {
-    put(table, "(%lu)", number);
     while (*text != '\0') {
         size_t length = 0;
 
@@ -214,6 +215,12 @@ void table_format(char buffer[TABLE_SIZE], const struct findings *findings, cons
     }
     put_costs(&table);
     put_control(&table);
-    for (size_t i = 0; i < table.note_count; i++)
-        put_note(&table, i + 1, cause_texts[table.notes[i]]);
+    for (size_t i = 0; i < table.note_count; i++) {
+        put(&table, "(%lu)", i + 1);
+        put_note(&table, cause_texts[table.notes[i]]);
+    }
+    if (findings->outer_barrier) {
+        put(&table, "(!)");
+        put_note(&table, NESTED_ON_INTEL);
+    }
 }

@@ -67,6 +67,7 @@ report() {
     local training
     assert_equal "$(serial_text | grep -c '^@stop 0 0 ')" "$(grep -c '^\[scenario' ../airlock.cfg)"
     assert_line "$(report)" 'CPU: QEMU TCG .*'
+    assert_line "$(report)" 'Microcode: 0x[1-9a-f][0-9a-f]*'
     assert_line "$(report)" 'No measurement: .* emulated CPU .*'
     assert_line "$(report)" 'training +none +bhb-short +bhb-long +ibpb'
     for training in target history; do

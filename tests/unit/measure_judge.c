@@ -1,5 +1,6 @@
 /* The rules for a measured verdict, and the table that shows them, on made-up runs. */
 #include "lib/measure/table.h"
+#include "lib/policy/policy.h"
 #include "tests/unit/unit.h"
 
 #define PER_BIT UINT64_C(500)
@@ -50,6 +51,19 @@ static void expect_row_inconclusive(enum cause cause)
 {
     expect(DEFENCE_NONE, VERDICT_INCONCLUSIVE, cause);
     expect(DEFENCE_IBPB, VERDICT_INCONCLUSIVE, cause);
+}
+
+TEST(the_table_repeats_what_the_log_says_of_the_hypervisor_underneath)
+{
+    static const char log[] = LAB_LOG_TEXT NESTED_ON_INTEL "\n";
+
+    good_boot();
+    judge_on(true);
+    assert_null(strstr(table, "outer kernel"));
+    runs_parse(&runs, log, strlen(log));
+    runs.control = t1_reached(0, 0);
+    judge_on(true);
+    assert_contains(table, "\n(!) Under nested KVM on Intel, the outer kernel issues its own IBPB");
 }
 
 TEST(a_defence_that_ends_a_working_attack_is_blocked)
