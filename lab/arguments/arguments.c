@@ -25,7 +25,8 @@ static const struct {
     [FLAG_CMDLINE] = {"cmdline", "TEXT", "the command line of the guest or kernel"},
     [FLAG_CONFIG] = {"config", "FILE", "boot the scenarios of an airlock.cfg instead of GUEST"},
     [FLAG_CONTROL] = {"control", NULL, "let the VMM wake, park and inspect other CPUs"},
-    [FLAG_CPUID] = {"cpuid", "FILE", "explain the CPU that `cpuid -r` saved in FILE"},
+    [FLAG_CPU] = {"cpu", "NAME", "a code name or FAMILY:MODEL; `--cpu list` shows them"},
+    [FLAG_CPUID] = {"cpuid", "FILE", "the CPU in a dump by `cpuid -r`, AIDA64 or libcpuid"},
     [FLAG_CPUS] = {"cpus", "N", "CPUs, each with its own copy of guest and VMM (default 1)"},
     [FLAG_DISK] = {"disk", "FILE", "give Linux a RAM disk that starts as a copy of FILE"},
     [FLAG_ENGINE] = {"engine", "NAME", "auto (default), or one that `airlock doctor` lists"},
@@ -121,18 +122,21 @@ static const struct cpu_profile *find_profile(const char *name)
     if (built_in != NULL)
         return built_in;
     if (access(name, F_OK) != 0)
-        fail(STATUS_BAD_CALL, "there is no profile \"%s\": use a file, or %s", name,
-             profile_list());
+        fail(
+            STATUS_BAD_CALL,
+            "there is no profile \"%s\": use a file, or %s. `airlock policy --cpu` knows more CPUs",
+            name, profile_list());
     return profile_file_load(&from_file, name);
 }
 
-static void interpret(struct arguments *arguments)
+static void interpret(struct arguments *arguments, const struct command *command)
 {
     const char *const *given = arguments->given;
+    const char *append = given[FLAG_APPEND] != NULL ? given[FLAG_APPEND] : "";
 
     arguments->cpus = number(arguments, FLAG_CPUS, 1, VMM_MAX_CPUS, 1);
     arguments->engine = given[FLAG_ENGINE] != NULL ? given[FLAG_ENGINE] : "auto";
-    arguments->options = boot_options_check(given[FLAG_APPEND] != NULL ? given[FLAG_APPEND] : "");
+    arguments->options = command->takes_kernel_options ? append : boot_options_check(append);
     arguments->profile = given[FLAG_PROFILE] != NULL ? find_profile(given[FLAG_PROFILE]) : NULL;
     arguments->ram_mib =
         number(arguments, FLAG_MEM, CONFIG_MIN_MIB, CONFIG_MAX_MIB, CONFIG_DEFAULT_MIB);
@@ -188,6 +192,6 @@ struct arguments arguments_parse(const struct command *command, int argc, char *
     }
     for (; optind < argc; optind++)
         take_operand(&arguments, command, argv[optind]);
-    interpret(&arguments);
+    interpret(&arguments, command);
     return arguments;
 }

@@ -9,6 +9,7 @@ enum flag {
     FLAG_CMDLINE,
     FLAG_CONFIG,
     FLAG_CONTROL,
+    FLAG_CPU,
     FLAG_CPUID,
     FLAG_CPUS,
     FLAG_DISK,
@@ -54,6 +55,7 @@ struct command {
     const char *summary;
     uint64_t flags; /* a BIT() for each that it takes */
     bool takes_operand;
+    bool takes_kernel_options; /* --append may hold any word, and so is passed on unchecked */
     int (*run)(const struct arguments *arguments);
 };
 

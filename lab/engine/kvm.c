@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #define TRIAL_SECONDS 4
-#define ZEN4_FAMILY   0x19
 
 struct path kvm_device(void)
 {
@@ -72,7 +71,7 @@ static bool is_zen4_client(void)
     struct cpu_facts facts = this_cpu_facts();
     uint32_t model = cpuinfo_number("model", cpu_model(&facts));
 
-    return cpuinfo_number("cpu family", cpu_family(&facts)) == ZEN4_FAMILY &&
+    return cpuinfo_number("cpu family", cpu_family(&facts)) == AMD_FAMILY_ZEN_3_4 &&
            ((model >= 0x18 && model <= 0x1f) || (model >= 0x60 && model <= 0x7f));
 }
 

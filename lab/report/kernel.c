@@ -26,10 +26,17 @@ static char *options_in(const struct cpu_facts *facts, const char *cmdline)
 }
 
 /* `alike` is the decision under the kernel's own options. */
-static const char *likely_cause(const struct decision *alike, const char *status)
+static const char *likely_cause(const struct decision *alike, const char *options,
+                                const char *status)
 {
+    if (strstr(options, "mitigations=off") != NULL && strcmp(status, "Vulnerable") == 0)
+        return "In a kernel without attack vectors, such as 6.12, mitigations=off wins over every "
+               "other option.";
     if (alike->defences.flush == DEFENCE_BHB_LONG && strstr(status, "IBPB before exit") != NULL)
         return "A kernel without the patches that add the BHB clear uses IBPB here, which also "
+               "protects the VMM.";
+    if (alike->defences.rsb_step == RSB_STEP_IBPB && strstr(status, "IBPB before exit") != NULL)
+        return "An older kernel has other rules for an IBPB on every VM exit. Its flush also "
                "protects the VMM.";
     if (alike->defences.flush != DEFENCE_NONE && strcmp(status, "Vulnerable") == 0)
         return "The kernel may have been built without CONFIG_MITIGATION_VMSCAPE.";
@@ -53,7 +60,7 @@ char *kernel_compare(const struct cpu_facts *facts, const struct decision *ours,
 
     policy_decide(&alike, facts, options);
     if (strcmp(status, alike.status) != 0)
-        text = must_format("The two differ. %s", likely_cause(&alike, status));
+        text = must_format("The two differ. %s", likely_cause(&alike, options, status));
     else if (options[0] != '\0')
         text = must_format("The two differ by their options. With the kernel's (%s) they agree.",
                            options + 1);

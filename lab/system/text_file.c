@@ -38,19 +38,27 @@ static void take_word(struct text_file *file)
     }
 }
 
+const char *text_file_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+static struct bytes read_saved(const char *path)
+{
+    return read_file(strcmp(path, "-") == 0 ? "/dev/stdin" : path, MAX_TEXT_SIZE);
+}
+
 void text_file_open(struct text_file *file, const char *path)
 {
-    bool piped = strcmp(path, "-") == 0;
-
-    *file = (struct text_file){.path = piped ? "standard input" : path, .number = 1};
-    file->bytes = read_file(piped ? "/dev/stdin" : path, MAX_TEXT_SIZE);
+    *file = (struct text_file){.path = text_file_name(path), .number = 1};
+    file->bytes = read_saved(path);
     words_open(&file->words, (struct config_source){file->bytes.data, file->bytes.size});
     take_word(file);
 }
 
 struct bytes text_file_read(const char *path)
 {
-    struct bytes saved = read_file(path, MAX_TEXT_SIZE);
+    struct bytes saved = read_saved(path);
     char *text = must_grow(NULL, WORDS_GROWTH * saved.size + 1);
     struct words words;
 

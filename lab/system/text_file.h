@@ -20,7 +20,10 @@ struct text_file {
     bool has_word; /* the first of the next line */
 };
 
-/* A `path` of "-" is standard input. Whatever goes wrong ends the program with line and cause. */
+/* What a message calls it. Here and below, a `path` of "-" is standard input. */
+const char *text_file_name(const char *path);
+
+/* Whatever goes wrong ends the program with line and cause. */
 void text_file_open(struct text_file *file, const char *path);
 
 /* Passes over empty lines. At the end it closes the file, and returns false. */

@@ -1,38 +1,23 @@
 #!/usr/bin/env bats
-# `airlock policy` for a CPUID dump, and for this machine beside a mock of its kernel.
+# `airlock policy` for a named CPU, a whole command line, and this machine beside a mock of its kernel.
 # shellcheck disable=SC2154 # bats sets $stderr
 
 load common
-load saved
 
 setup() {
     cd "$BATS_TEST_TMPDIR" || return
 }
 
-# leaf NUMBER SUBLEAF EAX EBX ECX EDX
-leaf() {
-    printf '   0x%08x 0x%02x: eax=0x%08x ebx=0x%08x ecx=0x%08x edx=0x%08x\n' "$@"
+# says FILTER ARGUMENT...
+says() {
+    "$AIRLOCK" policy --json "${@:2}" >answer.json
+    assert_json answer.json "$1"
 }
 
-# intel SIGNATURE LEAF_7_2_EDX: a made-up CPU with IBPB, in the form of `cpuid -r`.
-intel() {
-    echo 'CPU 0:'
-    leaf 0 0 7 0x756e6547 0x6c65746e 0x49656e69
-    leaf 1 0 "$1" 0 0 0
-    leaf 5 0 0 0 0 0
-    leaf 6 0 0 0 0 0
-    leaf 7 0 2 0 0 0xac000000
-    leaf 7 2 0 0 0 "$2"
-    leaf 0x80000000 0 0x80000004 0 0 0
-    leaf 0x80000002 0 0x74736554 0x5b1b5520 0x00004a32 0 # "Test U", and an escape sequence
-    leaf 0x80000003 0 0 0 0 0
-    leaf 0x80000004 0 0 0 0 0
-}
-
-# refused MESSAGE: of the file "dump".
+# refused CAUSE ARGUMENT...
 refused() {
-    run -2 --separate-stderr "$AIRLOCK" policy --cpuid dump
-    assert_contains "$stderr" "airlock: dump$1"
+    run -2 --separate-stderr "$AIRLOCK" policy "${@:2}"
+    assert_contains "$stderr" "$1"
     assert_equal "$output" ''
 }
 
@@ -42,16 +27,6 @@ kernel() {
     mkdir -p proc sys/devices/system/cpu/vulnerabilities
     echo "$1" >sys/devices/system/cpu/vulnerabilities/vmscape
     echo "$2" >proc/cmdline
-}
-
-@test "dumps of Skylake, Ice Lake and Alder Lake get the answers of those profiles" {
-    local cpu name signature bhi_ctrl
-    for cpu in 'skylake 0x506e3 0' 'icelake 0x606a6 0' 'alderlake 0x90672 0x10'; do
-        read -r name signature bhi_ctrl <<<"$cpu"
-        intel "$signature" "$bhi_ctrl" >dump
-        diff <("$AIRLOCK" policy --cpuid dump | sed '/^CPU:/,/signature/d; /^Ring 0/q') \
-            <("$AIRLOCK" policy --profile "$name" | sed '/^CPU:/d; /^Ring 0/q')
-    done
 }
 
 @test "a profile's predictor comes with the source of each number" {
@@ -64,56 +39,72 @@ kernel() {
     assert_line "$output" 'History depth: +90 \(the profile file\)'
 }
 
-@test "a dump's CPU is named in printable text, with what had to be assumed and no kernel" {
-    intel 0x90672 0x10 >dump
-    run -0 "$AIRLOCK" policy --cpuid dump --append vmscape=ibpb
-    assert_equal "${lines[0]}" 'Mitigation: IBPB before exit to userspace'
-    assert_contains "$output" "the dump's Test U?[2J, family 0x6 model 0x97"
-    assert_contains "$output" 'SMT is taken to be on'
-    assert_lacks "$output" 'running kernel'
+@test "a CPU is named by its code name or its numbers, however they are spelt" {
+    local name
+    for name in 'emerald rapids' EmeraldRapids 'Intel Emerald-Rapids' 6:0xcf 6:207:2; do
+        says '.defence == "bhb-long" and (.cpu | startswith("Emerald Rapids,"))' --cpu "$name"
+    done
+    says '.ring0 == "AutoIBRS" and (.assumed[0] | test("typical"))' --cpu GENOA
+    says '.status == "Mitigation: IBPB on VMEXIT"' --cpu zen5-client
+    says '.defence == "ibpb"' --cpu zen5
+    says '.loops == 132' --cpu 'Neoverse V2'
 }
 
-@test "the real tool's dump of this machine, from a pipe, gets this machine's answer" {
-    local same='1p; /^\(In Linux\|Under\|BHI_CTRL\|IBPB\|Flush\)/p' flags
-    "$AIRLOCK" policy --append vmscape=force | sed -n "$same" >wanted
-    for flags in -r -r1; do
-        cpuid "$flags" | "$AIRLOCK" policy --append vmscape=force --cpuid - | sed -n "$same" |
-            diff wanted -
+@test "an unknown name is refused with those that are near it, and all can be listed" {
+    refused 'Did you mean Raptor Lake?' --cpu raptrolake
+    refused 'Did you mean Sapphire Rapids or Emerald Rapids' --cpu rapids
+    refused '--cpu list' --cpu z80
+    assert_lacks "$stderr" 'Did you mean'
+    refused 'there is no CPU ""' --cpu ''
+    refused 'is not FAMILY:MODEL' --cpu 6:0x1cf
+    refused 'is not FAMILY:MODEL' --cpu 6:
+    run -0 "$AIRLOCK" policy --cpu list
+    assert_line "$output" '0x19:0x11:0 +Genoa, .*'
+    assert_line "$output" '0x410fd0b0 +Cortex-A76'
+}
+
+@test "only one CPU can be named" {
+    refused 'each name a CPU' --cpuid dump --profile zen4
+    refused 'each name a CPU' --cpuid dump --cpu genoa
+    refused 'each name a CPU' --cpu genoa --append profile=zen4
+}
+
+@test "every form has the same keys in JSON, and the text's status" {
+    local form
+    cpuid -r1 >dump
+    for form in '' --cpuid=dump --cpu=genoa --cpu=a72 --profile=zen4 --append=profile=cortex-a76; do
+        says '.format == 1 and ([.status, .defence, .reason, .cpu] | all(type == "string")) and
+            (.assumed | type) == "array" and has("ring0")' ${form:+"$form"}
+        assert_equal "$(jq -r .status answer.json)" "$("$AIRLOCK" policy ${form:+"$form"} | sed -n 1p)"
     done
 }
 
-@test "a dump means the same however it is saved, and with more CPUs or the prompt" {
-    local file
-    intel 0x90672 0x10 >dump
-    "$AIRLOCK" policy --cpuid dump >wanted
-    { echo '$ cpuid -r'; cat dump; intel 0x506e3 0; } >pasted
-    for file in pasted $(saved_forms dump); do
-        "$AIRLOCK" policy --cpuid "$file" | diff wanted - || fail "$file differs"
-    done
+@test "a whole kernel command line takes effect, and the rest gets one note" {
+    local rest='BOOT_IMAGE=/vmlinuz root=UUID=1 ro initrd=\initrd.img mem=4G maxcpus=2 profile=2'
+    run -0 --separate-stderr "$AIRLOCK" policy --cpu alderlake --json --append \
+        "$rest vmscape=ibpb dyndbg=\"a +p;b\" acpi_osi=a;b nosmt spectre_v2=retpoline nospectre_bhb -- vmscape=off"$'\r\n'
+    assert_json <(echo "$output") '[.defence, .ring0, .smt_warning] == ["ibpb", "no indirect branches", null]'
+    assert_equal "$stderr" \
+        "Passing over what the policy does not read: $rest dyndbg=a +p;b acpi_osi=a;b nospectre_bhb -- vmscape=off"
 }
 
-@test "a damaged dump is refused, not guessed at" {
-    intel 0x90672 0x10 >whole
-    sed 7d whole | cat - whole >dump
-    refused ' lacks leaf 0x00000007 0x02'
-    head -n 5 whole | head -c -3 >dump
-    refused ', line 5: expected edx=0x and 8 hex digits'
-    sed '3s/$/ more/' whole >dump
-    refused ', line 3: unexpected "more"'
-    cpuid -1 >dump
-    refused ', line 2: '
-    assert_contains "$stderr" 'was the -r left out?'
-    : >dump
-    refused ' holds no CPUID leaves'
-    rm dump
-    run -2 "$AIRLOCK" policy --cpuid dump
-    assert_contains "$output" 'cannot read dump'
+@test "a mistake in one of the policy's own options is still named" {
+    refused 'no space around the =' --cpu genoa --append 'quiet flush = ibpb'
+    refused 'no space around the =' --cpu genoa --append 'vmscape= off'
+    refused 'quotation mark is not closed' --cpu genoa --append 'a="b vmscape=off'
+    run -0 --separate-stderr "$AIRLOCK" policy --cpu genoa --append 'vmscape=of'
+    assert_equal "$stderr" 'Ignoring unknown vmscape=of option.'
 }
 
-@test "a dump and a profile do not go together" {
-    intel 0x90672 0x10 >dump
-    run -2 "$AIRLOCK" policy --cpuid dump --profile zen4
-    assert_contains "$output" 'each name a CPU'
+@test "this machine's eIBRS and SMT are what its kernel lists" {
+    kernel 'Not affected' quiet
+    mkdir -p sys/devices/system/cpu/smt
+    echo 1 >sys/devices/system/cpu/smt/active
+    printf 'flags\t: fpu ibrs_enhanced\nbugs\t: spectre_v2\n' >proc/cpuinfo
+    run -0 "$AIRLOCK" policy
+    assert_line "$output" 'SMT: +on.*'
+    cpuid -1 | grep -q 'IA32_ARCH_CAPABILITIES MSR *= true' || skip 'this CPU has no ARCH_CAPABILITIES'
+    assert_line "$output" 'Always-on IBRS: +yes.*'
 }
 
 @test "this machine's answer stands beside the kernel's" {

@@ -1,11 +1,10 @@
 /* Reads each input as airlock.cfg, as load and boot options, as a profile and as a CPUID dump. */
 #include "lab/analysis/history.h"
 #include "lab/analysis/profile_file.h"
-#include "lab/system/cpuid_dump.h"
+#include "lab/explain/explanation.h"
 #include "lab/system/fail.h"
 #include "lab/system/files.h"
 #include "lib/formats/config.h"
-#include "lib/measure/cpu_name.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sanitizer/allocator_interface.h>
@@ -80,15 +79,14 @@ static void read_profile(void)
 
 static void read_dump(void)
 {
+    static struct explanation explanation;
+
     if (setjmp(refused) != 0)
         return;
-    cpuid_source *dump = cpuid_dump_load("input");
-    struct cpu_facts facts = {.smt_active = true};
-
-    cpu_facts_ask(&facts, dump);
-    decide(&facts, "");
-    struct cpu_name name = cpu_name_ask(dump);
-    assert(strlen(name.text) < sizeof(name.text));
+    explanation = (struct explanation){.subject = subject_of_dump(dump_load("input"))};
+    assert(policy_decide(&explanation.decision, &explanation.subject.facts, ""));
+    explanation_weigh_gaps(&explanation, "");
+    assert(strlen(explanation.subject.name) < sizeof(explanation.subject.name));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

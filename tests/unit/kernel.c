@@ -48,5 +48,8 @@ TEST(other_causes)
 {
     assert_says(ALDERLAKE, "", IBPB, "", "without the patches that add the BHB clear");
     assert_says(ALDERLAKE, "", "Not affected", "", "table of affected CPUs");
+    assert_says(&cpu_profiles[3].facts, "retbleed=force,ibpb", IBPB, "retbleed=force,ibpb",
+                "older kernel");
+    assert_says(SKYLAKE, "", "Vulnerable", "mitigations=off vmscape=ibpb", "wins over every");
     assert_says(SKYLAKE, "", "Mitigation: something new", "", "cannot tell why");
 }
