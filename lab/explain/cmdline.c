@@ -44,9 +44,10 @@ struct cmdline cmdline_sort(const char *text, enum architecture architecture)
     words.takes_any_text = takes_any_text;
     for (bool after_ours = false; words_next(&words);) {
         const char *word = words.word;
+        const char *sign = strchr(word, '=');
 
         /* The pieces of "flush = ibpb" stay together, so that the mistake is named. */
-        bool is_piece = word[0] == '=' ? after_ours : value_is_due && strchr(word, '=') == NULL;
+        bool is_piece = word[0] == '=' ? after_ours : value_is_due && sign == NULL;
         for_init = for_init || strcmp(word, "--") == 0;
         after_ours =
             !for_init &&
@@ -54,7 +55,7 @@ struct cmdline cmdline_sort(const char *text, enum architecture architecture)
         value_is_due = after_ours && words.ends_in_sign;
 
         /* An empty value keeps its quotation marks, or the next word would look like a piece. */
-        bool is_empty = after_ours && !words.ends_in_sign && word[strlen(word) - 1] == '=';
+        bool is_empty = after_ours && !words.ends_in_sign && sign != NULL && sign[1] == '\0';
         add(after_ours ? &sorted.options : &sorted.passed_over, word, is_empty);
     }
     if (words.error != NULL)

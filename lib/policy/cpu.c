@@ -15,8 +15,8 @@ static const struct {
     {0x3d, 4, 0x28},      {0x47, 1, 0x1b},                            /* Broadwell */
     {0x4f, 1, 0xb000025}, {0x56, 2, 0x14},      {0x56, 3, 0x7000011}, /* and its Xeons */
     {0x55, 3, 0x100013e}, {0x55, 4, 0x200003c},                       /* Skylake's Xeons */
-    {0x8e, 9, 0x80},      {0x8e, 10, 0x80},                       /* mobile Kaby and Coffee Lake */
-    {0x9e, 9, 0x80},      {0x9e, 10, 0x80},     {0x9e, 11, 0x80}, /* and the desktop's */
+    {0x8e, 9, 0x80},      {0x8e, 10, 0x80},                           /* Kaby Lake-U */
+    {0x9e, 9, 0x80},      {0x9e, 10, 0x80},     {0x9e, 11, 0x80},     /* Kaby, Coffee Lake */
 };
 
 bool cpu_vendor_is(const struct cpu_facts *facts, const char *vendor)

@@ -3,6 +3,7 @@
 # it does not know, so these tests show that each path runs, and not that it has its effect.
 
 load common
+load mutant
 load uefi
 
 teardown() {
@@ -12,7 +13,7 @@ teardown() {
 # boot CPU OPTIONS [QEMU_OPTION...]
 boot() {
     cd "$BATS_TEST_TMPDIR" || return
-    make_disk "$BUILT/BOOTX64.EFI" "$HELLO" <<<"guest=hello.elf mem=4 $2"
+    make_disk "${LOADER:-$BUILT/BOOTX64.EFI}" "$HELLO" <<<"guest=hello.elf mem=4 $2"
     power_on disk.img -serial file:serial -cpu "$1" "${@:3}"
     wait_for serial_has '^@(done|fatal)|BdsDxe: failed to start'
     power_off
@@ -39,6 +40,15 @@ FORCED=EPYC,+svm,+npt,-hypervisor,-sha-ni,-xsavec,-rdseed,-nrip-save,x-force-fea
 @test "Zen 3 is probed for the SBPB that its CPUID does not list" {
     boot "$FORCED,+ibpb,family=25,model=1" spec_rstack_overflow=off
     assert_line "$(serial_text)" '@scenario defence=ibpb .* sbpb=1 .*'
+}
+
+# QEMU accepts any write to PRED_CMD, so this loader tries a value that the MSR PKRS refuses.
+@test "the loader survives a probe that faults, and keeps the full IBPB" {
+    copy_source
+    mutate boot/x86/arch.c 's/MSR_PRED_CMD, PRED_CMD_SBPB/0x6e1, BIT(40)/'
+    LOADER=$PWD/build/BOOTX64.EFI boot "$FORCED,+ibpb,family=25,model=1" spec_rstack_overflow=off
+    assert_line "$(serial_text)" '@scenario defence=ibpb .* sbpb=0 .*'
+    assert_line "$(serial_text)" '@stop 0 0 .*'
 }
 
 @test "barred microcode gets no IBPB, even on request" {
