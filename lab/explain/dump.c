@@ -265,8 +265,9 @@ const struct dump *dump_load(const char *path)
     free(bytes.data);
     bytes.data = NULL;
     bytes = text_file_read(path);
-    reader = (struct reader){.dump = {text_file_name(path), answer_from_dump, has_leaf},
-                             .file.path = text_file_name(path)};
+    reader =
+        (struct reader){.dump = {text_file_name(path), .ask = answer_from_dump, .has = has_leaf},
+                        .file.path = text_file_name(path)};
 
     struct text text = {(const char *)bytes.data, (const char *)bytes.data + bytes.size};
     while (text.start != text.end && !reader.past_machine) {

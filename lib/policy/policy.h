@@ -24,8 +24,8 @@ struct cpu_facts {
     uint32_t leaf5_ecx, leaf5_edx, leaf6_eax;
     uint32_t leaf7_edx, leaf7_2_edx;
     uint32_t leaf80000008_ebx, leaf80000021_eax, leaf80000021_ecx;
-    uint64_t arch_capabilities;
     uint32_t microcode; /* the revision, or 0 if it is not known */
+    uint64_t arch_capabilities;
     bool smt_active;
     bool smt_impossible; /* it is known that no sibling thread can ever run */
 };
