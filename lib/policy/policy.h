@@ -19,18 +19,18 @@ struct cpu_facts {
     struct arm64_facts arm64;
 
     /* x86: what CPUID and ARCH_CAPABILITIES say, unread. A leaf or MSR that the CPU lacks is 0. */
-    char vendor[13];
     uint32_t leaf1_eax, leaf1_ecx;
     uint32_t leaf5_ecx, leaf5_edx, leaf6_eax;
     uint32_t leaf7_edx, leaf7_2_edx;
     uint32_t leaf80000008_ebx, leaf80000021_eax, leaf80000021_ecx;
     uint32_t microcode; /* the revision, or 0 if it is not known */
     uint64_t arch_capabilities;
+    char vendor[13];
     bool smt_active;
     bool smt_impossible; /* it is known that no sibling thread can ever run */
 };
 
-/* Fills in what CPUID tells at any privilege level: all but the last four fields. */
+/* Fills in what CPUID tells at any privilege level: all but the two MSRs and SMT. */
 void cpu_facts_read(struct cpu_facts *facts);
 
 /* The same for a CPU that only `ask` knows. */

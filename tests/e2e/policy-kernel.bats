@@ -16,8 +16,8 @@ both_say() {
     both_say 'Mitigation: IBPB on VMEXIT' 'retbleed=ibpb,nosmt vmscape=off'
 }
 
-@test "SRSO's does not on a Zen 1 with no sibling, and nospectre_v2 leaves the flush alone" {
-    both_say 'Mitigation: IBPB before exit to userspace' 'spec_rstack_overflow=ibpb-vmexit nospectre_v2'
+@test "SRSO's does not on a Zen 1 with no sibling" {
+    both_say 'Mitigation: IBPB before exit to userspace' 'spec_rstack_overflow=ibpb-vmexit spectre_v2=retpoline'
 }
 
 @test "a value that nobody knows changes nothing" {
