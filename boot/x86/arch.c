@@ -6,6 +6,7 @@
 #include "lib/policy/errata.h"
 #include "lib/x86.h"
 
+#define LEAF_XSAVE         0xd
 #define MSR_VM_CR          0xc0010114
 #define VM_CR_SVM_DISABLED BIT(4)
 
@@ -35,6 +36,9 @@ const char *arch_problem(void)
                "virtualization)";
     if (!(cpuid(1, 0).ecx & CPUID_1_ECX_XSAVE))
         return "this CPU is too old: it has no XSAVE";
+    if (cpuid(0, 0).eax < LEAF_XSAVE)
+        return "CPUID's higher leaves are hidden: turn off \"Limit CPUID Maxval\" in the firmware "
+               "settings";
     if (!(cpuid(CPUID_EXTENDED + 1, 0).edx & CPUID_X1_EDX_NX))
         return "the no-execute bit is off: enable it (XD or NX) in the firmware settings";
     if (READ_REGISTER(cr4) & CR4_LA57)

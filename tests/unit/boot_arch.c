@@ -5,8 +5,8 @@
 
 static struct {
     uint32_t leaf_1_ecx;
-    struct cpuid extended;
-    uint32_t msr; /* the only one that it has */
+    struct cpuid extended; /* and leaf 0 */
+    uint32_t msr;          /* the only one that it has */
     uint64_t msr_value, cr4;
 } cpu;
 
@@ -41,7 +41,7 @@ bool msr_try_write(uint32_t msr, uint64_t value)
 static void be_intel(uint64_t feature_control)
 {
     cpu = (__typeof__(cpu)){.leaf_1_ecx = CPUID_1_ECX_VMX | CPUID_1_ECX_XSAVE,
-                            .extended.edx = CPUID_X1_EDX_NX,
+                            .extended = {.eax = 0xd, .edx = CPUID_X1_EDX_NX},
                             .msr = MSR_FEATURE_CONTROL,
                             .msr_value = feature_control};
 }
@@ -61,6 +61,13 @@ TEST(feature_control_locked_off_points_to_the_firmware_settings)
     assert_contains(arch_problem(), "VT-x in the firmware settings");
     be_intel(3);
     assert_contains(arch_problem(), "VT-x in the firmware settings");
+}
+
+TEST(so_does_a_limit_on_cpuids_leaves)
+{
+    be_intel(5);
+    cpu.extended.eax = 2;
+    assert_contains(arch_problem(), "Limit CPUID Maxval");
 }
 
 TEST(so_does_svm_locked_off)
