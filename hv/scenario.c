@@ -204,6 +204,7 @@ void scenarios_run(void)
             begin(&boot_record->scenarios[i]);
         cpus_meet();
         defence_begin();
+        cpus_meet(); /* no guest starts while a CPU still lacks its defences */
         scheduler_run(cpu);
         cpus_meet();
         if (is_first)
