@@ -13,7 +13,7 @@ static inline uint64_t low_bytes(uint64_t value, uint8_t size)
 
 static inline uint64_t sign_extend(uint64_t value, uint8_t size)
 {
-    uint64_t sign = BIT(8 * size - 1);
+    uint64_t sign = low_bytes(UINT64_MAX, size) / 2 + 1;
     return (low_bytes(value, size) ^ sign) - sign;
 }
 

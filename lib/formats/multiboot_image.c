@@ -108,7 +108,7 @@ static const char *read_elf(struct placement *image, const uint8_t *file, uint64
 
 static const char *read_image(struct placement *image, const uint8_t *file, uint64_t size)
 {
-    struct header header;
+    struct header header = {0};
     uint64_t header_offset = 0;
 
     if (size == 0)

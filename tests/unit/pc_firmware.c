@@ -38,7 +38,7 @@ PC_TEST(the_mp_table_is_found_through_the_data_area_and_walks_to_its_end)
 
 PC_TEST(only_a_bios_stub_stops_the_guest_at_their_port)
 {
-    uint64_t stub = (peek(0x13 * 4 + 2, 2) << 4) + peek(0x13 * 4, 2);
+    uint64_t stub = (peek(0x4e, 2) << 4) + peek(0x4c, 2); /* of vector 0x13 */
 
     fake.guest.rip = 0x100000;
     out8(ram[stub + 1], 0);

@@ -6,7 +6,7 @@
 #define ON_PIN_21   (21 << 9 | 0x4)
 #define LEVEL       0x2
 #define PERIODIC    0x48 /* with the bit that lets the comparator be set */
-#define COUNTS_A_MS 100000
+#define COUNTS_A_MS UINT64_C(100000)
 
 PC_TEST(the_counter_runs_at_the_rate_it_states_while_it_is_enabled)
 {

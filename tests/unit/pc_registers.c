@@ -18,7 +18,7 @@ static bool execute(const char *code, uint64_t rax)
 
     gpr[X86_RAX] = rax;
     fake.skipped = fake.vector = 0;
-    memcpy(ram + CODE, code, strlen(code));
+    memcpy(ram + CODE, code, strlen(code) + 1);
     register_access_emulate();
     if (fake.skipped == strlen(code))
         return true;

@@ -113,7 +113,7 @@ TEST(a_file_that_needs_firmware_is_told_so)
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         fake_reset();
-        memcpy(ram + cases[i].at, cases[i].magic, strlen(cases[i].magic));
+        memcpy(ram + cases[i].at, cases[i].magic, strlen(cases[i].magic) + 1);
         assert_contains(multiboot_read(&image, ram, 64 * KIB, RAM_SIZE, 0), cases[i].words);
     }
     memcpy(ram + 510,

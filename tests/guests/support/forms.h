@@ -6,7 +6,7 @@
 #include "lib/base.h"
 
 /* An instruction stays within this many bytes of RDI, on either side. */
-#define FORM_REACH 64
+#define FORM_REACH UINT64_C(64)
 
 struct sample_form {
     const uint8_t *code; /* then RET */

@@ -114,8 +114,9 @@ static bool quotient_fits(const struct alu *alu, bool is_signed)
     __uint128_t dividend = (__uint128_t)(int64_t)high << bits | low_bytes(alu->rax, alu->size);
     uint64_t too_large = BIT(bits - 1) + ((int64_t)(high ^ divisor) < 0);
 
-    return ((int64_t)high < 0 ? -dividend : dividend) <
-           (__uint128_t)too_large * ((int64_t)divisor < 0 ? -divisor : divisor);
+    dividend = (int64_t)high < 0 ? 0 - dividend : dividend;
+    divisor = (int64_t)divisor < 0 ? 0 - divisor : divisor;
+    return dividend < (__uint128_t)too_large * divisor;
 }
 
 bool alu_run(struct alu *alu, enum alu_operation operation)

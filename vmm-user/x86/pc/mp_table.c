@@ -103,8 +103,8 @@ void mp_table_write(void)
                        {ENTRY_LOCAL_PIN, KIND_NMI, 0, BUS_ISA, 0, EVERY_APIC, 1}},
     };
 
-    for (uint8_t i = 0; i < PIN_COUNT; i++)
-        table.pins[i] = pin_for(i < PC_IRQ_CASCADE ? i : (uint8_t)(i + 1));
+    for (size_t i = 0; i < PIN_COUNT; i++)
+        table.pins[i] = pin_for((uint8_t)(i < PC_IRQ_CASCADE ? i : i + 1));
     pointer.checksum = checksum(&pointer, sizeof(pointer));
     table.checksum = checksum(&table, sizeof(table));
     guest_memory_write(PC_LOWER_MEMORY_END, &pointer, sizeof(pointer));
