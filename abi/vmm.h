@@ -87,9 +87,9 @@ enum vmm_call {
     VMM_CALL_NMIS = 19, /* (CPU, 1 or 0) raise an NMI there each time before a thread goes on */
 
     /* x86, for a VMM that emulates a part of the processor. */
-    VMM_CALL_SERVE = 20,     /* (enum vmm_serves bits) what it takes on from now on */
-    VMM_CALL_FINISH = 21,    /* (RIP, RFLAGS, DR6's causes of a debug trap or 0) in place of SKIP */
-    VMM_CALL_NMI = 22,       /* deliver one, or VMM_ERROR_BUSY and later VMM_EXIT_WINDOW */
+    VMM_CALL_SERVE = 20,  /* (enum vmm_serves bits) what it takes on from now on */
+    VMM_CALL_FINISH = 21, /* (RIP, RFLAGS, DR6's causes of a debug trap or 0) in place of SKIP */
+    VMM_CALL_NMI = 22,    /* deliver one, or VMM_ERROR_BUSY: try again at the next exit, or soon */
     VMM_CALL_PAE_ENTRY = 23, /* (0 to 3, entry) load one of PAE paging's top entries */
 };
 

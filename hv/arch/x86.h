@@ -47,6 +47,7 @@ struct vcpu {
         uint64_t cr4_hidden, efer_hidden; /* bits that the VMCB has otherwise than the guest */
         bool in_nmi, nmi_waits;
         bool stepping_iret, guest_steps_too;
+        uint64_t last_iret; /* its RIP, at which it may not have run yet */
         uint64_t dr6_before_iret;
     } svm;
     struct live_registers live;

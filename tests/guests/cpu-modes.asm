@@ -75,6 +75,10 @@ main:   mov     dword [TOP], POINTERS + 3
         set_efer 0
         refused "PCIDE outside long mode", cr4, CR4_PAE | CR4_MCE | CR4_PCIDE
 
+        xor     eax, eax
+        cpuid
+        cmp     ebx, "Genu"                     ; in a guest, AMD's CPUs check top entries at their use
+        jne     .no_copy
         mov     dword [POINTERS], DIRECTORY + 1 + RESERVED_BIT
         set     cr3, POINTERS
         refused "paging on a bad top entry", cr0, PLAIN | CR0_PG | CR0_NE
@@ -84,6 +88,7 @@ main:   mov     dword [TOP], POINTERS + 3
         check   "PAE paging", cr0, PLAIN | CR0_PG | CR0_NE
         mov     dword [POINTERS + 24], 1 + RESERVED_BIT
         refused "reading a bad top entry anew", cr4, CR4_PAE | CR4_PGE | CR4_MCE
+.no_copy:
         set     cr0, PLAIN
 
         mov     ax, CR0_TS

@@ -23,6 +23,7 @@ TYPE_AT         equ 5
 AVAILABLE       equ 0x89
 BUSY            equ 0x8b
 EFLAGS_NT       equ 1 << 14
+DR7_LOCAL_EXACT equ 0x500
 SOFTWARE        equ 0x30
 APIC_COMMAND    equ 0xfee00300
 BAD_SELECTOR    equ 0x1230
@@ -117,6 +118,12 @@ mended:
         set     cr3, POINTERS
         set     cr4, CR4_PAE
         set     cr0, CR0_PG | CR0_ET | CR0_PE
+        set     dr7, DR7_LOCAL_EXACT
+        mov     byte [gdt + SECOND + 7], 0x80   ; its base is now on no page
+        try     call SECOND:0
+        check   "a TSS on no page", eax, 14
+        check   "leaves DR7 alone", dr7, DR7_LOCAL_EXACT
+        mov     byte [gdt + SECOND + 7], 0
         second_at paged
         call    SECOND:0
         check   "CR3 comes back", cr3, POINTERS

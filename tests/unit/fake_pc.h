@@ -36,7 +36,7 @@ static inline int power_on(void **state)
     halt_remove_wakers();
     for (size_t i = 0; i < DISK_SIZE; i++)
         disk[i] = (uint8_t)(i / 512 + 1);
-    paging_init(40, true);
+    paging_init(40, true, true);
     pc_attach(&(struct vmm_start){.ram_size = RAM_SIZE,
                                   .disk = {.address = (uintptr_t)disk, .size = DISK_SIZE}});
     return 0;

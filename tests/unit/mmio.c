@@ -38,7 +38,7 @@ static int set_up(void **state)
     fake_reset();
     mmio_detach_all();
     mmio_attach(&device);
-    paging_init(40, true);
+    paging_init(40, true, true);
     fake_flat_mode(64, CODE);
     fake.guest.rsp = STACK;
     gpr[X86_RDI] = DEVICE;

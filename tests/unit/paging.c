@@ -32,7 +32,7 @@ enum {
 static void reset(void)
 {
     fake_reset();
-    paging_init(36, true);
+    paging_init(36, true, true);
     fake.guest =
         (struct x86_state){.cr0 = CR0_PE | CR0_PG, .cr3 = 0x1018, .cr4 = CR4_PAE, .efer = EFER_LMA};
     poke(PML4E, 0x2000 | OPEN, 8);
@@ -77,7 +77,7 @@ TEST_AFTER_SET_UP(walks_32_bit_tables)
     assert_maps(0xffe00123, READ, 0xf00e00123);
     flip(0x1ffc, BIT(17));
     assert_faults(0xffe00123, READ, 0x9);
-    paging_init(46, true);
+    paging_init(46, true, true);
     assert_maps(0xffe00123, READ, 0x1f00e00123);
     flip(0x1ffc, BIT(21));
     assert_faults(0xffe00123, READ, 0x9);
@@ -106,7 +106,7 @@ TEST_AFTER_SET_UP(walks_four_levels_to_pages_of_each_size)
     assert_maps(LINEAR, READ, 2 * MIB + 0x4567);
     poke(PDPTE, GIB | OPEN | PTE_LARGE, 8);
     assert_maps(LINEAR, READ, GIB + 6 * MIB + 0x4567);
-    paging_init(36, false);
+    paging_init(36, false, true);
     assert_faults(LINEAR, READ, 0x9);
 }
 

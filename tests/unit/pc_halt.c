@@ -33,6 +33,24 @@ PC_TEST(nor_does_one_below_the_task_priority)
     assert_int_equal(take_interrupt(), 0x30);
 }
 
+PC_TEST(nor_does_one_whose_line_is_stuck_high)
+{
+    route(4, 0x34);
+    out8(0x3f9, 0x03);
+    assert_int_equal(take_interrupt(), 0x34);
+    end_interrupt();
+    assert_halt_ends_the_run();
+
+    route(21, 0x41);
+    mmio_write(0xfed00100, 4, 21 << 9 | 0x4e);
+    mmio_write(0xfed00108, 4, 100000);
+    mmio_write(0xfed00010, 4, 1);
+    halt_guest();
+    assert_int_equal(take_interrupt(), 0x41);
+    end_interrupt();
+    assert_halt_ends_the_run();
+}
+
 PC_TEST(an_nmi_ends_a_halt_with_interrupts_off_unless_it_is_blocked)
 {
     fake.guest.rflags = 0;

@@ -148,6 +148,8 @@ PC_TEST(nmis_to_self_collapse_while_one_is_served)
         take_interrupt();
     }
     assert_int_equal(fake.nmis, 1);
+    fake_pass(MILLISECONDS);
+    assert_true(irq_news); /* a refused one is tried again even without a window */
     for (unsigned i = 0; i < 2; i++) {
         fake.in_nmi = false;
         take_interrupt();

@@ -58,7 +58,7 @@ static void reset(void)
     fake_reset();
     memset(bus_owners, 0, sizeof(bus_owners));
     bus_attach(&device);
-    paging_init(40, true);
+    paging_init(40, true, true);
     written = bytes_read = 0;
     fake.guest = (struct x86_state){.rip = CODE, .cr0 = CR0_PE};
     set_segments(UINT32_MAX, 0xc093, 0xc09b);

@@ -231,6 +231,7 @@ TEST(an_nmi_blocks_the_next_until_an_iret_has_ended)
     assert_false(IRET_INTERCEPTS);
 
     vmcb.dr6 = 0x4000;
+    vmcb.rip++;
     assert_int_equal(exit_with(0x41, 0, 0), EXIT_WINDOW);
     assert_int_equal(vmcb.event | vmcb.dr6, 0);
     assert_true(svm_offer(&guest, NMI));
@@ -241,10 +242,37 @@ TEST(a_guest_that_steps_over_that_iret_gets_its_trap)
     fake_reset();
     svm_offer(&guest, NMI);
     vmcb.event = 0;
+    svm_offer(&guest, NMI);
     vmcb.rflags |= RFLAGS_TF;
     exit_with(0x74, 0, 0);
-    assert_int_equal(exit_with(0x41, 0, 0), EXIT_RESUME);
+    assert_int_equal(exit_with(0x41, 0, 0), EXIT_WINDOW);
     assert_int_equal(vmcb.event, EVENT_VALID | VECTOR_DB);
+}
+
+TEST(so_does_one_that_hits_a_breakpoint_instead)
+{
+    fake_reset();
+    svm_offer(&guest, NMI);
+    svm_offer(&guest, NMI);
+    exit_with(0x74, 0, 0);
+    vmcb.dr6 = 0x2;
+    exit_with(0x41, 0, 0);
+    assert_int_equal(vmcb.event, EVENT_VALID | VECTOR_DB);
+}
+
+TEST(with_no_nmi_waiting_the_iret_is_not_stepped_but_must_have_run)
+{
+    fake_reset();
+    svm_offer(&guest, NMI);
+    vmcb.event = 0;
+    exit_with(0x74, 0, 0);
+    assert_false(vmcb.rflags & RFLAGS_TF);
+    assert_false(svm_offer(&guest, NMI));
+    vmcb.rip++;
+    vmcb.interrupt_shadow = 1;
+    assert_false(svm_offer(&guest, NMI));
+    vmcb.interrupt_shadow = 0;
+    assert_true(svm_offer(&guest, NMI));
 }
 
 TEST(an_nmi_that_is_taken_back_blocks_nothing)

@@ -39,7 +39,7 @@ static void describe(uint64_t at, uint64_t base, uint64_t limit, uint64_t attrib
 static void reset(void)
 {
     fake_reset();
-    paging_init(36, true);
+    paging_init(36, true, true);
     fake_flat_mode(32, RIP);
     fake.guest.gdt = (struct x86_table){GDT, SPARE + 7};
     fake.guest.segment[X86_TR] = (struct x86_segment){OLD_TSS, 0x67, OLD, 0x8b};

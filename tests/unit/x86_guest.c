@@ -116,9 +116,7 @@ TEST(a_file_that_needs_firmware_is_told_so)
         memcpy(ram + cases[i].at, cases[i].magic, strlen(cases[i].magic) + 1);
         assert_contains(multiboot_read(&image, ram, 64 * KIB, RAM_SIZE, 0), cases[i].words);
     }
-    memcpy(ram + 510,
-           "\x55\xaa\x7f"
-           "ELF\x02\xb0\xad\x1b\0\0\0\0\xfe\x4f\x52\xe4",
-           18);
+    poke(510, 0xaa55, 2); /* a disk, with a Multiboot kernel on it */
+    memcpy(ram + 1024, (uint32_t[]){0x1badb002, 0, -0x1badb002U}, 3 * sizeof(uint32_t));
     assert_contains(multiboot_read(&image, ram, 64 * KIB, RAM_SIZE, 0), "needs a BIOS");
 }

@@ -8,6 +8,7 @@
 #include "vmm-user/packets.h"
 #include "vmm-user/sink.h"
 #include "vmm-user/victim.h"
+#include "vmm-user/x86/cpu/cpu_mode.h"
 #include "vmm-user/x86/cpu/paging.h"
 #include "vmm-user/x86/cpu/state.h"
 #include "vmm-user/x86/linux.h"
@@ -39,7 +40,7 @@ noreturn void vmm_main(const struct vmm_start *start)
 {
     core_init(start);
     paging_init((uint8_t)cpuid(CPUID_ADDRESS_SIZES, 0).eax,
-                cpuid(CPUID_EXTENDED_FEATURES, 0).edx & CPUID_GIGABYTE_PAGES);
+                cpuid(CPUID_EXTENDED_FEATURES, 0).edx & CPUID_GIGABYTE_PAGES, cpu_is_intel());
 
     bus_attach(&exit_port_device);
     bus_attach(&victim_device);

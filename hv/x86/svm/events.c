@@ -73,19 +73,22 @@ void svm_raise(struct vcpu *vcpu, uint8_t vector, uint32_t error_code, uint64_t 
         (uint64_t)error_code << EVENT_ERROR_CODE_SHIFT | exception_event(vector, vmcb->cr0);
 }
 
-/* The CPU does not block NMIs after an injected one, so the next IRET is watched for. */
+/*
+ * The CPU does not block NMIs after an injected one, so the next IRET is watched for. That is also
+ * the only window that SVM offers for one.
+ */
 bool svm_offer(struct vcpu *vcpu, uint32_t event)
 {
     struct vmcb *vmcb = vcpu->svm.vmcb;
-    bool open = !(vmcb->event & EVENT_VALID);
+    bool open = !(vmcb->event & EVENT_VALID) && !(vmcb->interrupt_shadow & IN_SHADOW);
 
     if ((event & EVENT_TYPE) == EVENT_NMI) {
-        open = open && !vcpu->svm.in_nmi;
+        open = open && !vcpu->svm.in_nmi && vmcb->rip != vcpu->svm.last_iret;
         vcpu->svm.in_nmi |= open;
         vcpu->svm.nmi_waits = !open;
-        svm_intercept(vmcb, SVM_IRET, !vcpu->svm.stepping_iret);
+        svm_intercept(vmcb, SVM_IRET, vcpu->svm.in_nmi || !vcpu->svm.stepping_iret);
     } else {
-        open = open && (vmcb->rflags & RFLAGS_IF) && !(vmcb->interrupt_shadow & IN_SHADOW);
+        open = open && (vmcb->rflags & RFLAGS_IF);
         vmcb->interrupt_control &= ~VIRTUAL_INTERRUPT;
         vmcb->interrupt_control |= open ? 0 : VIRTUAL_INTERRUPT;
     }
@@ -105,37 +108,35 @@ uint32_t svm_withdraw(struct vcpu *vcpu)
     return event;
 }
 
-static enum exit_kind end_iret(struct vcpu *vcpu)
-{
-    vcpu->svm.in_nmi = vcpu->svm.stepping_iret = false;
-    return vcpu->svm.nmi_waits ? EXIT_WINDOW : EXIT_RESUME;
-}
-
 /*
- * This exit comes before the IRET, so a single step finds its end. IRET then loads the guest's own
- * TF again. One that returns to another task would store ours, and so counts as done already.
+ * This exit comes before the IRET. If an NMI waits, a single step finds its end, and IRET then
+ * loads the guest's own TF again. One that returns to another task would store ours, so it is not
+ * stepped.
  */
 enum exit_kind svm_begin_iret(struct vcpu *vcpu)
 {
     struct vmcb *vmcb = vcpu->svm.vmcb;
 
     svm_intercept(vmcb, SVM_IRET, false);
-    if (vmcb->rflags & RFLAGS_NT) {
-        vcpu->svm.in_nmi = false;
-        return EXIT_RESUME;
-    }
-    vcpu->svm.stepping_iret = true;
+    vcpu->svm.in_nmi = false;
+    vcpu->svm.last_iret = vmcb->rip;
+    vcpu->svm.stepping_iret = vcpu->svm.nmi_waits && !(vmcb->rflags & RFLAGS_NT);
     vcpu->svm.guest_steps_too = vmcb->rflags & RFLAGS_TF;
     vcpu->svm.dr6_before_iret = vmcb->dr6;
-    vmcb->rflags |= RFLAGS_TF | RFLAGS_RF;
+    vmcb->rflags |= RFLAGS_RF | (vcpu->svm.stepping_iret ? RFLAGS_TF : 0);
     return EXIT_RESUME;
 }
 
 enum exit_kind svm_debug_trap(struct vcpu *vcpu)
 {
-    if (vcpu->svm.stepping_iret && !vcpu->svm.guest_steps_too)
-        vcpu->svm.vmcb->dr6 = vcpu->svm.dr6_before_iret;
+    struct vmcb *vmcb = vcpu->svm.vmcb;
+    bool stepped = vcpu->svm.stepping_iret;
+    bool hit = vmcb->dr6 & ~vcpu->svm.dr6_before_iret & DR6_BREAKPOINTS;
+
+    vcpu->svm.stepping_iret = false;
+    if (stepped && !hit && !vcpu->svm.guest_steps_too)
+        vmcb->dr6 = vcpu->svm.dr6_before_iret;
     else
         svm_raise(vcpu, VECTOR_DB, 0, 0);
-    return vcpu->svm.stepping_iret ? end_iret(vcpu) : EXIT_INTERRUPT;
+    return stepped && vcpu->svm.nmi_waits ? EXIT_WINDOW : EXIT_INTERRUPT;
 }

@@ -9,7 +9,7 @@ enum exit_reason {
     REASON_TRIPLE_FAULT = 2,
     REASON_WINDOW = 7,
     REASON_NMI_WINDOW = 8,
-    REASON_TASK_SWITCH = 9,
+    REASON_TASK_SWITCH = VMX_REASON_TASK_SWITCH,
     REASON_CPUID = 10,
     REASON_HLT = 12,
     REASON_INVD = 13,
@@ -48,7 +48,6 @@ enum exit_reason {
 #define SWITCH_CAUSE(qualification) ((qualification) >> 30 & 3)
 
 #define EVENT_UNBLOCKED_NMIS BIT(12)
-#define DR7_LOCAL_ENABLES    UINT64_C(0x155)
 
 static enum exit_kind port_access(struct vcpu *vcpu)
 {
@@ -117,7 +116,7 @@ static enum exit_kind control_register(struct vcpu *vcpu)
     return EXIT_RESUME;
 }
 
-/* The CPU has checked the gate and the new TSS's descriptor. The VMM cannot write DR7. */
+/* The CPU has checked the gate and the new TSS's descriptor. */
 static enum exit_kind task_switch(struct vcpu *vcpu)
 {
     uint64_t qualification = vmread(VMCS_QUALIFICATION);
@@ -132,7 +131,6 @@ static enum exit_kind task_switch(struct vcpu *vcpu)
         .event = (uint32_t)vmread(VMCS_INTERRUPTED_EVENT),
         .error_code = (uint32_t)vmread(VMCS_INTERRUPTED_ERROR_CODE),
     };
-    vmwrite(VMCS_GUEST_DR7, vmx_dr7(vcpu) & ~DR7_LOCAL_ENABLES);
     return exit_to_vmm(vcpu, VMM_EXIT_TASK_SWITCH);
 }
 

@@ -207,6 +207,7 @@ void vmx_destroy(struct vcpu *vcpu)
 }
 
 #define ATTRIBUTES_UNUSABLE BIT(16)
+#define DR7_LOCAL_ENABLES   UINT64_C(0x155)
 
 static struct x86_segment read_segment(uint64_t name)
 {
@@ -266,7 +267,9 @@ void vmx_set_state(struct vcpu *vcpu, const struct x86_state *state)
 {
     uint64_t entry = vmread(VMCS_ENTRY_CONTROLS) & ~ENTRY_LONG_MODE_GUEST;
 
-    (void)vcpu;
+    /* After that exit this is the new task's state, and the VMM cannot write DR7 itself. */
+    if (vmread(VMCS_EXIT_REASON) == VMX_REASON_TASK_SWITCH)
+        vmwrite(VMCS_GUEST_DR7, vmx_dr7(vcpu) & ~DR7_LOCAL_ENABLES);
     vmwrite(VMCS_GUEST_RIP, state->rip);
     vmwrite(VMCS_GUEST_RSP, state->rsp);
     vmwrite(VMCS_GUEST_RFLAGS, state->rflags);

@@ -73,7 +73,8 @@ enum vmx_error {
     VMX_ERROR_BAD_HOST_STATE = 8,
 };
 
-#define ENTRY_LONG_MODE_GUEST BIT(9)
+#define ENTRY_LONG_MODE_GUEST  BIT(9)
+#define VMX_REASON_TASK_SWITCH 9
 
 /*
  * Control-register bits that the guest sees only in a shadow. VMX needs NE and VMXE set; CD and NW

@@ -22,4 +22,11 @@ static inline bool is_canonical(uint64_t linear)
     return linear < LOWER_HALF_END || linear >= -LOWER_HALF_END;
 }
 
+#define INTEL_EBX 0x756e6547 /* "Genu", in CPUID's leaf 0 */
+
+static inline bool cpu_is_intel(void)
+{
+    return cpuid(0, 0).ebx == INTEL_EBX;
+}
+
 #endif

@@ -17,8 +17,7 @@
 /* PSE-36: bits 20:13 of a 4 MiB page's entry are bits 39:32 of its address. */
 #define PSE36_ADDRESS_BITS 40U
 
-/* The accessed bit is reserved there too, but QEMU sets it. */
-#define PAE_TOP_RESERVED UINT64_C(0x1c6)
+#define PAE_TOP_RESERVED UINT64_C(0x1e6)
 #define PAE_TOP_COUNT    4
 
 struct paging_mode {
@@ -41,12 +40,13 @@ struct walk {
 };
 
 static unsigned physical_bits;
-static bool gigabyte_pages;
+static bool gigabyte_pages, keeps_pae_entries;
 
-void paging_init(uint8_t physical_address_bits, bool has_gigabyte_pages)
+void paging_init(uint8_t physical_address_bits, bool has_gigabyte_pages, bool is_intel)
 {
     physical_bits = physical_address_bits;
     gigabyte_pages = has_gigabyte_pages;
+    keeps_pae_entries = is_intel;
 }
 
 /* A mask of the bits from `low` up to, but not including, `end`. */
@@ -205,7 +205,9 @@ struct translation paging_translate(const struct x86_state *state, uint64_t line
 bool paging_load(const struct x86_state *state, bool anew)
 {
     size_t count =
-        anew && (state->cr0 & CR0_PG) && paging_mode(state) == &mode_pae ? PAE_TOP_COUNT : 0;
+        anew && keeps_pae_entries && (state->cr0 & CR0_PG) && paging_mode(state) == &mode_pae
+            ? PAE_TOP_COUNT
+            : 0;
     uint64_t entries[PAE_TOP_COUNT];
 
     for (size_t i = 0; i < count; i++) {
@@ -219,7 +221,6 @@ bool paging_load(const struct x86_state *state, bool anew)
     if (vmm_call_without_arguments(VMM_CALL_SET_STATE) != VMM_OK)
         return false;
     for (size_t i = 0; i < count; i++)
-        vmm_require(vmm_call(VMM_CALL_PAE_ENTRY, i, entries[i] & ~PTE_ACCESSED, 0),
-                    "load PAE's entries");
+        vmm_require(vmm_call(VMM_CALL_PAE_ENTRY, i, entries[i], 0), "load PAE's entries");
     return true;
 }

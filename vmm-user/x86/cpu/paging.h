@@ -20,8 +20,11 @@ struct translation {
     uint64_t physical;   /* if not; it may lie outside RAM */
 };
 
-/* These two facts about the processor decide which bits of an entry are reserved. */
-void paging_init(uint8_t physical_address_bits, bool has_gigabyte_pages);
+/*
+ * These facts about the processor decide which bits of an entry are reserved. In a guest, only
+ * Intel's keep a copy of PAE's top entries, and check them as they load it.
+ */
+void paging_init(uint8_t physical_address_bits, bool has_gigabyte_pages, bool is_intel);
 
 /* The bits of a page's physical address. */
 uint64_t paging_address_mask(void);

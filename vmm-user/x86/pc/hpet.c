@@ -108,6 +108,7 @@ static void update(void)
         soonest = line != 0 ? MIN(soonest, counts_left(&hpet.channels[i])) : soonest;
     }
     set_lines(lines);
+    timer.irqs &= ~lines; /* a line that is up cannot rise */
     if (timer.irqs == 0)
         timer_cancel(&timer);
     else

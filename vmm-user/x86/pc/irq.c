@@ -8,6 +8,8 @@
 #include "vmm-user/x86/pc/layout.h"
 #include "vmm-user/x86/pc/pic.h"
 
+#define NMI_RETRY_HZ 1000
+
 bool irq_news;
 
 static uint8_t pin_of(uint8_t irq)
@@ -43,10 +45,24 @@ static bool inject(enum vmm_call call, uint8_t vector)
     return result == VMM_OK;
 }
 
+static void look_again(void)
+{
+    irq_news = true;
+}
+
+/* SVM does not report every window for an NMI. */
 static bool deliver_nmi(void)
 {
-    if (!lapic_nmi_pending() || !inject(VMM_CALL_NMI, 0))
+    static struct timer retry = {.expired = look_again};
+
+    if (!lapic_nmi_pending())
         return false;
+    if (!inject(VMM_CALL_NMI, 0)) {
+        if (!timer_is_set(&retry))
+            timer_set(&retry, vmm_ticks() + periods_to_ticks(1, NMI_RETRY_HZ));
+        return false;
+    }
+    timer_cancel(&retry);
     lapic_acknowledge_nmi();
     return true;
 }

@@ -1,10 +1,9 @@
 #include "vmm-user/x86/pc/msrs.h"
 
-#include "lib/x86.h"
+#include "vmm-user/x86/cpu/cpu_mode.h"
 #include "vmm-user/x86/pc/lapic.h"
 
 #define MSR_APIC_BASE 0x1b
-#define INTEL_EBX     0x756e6547 /* "Genu", in CPUID's leaf 0 */
 
 /* Kernels use these without asking CPUID first. A bit that is not `kept` ignores writes. */
 static const struct range {
@@ -30,7 +29,7 @@ static bool is_amd;
 
 void msrs_reset(void)
 {
-    is_amd = cpuid(0, 0).ebx != INTEL_EBX;
+    is_amd = !cpu_is_intel();
     for (size_t i = 0; i < COUNT_OF(ranges); i++)
         values[i] = ranges[i].initial;
 }

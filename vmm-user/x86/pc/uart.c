@@ -205,7 +205,7 @@ static uint8_t identify_interrupt(void)
 }
 
 static void poll(void);
-static struct timer timer = {.expired = poll, .irqs = BIT(PC_IRQ_UART)};
+static struct timer timer = {.expired = poll};
 
 /* The line shows console input only once the timer or the guest has looked. */
 static void update_line(void)
@@ -216,6 +216,7 @@ static void update_line(void)
                      (uart.sent_interrupt ? IER_SENT : 0) | (uart.modem_deltas ? IER_MODEM : 0);
 
     set_line(connected && (uart.ier & causes));
+    timer.irqs = uart.line ? 0 : BIT(PC_IRQ_UART); /* a line that is up cannot rise */
     if (!connected || !(uart.ier & IER_RECEIVED) || !console_may_send())
         timer_cancel(&timer);
     else if (!timer_is_set(&timer))
