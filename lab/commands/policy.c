@@ -91,8 +91,8 @@ static int policy(const struct arguments *arguments)
     static struct explanation explanation;
 
     if (arguments->given[FLAG_CPU] != NULL && strcasecmp(arguments->given[FLAG_CPU], "list") == 0) {
-        arguments_allow(arguments, BIT(FLAG_CPU), "policy --cpu list");
-        subject_list_names();
+        arguments_allow(arguments, BIT(FLAG_CPU) | BIT(FLAG_JSON), "policy --cpu list");
+        subject_list_names(arguments->given[FLAG_JSON] != NULL);
         return STATUS_OK;
     }
     explain(&explanation, arguments);

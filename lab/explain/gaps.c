@@ -7,6 +7,8 @@
 #include <stdio.h>
 
 #define OLDEST_MICROCODE 1
+#define HAS_ECBHB        1
+#define HAS_CLRBHB       2
 
 #define ZEN5_BITS (ZEN5_SERVER_FEATURES & ~SRSO_BARRIERS)
 
@@ -50,6 +52,11 @@ static const struct gap_kind {
     [GAP_CSV2] = {"The field CSV2 is not given, or reads 0 as it does for any program",
                   CSV2_WITH_BHB,
                   {{"without CSV2", 0}, {"with CSV2 = 1", 1}, {"with CSV2 = 3", CSV2_WITH_BHB}}},
+    [GAP_BHB_FEATURES] = {"ECBHB and CLRBHB are not given, or read 0 as they do for any program",
+                          HAS_ECBHB | HAS_CLRBHB,
+                          {{"with neither", 0},
+                           {"with ECBHB", HAS_ECBHB},
+                           {"with CLRBHB", HAS_CLRBHB}}},
     [GAP_FIRMWARE] = {"The firmware is not known",
                       1,
                       {{"with WORKAROUND_1 and WORKAROUND_3", 1},
@@ -75,6 +82,9 @@ static bool set_bits(struct cpu_facts *facts, enum gap gap, uint64_t bits)
     } else if (gap == GAP_CSV2) {
         before = facts->arm64.csv2;
         facts->arm64.csv2 = (uint8_t)bits;
+    } else if (gap == GAP_BHB_FEATURES) {
+        facts->arm64.ecbhb = bits == HAS_ECBHB;
+        facts->arm64.clrbhb = bits == HAS_CLRBHB;
     } else if (gap == GAP_FIRMWARE) {
         before = facts->arm64.workaround_1 == SMCCC_PRESENT;
         facts->arm64.workaround_1 = bits != 0 ? SMCCC_PRESENT : SMCCC_UNSUPPORTED;

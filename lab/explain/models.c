@@ -168,8 +168,12 @@ const struct cpu_model cpu_models[] = {
 
 const size_t cpu_model_count = COUNT_OF(cpu_models);
 
+#define ZHAOXIN_FAMILY 7
+
 static const char *vendor_of(uint32_t family)
 {
+    if (family == ZHAOXIN_FAMILY)
+        return VENDOR_ZHAOXIN;
     if (family < AMD_FAMILY_K10 || family == INTEL_FAMILY_NOVA || family == INTEL_FAMILY_DIAMOND)
         return VENDOR_INTEL;
     return family == HYGON_FAMILY_DHYANA ? VENDOR_HYGON : VENDOR_AMD;

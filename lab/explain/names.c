@@ -1,6 +1,7 @@
 /* Finds the CPU that --cpu names. */
 #include "lab/explain/models.h"
 #include "lab/explain/subject.h"
+#include "lab/report/json.h"
 #include "lab/system/fail.h"
 #include "lib/policy/arm64.h"
 #include "lib/policy/cpu.h"
@@ -99,6 +100,24 @@ static bool read_number(struct text text, uint64_t most, uint64_t *number)
            text_number(digits, is_decimal ? 10 : 16, most, number);
 }
 
+/* "6:97" is no CPU, but 6:0x97 is: whoever typed it has probably read it in hex. */
+static void refuse_bare_hex(const char *name)
+{
+    char *end = NULL;
+    uint64_t family = strtoul(name, &end, 16);
+    uint64_t model = *end == ':' ? strtoul(end + 1, NULL, 16) : UINT64_MAX;
+
+    if (family > LAST_FAMILY || model > LAST_MODEL)
+        return;
+    struct cpu_facts identity = model_identity((uint32_t)family, (uint32_t)model, 0);
+    if (model_of(&identity) != NULL)
+        fail(STATUS_BAD_CALL,
+             "--cpu %s is no model that Airlock knows, since plain numbers are decimal. Did you "
+             "mean "
+             "0x%lx:0x%lx? If not, write both numbers with 0x",
+             name, family, model);
+}
+
 static struct subject subject_numbered(const char *name)
 {
     struct text rest = text_of(name);
@@ -115,6 +134,8 @@ static struct subject subject_numbered(const char *name)
     struct subject subject =
         subject_of_model((uint32_t)family, (uint32_t)model, (uint32_t)stepping);
     const struct cpu_model *row = model_of(&subject.facts);
+    if (row == NULL)
+        refuse_bare_hex(name);
     if (rest.start == NULL && row != NULL && model_varies_by_stepping(row))
         subject.gaps |= BIT(GAP_ARCH_CAPABILITIES);
     return subject;
@@ -206,8 +227,12 @@ struct subject subject_named(const char *name)
     refuse(name, typed, least);
 }
 
-void subject_list_names(void)
+void subject_list_names(bool as_json)
 {
+    json_t *report = json_report();
+    json_t *cpus = json_array();
+
+    json_put(report, "cpus", cpus);
     for (size_t row = 0; row < row_count(); row++) {
         const struct cpu_model *model = row < cpu_model_count ? &cpu_models[row] : NULL;
         char *number =
@@ -215,11 +240,21 @@ void subject_list_names(void)
                 ? must_format("0x%02x:0x%02x:%u", model->family, model->model, model->stepping)
                 : must_format("0x%08x", arm64_cores[row - cpu_model_count].midr);
 
-        printf(NAME_COLUMN, number);
+        json_t *names = json_array();
+        json_array_append_new(cpus, json_pack("{ss so}", "number", number, "names", names));
+        if (!as_json)
+            printf(NAME_COLUMN, number);
         for (struct text rest = names_of(row); rest.start != NULL;) {
             struct text each = text_split(&rest, ',');
-            printf("%.*s%s", (int)text_length(each), each.start, rest.start != NULL ? ", " : "\n");
+            json_array_append_new(names, json_stringn(each.start, text_length(each)));
+            if (!as_json)
+                printf("%.*s%s", (int)text_length(each), each.start,
+                       rest.start != NULL ? ", " : "\n");
         }
         free(number);
     }
+    if (as_json)
+        json_print(report);
+    else
+        json_decref(report);
 }

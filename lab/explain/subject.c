@@ -13,6 +13,8 @@
 #include <stdio.h>
 
 #define A75_FIRST_WITH_CSV2 3
+#define FIRST_LATE_CORE     0x410fd800
+#define LAST_CORE_OF_ARM    0x410ffff0
 
 void subject_set_name(struct subject *subject, const char *whose, const char *name)
 {
@@ -52,6 +54,13 @@ static bool typically_has_csv2(uint32_t midr)
     return core.midr != MIDR_CORTEX_A57 && !core.v2_safe;
 }
 
+/* ECBHB and CLRBHB came after Spectre-BHB was found, with Arm's cores from the Cortex-A520 on. */
+static bool may_have_bhb_features(uint32_t midr)
+{
+    struct arm64_core core = arm64_core_of(midr);
+    return core.name == NULL || (core.midr >= FIRST_LATE_CORE && core.midr <= LAST_CORE_OF_ARM);
+}
+
 struct subject subject_of_core(uint32_t midr)
 {
     const char *name = arm64_core_of(midr).name;
@@ -61,7 +70,8 @@ struct subject subject_of_core(uint32_t midr)
                         .csv2 = typically_has_csv2(midr),
                         .workaround_1 = SMCCC_PRESENT,
                         .workaround_3 = SMCCC_PRESENT},
-        .gaps = BIT(GAP_CSV2) | BIT(GAP_FIRMWARE),
+        .gaps = BIT(GAP_CSV2) | BIT(GAP_FIRMWARE) |
+                (may_have_bhb_features(midr) ? BIT(GAP_BHB_FEATURES) : 0),
     };
 
     snprintf(subject.name, sizeof(subject.name), "%s r%up%u (MIDR 0x%08x)",
@@ -96,6 +106,8 @@ static struct subject subject_of_arm64_dump(const struct dump *dump)
     struct arm64_facts *facts = &subject.facts.arm64;
     facts->ecbhb = id_field(worst->mmfr1, MMFR1_ECBHB);
     facts->clrbhb = id_field(worst->isar2, ISAR2_CLRBHB);
+    if (facts->ecbhb || facts->clrbhb)
+        subject.gaps &= ~BIT(GAP_BHB_FEATURES);
 
     /* Linux shows a program 0 in this field, whatever the core has. */
     if (id_field(worst->pfr0, PFR0_CSV2) != 0) {
@@ -122,6 +134,15 @@ static void fill_leaves(struct subject *subject, const struct dump *dump,
 {
     struct cpu_facts *facts = &subject->facts;
     bool zen = cpu_is_amd_or_hygon(facts) && cpu_family(facts) >= AMD_FAMILY_ZEN_1_2;
+
+    /* A leaf that is there counts, even if the one that would announce it is not. */
+    if (!dump->has(7, 0))
+        facts->leaf7_2_edx = dump->ask(7, 2).edx;
+    if (!dump->has(CPUID_EXTENDED, 0)) {
+        facts->leaf80000008_ebx = dump->ask(0x80000008, 0).ebx;
+        facts->leaf80000021_eax = dump->ask(0x80000021, 0).eax;
+        facts->leaf80000021_ecx = dump->ask(0x80000021, 0).ecx;
+    }
 
     /* A firmware setting can hide Intel's higher leaves, until Linux undoes it. */
     if (lacks(dump, 7) || (!dump->has(7, 0) && cpu_listed_for_vmscape(facts))) {
@@ -154,7 +175,7 @@ static void fill_msrs(struct subject *subject, const struct dump *dump,
 
     if (cpu_has_arch_capabilities(facts) && dump->arch_capabilities.present) {
         facts->arch_capabilities = dump->arch_capabilities.value;
-    } else if (cpu_has_arch_capabilities(facts)) {
+    } else if (cpu_has_arch_capabilities(facts) && !cpu_is_amd_or_hygon(facts)) {
         facts->arch_capabilities = typical->arch_capabilities;
         subject->gaps |= BIT(GAP_ARCH_CAPABILITIES);
     }

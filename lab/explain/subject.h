@@ -17,6 +17,7 @@ enum gap {
     GAP_MICROCODE,
     GAP_HIDDEN_SBPB,
     GAP_CSV2,
+    GAP_BHB_FEATURES,
     GAP_FIRMWARE,
     GAP_COUNT,
 };
@@ -43,6 +44,6 @@ void subject_assume_sbpb(struct subject *subject);
 
 /* names.c. An unknown name ends the program, with those that are near it. */
 struct subject subject_named(const char *name);
-void subject_list_names(void);
+void subject_list_names(bool as_json);
 
 #endif

@@ -4,7 +4,6 @@
 #define VENDOR_CENTAUR "CentaurHauls"
 #define VENDOR_NSC     "Geode by NSC"
 #define VENDOR_VORTEX  "Vortex86 SoC"
-#define VENDOR_ZHAOXIN "  Shanghai  "
 
 #define FAMILY_486 4
 

@@ -5,10 +5,11 @@
 #include "lib/policy/policy.h"
 #include "lib/speculation.h"
 
-#define VENDOR_LENGTH 12
-#define VENDOR_INTEL  "GenuineIntel"
-#define VENDOR_AMD    "AuthenticAMD"
-#define VENDOR_HYGON  "HygonGenuine"
+#define VENDOR_LENGTH  12
+#define VENDOR_INTEL   "GenuineIntel"
+#define VENDOR_AMD     "AuthenticAMD"
+#define VENDOR_HYGON   "HygonGenuine"
+#define VENDOR_ZHAOXIN "  Shanghai  "
 
 #define INTEL_FAMILY         0x06
 #define AMD_FAMILY_BULLDOZER 0x15

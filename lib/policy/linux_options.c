@@ -108,6 +108,9 @@ static const struct spelling nosmt_words[] = {
     {NULL, 0},
 };
 
+static const struct spelling unmitigated_words[] = {
+    {"l1tf=off", LEAK_L1TF}, {"mds=off", LEAK_MDS}, {"mmio_stale_data=off", LEAK_MMIO}, {NULL, 0}};
+
 static const struct spelling vector_names[] = {
     {"no_user_kernel", ATTACK_USER_KERNEL},   {"no_user_user", ATTACK_USER_USER},
     {"no_guest_host", ATTACK_GUEST_HOST},     {"no_guest_guest", ATTACK_GUEST_GUEST},
@@ -168,7 +171,7 @@ static bool parse_idle(struct idle_options *idle, struct text value)
     return true;
 }
 
-/* [off|auto|auto,nosmt][,no_VECTOR]... */
+/* [off|auto|auto,nosmt][,no_VECTOR]..., whose known items count even beside an unknown one. */
 static bool parse_mitigations(struct policy_options *options, struct text value)
 {
     struct text overall = text_split(&value, ',');
@@ -176,22 +179,21 @@ static bool parse_mitigations(struct policy_options *options, struct text value)
     if (!is(overall, "off") && !is(overall, "auto") && !only_vectors)
         return false;
 
-    uint32_t off = is(overall, "off") ? ATTACK_ALL : 0;
-    bool nosmt = false;
+    bool all_known = true;
+    options->mitigations_off = is(overall, "off");
+    options->vectors = options->mitigations_off ? 0 : ATTACK_ALL;
+    options->auto_nosmt = false;
     for (bool first = true; text_length(value) != 0; first = false) {
         struct text item = text_split(&value, ',');
         unsigned vector = 0;
 
         if (first && is(overall, "auto") && is(item, "nosmt"))
-            nosmt = true;
-        else if (!parse_spelling(&vector, item, vector_names))
-            return false;
-        off |= vector;
+            options->auto_nosmt = true;
+        else
+            all_known &= parse_spelling(&vector, item, vector_names);
+        options->vectors &= ~vector;
     }
-    options->vectors = ATTACK_ALL & ~off;
-    options->mitigations_off = is(overall, "off");
-    options->auto_nosmt = nosmt;
-    return true;
+    return all_known;
 }
 
 static enum reading reading_of(bool understood)
@@ -231,11 +233,16 @@ static enum reading read_x86_word(struct policy_options *options, struct idle_op
         return reading_of(parse_switch(&idle->ibrs_off, value));
     if (is_key(key, "intel_idle.max_cstate"))
         return reading_of(option_byte(&idle->max_cstate, value));
-    if (is_key(key, "idle"))
+    if (is_key(key, "idle") && !is(value, "poll") && !is(value, "nomwait"))
         return reading_of(parse_idle(idle, value));
+    if (parse_spelling(&leak, word, unmitigated_words)) {
+        options->unmitigated |= leak;
+        return UNDERSTOOD;
+    }
     if (!parse_spelling(&leak, word, nosmt_words))
         return NOT_OURS;
     options->nosmt_for |= leak;
+    options->unmitigated &= ~leak;
     return UNDERSTOOD;
 }
 

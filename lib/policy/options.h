@@ -81,6 +81,7 @@ struct policy_options {
     /* SMT is turned off: at once, for good, for any leak that the CPU has, or for one of these. */
     bool nosmt, nosmt_force, auto_nosmt;
     uint32_t nosmt_for;
+    uint32_t unmitigated; /* leaks that are no reason to */
 
     const struct cpu_profile *profile; /* or NULL */
     bool has_flush;

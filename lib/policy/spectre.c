@@ -123,6 +123,7 @@ static bool turns_smt_off(const struct cpu_facts *cpu, const struct policy_optio
 
     if (retbleed_needs_stibp(retbleed) && !has_stibp(cpu))
         leaks |= LEAK_RETBLEED;
+    leaks &= ~options->unmitigated;
     return options->nosmt || (leaks & options->nosmt_for) || (leaks != 0 && for_any);
 }
 

@@ -162,3 +162,8 @@ alder_lake() {
     run -2 "$AIRLOCK" policy --cpuid dump
     assert_contains "$output" 'cannot read dump'
 }
+
+@test "a leaf counts even if the one that announces it is missing" {
+    amd 0x810f10 0 | grep -v '^0x80000000' | as_aida64 | says ".status == \"$IBPB\""
+    alder_lake | grep -v '^7 0' | as_aida64 | says ".status == \"$CLEAR\""
+}

@@ -58,6 +58,10 @@ kernel() {
     refused 'there is no CPU ""' --cpu ''
     refused 'is not FAMILY:MODEL' --cpu 6:0x1cf
     refused 'is not FAMILY:MODEL' --cpu 6:
+    refused 'Did you mean 0x6:0x97?' --cpu 6:97
+    refused 'Did you mean 0x19:0x61?' --cpu 19:61
+    "$AIRLOCK" policy --cpu list --json >list.json
+    assert_json list.json 'any(.cpus[]; .number == "0x19:0x11:0" and .names[0] == "Genoa")'
     run -0 "$AIRLOCK" policy --cpu list
     assert_line "$output" '0x19:0x11:0 +Genoa, .*'
     assert_line "$output" '0x410fd0b0 +Cortex-A76'
@@ -124,4 +128,18 @@ kernel() {
     assert_line "$output" 'The running kernel: +does not report on VMSCAPE'
     run -0 "$AIRLOCK" policy --profile zen4
     assert_lacks "$output" 'running kernel'
+}
+
+@test "a flaw whose defence is turned off no longer turns SMT off" {
+    run -0 "$AIRLOCK" policy --cpu haswell --append l1tf=full
+    assert_contains "$output" 'off, by the options'
+    run -0 "$AIRLOCK" policy --cpu haswell --append 'l1tf=full l1tf=off'
+    assert_lacks "$output" 'off, by the options'
+}
+
+@test "a late arm64 core may have features that no program can see" {
+    run -0 "$AIRLOCK" policy --cpu 0x410fd840
+    assert_contains "$output" 'Otherwise, with ECBHB'
+    run -0 "$AIRLOCK" policy --cpu cortex-a76
+    assert_lacks "$output" 'with ECBHB'
 }

@@ -82,12 +82,21 @@ TEST(an_unknown_word_is_named_and_changes_nothing)
     assert_ignored("= %s", "Ignoring unknown option =.\nIgnoring unknown option %s.\n");
     assert_ignored("retbleed=unret,x", "Ignoring unknown retbleed=unret,x option.\n");
     assert_ignored("mitigations=", "Ignoring unknown mitigations= option.\n");
-    assert_ignored("mitigations=off,nosmt", "Ignoring unknown mitigations=off,nosmt option.\n");
     assert_ignored("mitigations=no_guest_host",
                    "Ignoring unknown mitigations=no_guest_host option.\n");
-    assert_ignored("mitigations=auto,no_guest_host,x",
-                   "Ignoring unknown mitigations=auto,no_guest_host,x option.\n");
     assert_int_equal(on_skylake("vmscape=off vmscape=foo").defences.flush, DEFENCE_NONE);
+}
+
+TEST(the_known_items_of_a_list_count_beside_an_unknown_one)
+{
+    static const char *const lists[] = {"mitigations=off,nosmt",
+                                        "mitigations=auto,x,no_guest_host"};
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        struct decision decision = on_skylake(lists[i]);
+        assert_int_equal(decision.defences.flush, DEFENCE_NONE);
+        assert_contains(decision.ignored, lists[i]);
+    }
 }
 
 TEST(too_many_unknown_words_end_in_one_note)
