@@ -19,10 +19,11 @@
 #define PASSES        3 /* the register in which the guest counts them: EBX, or X3 */
 #define EL1_MASKED    0x3c5
 
-#define MS_PER_SECOND 1000
-#define TURN_MS       10  /* the hypervisor's, for threads that share a CPU */
-#define LOOK_MS       250 /* how long the second guest runs before its VMM looks for the end */
-#define SETTLING_NAPS 4
+#define MS_PER_SECOND   1000
+#define TURN_MS         10  /* the hypervisor's, for threads that share a CPU */
+#define LOOK_MS         250 /* how long the second guest runs before its VMM looks for the end */
+#define SETTLING_NAPS   4
+#define THREADS_STARTED 2
 
 static uint64_t ticks_per_ms;
 
@@ -74,13 +75,18 @@ static noreturn void sleep_for_ever(void)
         vmm_call(VMM_CALL_WAIT, 0, 0, 0);
 }
 
-/* Threads take turns in the order of their making, so the other guest runs just before this one. */
-static void start_a_thread(void)
+/*
+ * Threads take turns in the order of their making, so the other guest runs just before a new one.
+ * On a busy computer its turn may end before it has begun, so this is done more than once.
+ */
+static void start_threads(void)
 {
-    static _Alignas(16) uint8_t stack[KIB];
+    static _Alignas(16) uint8_t stacks[THREADS_STARTED][KIB];
 
-    call(VMM_CALL_THREAD, cpu, (uint64_t)sleep_for_ever, (uint64_t)(&stack + 1));
-    nap(ticks_per_ms);
+    for (size_t i = 0; i < THREADS_STARTED; i++) {
+        call(VMM_CALL_THREAD, cpu, (uint64_t)sleep_for_ever, (uint64_t)(&stacks[i] + 1));
+        nap(ticks_per_ms);
+    }
 }
 
 /* An interrupt ends our turn in ring 3. After the other guest's we come back from that. */
@@ -99,7 +105,7 @@ static void take_each_way(void)
 
     call(VMM_CALL_TRACE, true, 0, 0);
     call(VMM_CALL_NMIS, cpu, true, 0);
-    start_a_thread();
+    start_threads();
     return_from_an_interrupt();
     return_by_timer();
     call(VMM_CALL_NMIS, cpu, false, 0);
