@@ -56,13 +56,15 @@ static enum exit_kind port_access(struct vcpu *vcpu)
         [0x8] = {VMM_ACCESS_READ, 1},  [0x9] = {VMM_ACCESS_READ, 2},  [0xb] = {VMM_ACCESS_READ, 4},
     };
     uint64_t qualification = vmread(VMCS_QUALIFICATION);
-    struct vmm_exit *exit = &vcpu->record->exit;
+    bool is_string = qualification & PORT_STRING;
 
-    describe_port(exit, PORT_NUMBER(qualification), shapes[qualification & PORT_SHAPE]);
-    if (UNLIKELY(qualification & PORT_STRING))
+    if (LIKELY(!is_string))
+        vmx_retire(vcpu);
+    describe_port(&vcpu->record->exit, PORT_NUMBER(qualification),
+                  shapes[qualification & PORT_SHAPE]);
+    if (UNLIKELY(is_string))
         return exit_to_vmm(vcpu, VMM_EXIT_PORT_STRING);
-    exit->kind = VMM_EXIT_PORT;
-    vmx_retire(vcpu);
+    vcpu->record->exit.kind = VMM_EXIT_PORT;
     if (UNLIKELY(vmx_dr7(vcpu) & DR7_ENABLES))
         vmx_trap(vcpu, port_breakpoints(vcpu, vmx_cr4(vcpu), vmx_dr7(vcpu)));
     return EXIT_PORT;
