@@ -52,9 +52,9 @@ figure() {
 }
 
 # The limits are gcc 12's own counts. Another compiler may take an eighth more.
-@test "neither round trip is longer than in the release" {
-    local port=189 cpuid=100
-    engine_can svm || port=187 cpuid=93
+@test "neither round trip has grown" {
+    local port=187 cpuid=100
+    engine_can svm || port=184 cpuid=93
     readelf --debug-dump=info "$BUILT/hv.elf" | grep -q 'DW_AT_producer.*GNU C11 12\.' ||
         port=$((port + port / 8)) cpuid=$((cpuid + cpuid / 8))
     each_row port ".defence != \"none\" or .instructions <= $port"
