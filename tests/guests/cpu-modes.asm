@@ -72,8 +72,8 @@ main:   mov     dword [TOP], POINTERS + 3
         set     cr4, CR4_PAE
         set_efer EFER_LME
         call    visit_long_mode
-        set_efer 0
         refused "PCIDE outside long mode", cr4, CR4_PAE | CR4_MCE | CR4_PCIDE
+        set_efer 0
 
         xor     eax, eax
         cpuid

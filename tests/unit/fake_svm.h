@@ -120,7 +120,7 @@ static inline void fake_reset(void)
     memset(&record, 0, sizeof(record));
     vmcb = (struct vmcb){.rip = RIP, .rflags = RFLAGS_ALWAYS, .cr0 = CR0_PE, .efer = EFER_SVME};
     guest = (struct vcpu){.record = &record, .svm.vmcb = &vmcb};
-    svm_saves_next_rip = false;
+    svm_saves_next_rip = svm_decodes_cr4 = false;
     guest_features.cr4 = CR4_PAE | CR4_PGE | CR4_PCIDE;
 }
 

@@ -20,13 +20,14 @@ static enum exit_kind move_from(size_t operand, uint64_t value)
     *(operand == X86_RSP   ? &vmcb.rsp
       : operand == X86_RAX ? &fake.rax_at_exit
                            : &record.gpr[operand]) = value;
+    svm_decodes_cr4 = true;
     return exit_with(0x14, IS_MOV | operand, 0);
 }
 
 static void assert_allowed(size_t operand, uint64_t value, uint64_t cr4)
 {
     assert_int_equal(move_from(operand, value), EXIT_NO_EFFECT);
-    assert_int_equal(vmcb.cr4, cr4);
+    assert_int_equal(vmcb.cr4, cr4 | CR4_MCE);
     assert_int_equal(vmcb.tlb_control, TLB_FLUSH_ALL);
 }
 
@@ -119,4 +120,14 @@ TEST(outside_64_bit_code_the_operand_has_32_bits)
     fake_reset();
     vmcb.segment[X86_CS].attributes = VMCB_CS_LONG;
     assert_allowed(X86_RBX, BIT(63) | CR4_PGE, CR4_PGE);
+}
+
+TEST(the_guest_reads_its_own_mce_and_not_the_vmcbs)
+{
+    start_in_long_mode();
+    assert_allowed(X86_RBX, CR4_PAE, CR4_PAE);
+    assert_int_equal(exit_with(0x04, IS_MOV | X86_RAX, 0), EXIT_NO_EFFECT);
+    assert_int_equal(record.gpr[X86_RAX], CR4_PAE);
+    exit_with(0x04, IS_MOV | X86_RSP, 0);
+    assert_int_equal(vmcb.rsp, CR4_PAE);
 }

@@ -286,9 +286,10 @@ TEST(an_nmi_that_is_taken_back_blocks_nothing)
 
 TEST(a_vmm_that_serves_the_cpu_gets_control_registers_and_the_msrs_that_ring_0_does_not_keep)
 {
-    static const int32_t codes[] = {0x04, 0x08, 0x14, 0x18, 0x65, 0x7c};
+    static const int32_t codes[] = {0x08, 0x14, 0x18, 0x65, 0x7c};
 
     fake_reset();
+    vmcb.efer |= EFER_LME;
     svm_serve(&guest, VMM_SERVES_CPU);
     record.gpr[X86_RCX] = 0x1b;
     for (size_t i = 0; i < COUNT_OF(codes); i++) {
@@ -302,19 +303,20 @@ TEST(a_vmm_that_serves_the_cpu_gets_control_registers_and_the_msrs_that_ring_0_d
     assert_int_equal(exit_with(0x7c, 1, 0), EXIT_WRMSR);
 }
 
-TEST(mce_and_an_early_lme_differ_in_the_vmcb_alone)
+TEST(an_early_lme_stays_out_of_the_vmcb_and_the_usual_order_makes_no_exit)
 {
     struct x86_state given = {.cr0 = CR0_PE, .efer = EFER_LME};
 
     fake_reset();
-    svm_set_state(&guest, &given);
     svm_serve(&guest, VMM_SERVES_CPU);
-    assert_int_equal(vmcb.cr4, CR4_MCE);
+    assert_false(vmcb.intercepts[0x14 / 8] & BIT(0x14 % 8));
+    svm_set_state(&guest, &given);
     assert_int_equal(vmcb.efer, EFER_SVME);
     svm_get_state(&guest, &given);
-    assert_int_equal(given.cr4, 0);
     assert_int_equal(given.efer, EFER_LME);
-    svm_serve(&guest, 0);
-    assert_int_equal(vmcb.cr4, 0);
+
+    given.cr4 = CR4_PAE;
+    svm_set_state(&guest, &given);
     assert_int_equal(vmcb.efer, EFER_SVME | EFER_LME);
+    assert_false(vmcb.intercepts[0x65 / 8] & BIT(0x65 % 8));
 }

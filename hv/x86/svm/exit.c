@@ -45,7 +45,16 @@ static enum exit_kind memory_access(struct vcpu *vcpu)
     return EXIT_TO_VMM;
 }
 
-/* For a VMM that does not serve it. The intercept comes before the CPU's own checks. */
+static enum exit_kind read_cr4(struct vcpu *vcpu)
+{
+    struct vmcb *vmcb = vcpu->svm.vmcb;
+    uint64_t operand = CR_REGISTER(vmcb->exit_info[0]);
+
+    *(operand == X86_RSP ? &vmcb->rsp : &vcpu->record->gpr[operand]) = svm_cr4(vcpu);
+    return EXIT_NO_EFFECT;
+}
+
+/* The intercept comes before the CPU's own checks of the value, so they are repeated here. */
 static enum exit_kind write_cr4(struct vcpu *vcpu)
 {
     struct x86_state state;
@@ -87,13 +96,14 @@ static OUT_OF_LINE enum exit_kind rare_exit(struct vcpu *vcpu)
         return msr_exit(vcpu, vmcb->exit_info[0] & MSR_IS_WRITE ? EXIT_WRMSR : EXIT_RDMSR);
     case SVM_XSETBV:
         return EXIT_XSETBV;
-    case SVM_CR0_CHANGE:
     case SVM_CR4_READ:
+        return read_cr4(vcpu);
     case SVM_CR4_WRITE:
+        return svm_decodes_cr4 ? write_cr4(vcpu) : exit_to_vmm(vcpu, VMM_EXIT_REGISTER);
+    case SVM_CR0_CHANGE:
     case SVM_CR8_READ:
     case SVM_CR8_WRITE:
-        return vcpu->serves & VMM_SERVES_CPU ? exit_to_vmm(vcpu, VMM_EXIT_REGISTER)
-                                             : write_cr4(vcpu);
+        return exit_to_vmm(vcpu, VMM_EXIT_REGISTER);
     case SVM_NESTED_PAGE_FAULT:
         return memory_access(vcpu);
     case SVM_HLT:

@@ -31,10 +31,8 @@ static const uint8_t intercepted[] = {
     SVM_STGI,      SVM_CLGI,    SVM_SKINIT,   SVM_WINDOW,  SVM_RDPRU,
 };
 
-static const uint8_t for_the_vmm[] = {SVM_CR0_CHANGE, SVM_CR4_READ, SVM_CR8_READ, SVM_CR8_WRITE};
-
 bool svm_saves_next_rip;
-static bool checks_cr4;
+bool svm_decodes_cr4;
 
 /* The exit path relies on it. Not every UEFI sets the bit; an outer hypervisor has done so. */
 static void make_lfence_serialise(void)
@@ -53,13 +51,14 @@ struct backend_features svm_enable(void)
     if (!(features & HAS_NESTED_PAGING))
         fatal("this CPU's AMD-V lacks a feature that Airlock needs: nested paging");
     svm_saves_next_rip = features & HAS_NEXT_RIP;
-    checks_cr4 = svm_saves_next_rip && (features & HAS_DECODE_ASSISTS);
+    svm_decodes_cr4 = svm_saves_next_rip && (features & HAS_DECODE_ASSISTS);
 
     make_lfence_serialise();
     wrmsr(MSR_EFER, rdmsr(MSR_EFER) | EFER_SVME);
     wrmsr(MSR_HOST_SAVE_AREA, to_physical(pages_take(PAGE_SIZE)));
     return (struct backend_features){
-        .description = checks_cr4 ? "SVM is on, with nested paging, next-RIP save, decode assists"
+        .description = svm_decodes_cr4
+                           ? "SVM is on, with nested paging, next-RIP save, decode assists"
                        : svm_saves_next_rip ? "SVM is on, with nested paging, next-RIP save"
                                             : "SVM is on, with nested paging",
         .ram_flags = PTE_PRESENT | PTE_WRITABLE | PTE_USER, /* nested walks count as a user's */
@@ -86,18 +85,12 @@ void svm_intercept(struct vmcb *vmcb, uint8_t code, bool wanted)
     vmcb->intercepts[code / 8] |= (uint8_t)(wanted << code % 8);
 }
 
-/*
- * Unless the VMM serves them, the guest's control registers are its own, and the CPU checks them.
- * CR4 is then intercepted only to refuse the features that CPUID hides, and only where the CPU
- * decodes the instruction for us.
- */
 void svm_serve(struct vcpu *vcpu, uint8_t serves)
 {
     struct x86_state state;
 
-    for (size_t i = 0; i < COUNT_OF(for_the_vmm); i++)
-        svm_intercept(vcpu->svm.vmcb, for_the_vmm[i], serves & VMM_SERVES_CPU);
-    svm_intercept(vcpu->svm.vmcb, SVM_CR4_WRITE, checks_cr4 || (serves & VMM_SERVES_CPU));
+    svm_intercept(vcpu->svm.vmcb, SVM_CR8_READ, serves & VMM_SERVES_CPU);
+    svm_intercept(vcpu->svm.vmcb, SVM_CR8_WRITE, serves & VMM_SERVES_CPU);
     svm_get_state(vcpu, &state);
     vcpu->serves = serves;
     svm_set_state(vcpu, &state);
@@ -112,7 +105,7 @@ void svm_create(struct vcpu *vcpu, uint64_t ram_tables)
     for (unsigned vector = 0; vector < VECTOR_EXCEPTION_COUNT; vector++)
         svm_intercept(vmcb, (uint8_t)(SVM_EXCEPTION + vector),
                       INTERCEPTED_EXCEPTIONS & BIT(vector));
-    svm_intercept(vmcb, SVM_CR4_WRITE, checks_cr4);
+    svm_intercept(vmcb, SVM_CR4_READ, svm_decodes_cr4);
     vmcb->port_map = to_physical(memset(pages_take(PORT_MAP_SIZE), UINT8_MAX, PORT_MAP_SIZE));
     vmcb->msr_map = new_msr_map();
     vmcb->asid = GUEST_ASID;
@@ -171,8 +164,6 @@ void svm_get_state(const struct vcpu *vcpu, struct x86_state *state)
     state->cr3 = vmcb->cr3;
     state->cr4 = svm_cr4(vcpu);
     state->efer = (vmcb->efer ^ vcpu->svm.efer_hidden) & ~EFER_SVME;
-    if ((state->efer & EFER_LME) && (state->cr0 & CR0_PG))
-        state->efer |= EFER_LMA; /* Bochs clears it before a write to CR0 exits */
     state->gdt = (struct x86_table){vmcb->gdt.base, vmcb->gdt.limit};
     state->idt = (struct x86_table){vmcb->idt.base, vmcb->idt.limit};
     for (size_t name = 0; name < X86_SEGMENT_COUNT; name++) {
@@ -188,17 +179,32 @@ void svm_get_state(const struct vcpu *vcpu, struct x86_state *state)
 }
 
 /*
- * Two bits can differ from the guest's if every access to CR4 and every change of paging exits.
- * Without MCE a machine check would shut the CPU down. LME does nothing until paging is on, but
- * QEMU 7.2 leaves the host's paging off after an exit with LME set and PAE clear.
+ * Under nested paging the guest's control registers are its own, and the CPU checks them. There are
+ * two exceptions.
+ *
+ * Where the CPU decodes accesses to CR4, ring 0 refuses the features that CPUID hides, and keeps
+ * MCE set: without it, a machine check would shut the CPU down.
+ *
+ * QEMU 7.2 leaves the host's paging off after an exit with LME set and PAE clear. LME does nothing
+ * until paging is on, so in that state it is kept out of the VMCB. The VMM then serves the writes
+ * that could begin or end the state.
  */
+static void watch_control_registers(struct vcpu *vcpu, const struct x86_state *state)
+{
+    bool lme = (vcpu->serves & VMM_SERVES_CPU) && (state->efer & EFER_LME);
+    bool lme_is_early = lme && !(state->cr4 & CR4_PAE) && !(state->cr0 & CR0_PG);
+
+    vcpu->svm.cr4_hidden = svm_decodes_cr4 ? ~state->cr4 & CR4_MCE : 0;
+    vcpu->svm.efer_hidden = lme_is_early ? EFER_LME : 0;
+    svm_intercept(vcpu->svm.vmcb, SVM_CR4_WRITE, svm_decodes_cr4 || lme);
+    svm_intercept(vcpu->svm.vmcb, SVM_CR0_CHANGE, lme_is_early);
+}
+
 void svm_set_state(struct vcpu *vcpu, const struct x86_state *state)
 {
     struct vmcb *vmcb = vcpu->svm.vmcb;
-    bool watched = vcpu->serves & VMM_SERVES_CPU;
 
-    vcpu->svm.cr4_hidden = watched ? ~state->cr4 & CR4_MCE : 0;
-    vcpu->svm.efer_hidden = watched && !(state->cr0 & CR0_PG) ? state->efer & EFER_LME : 0;
+    watch_control_registers(vcpu, state);
     vmcb->rip = state->rip;
     vmcb->rsp = state->rsp;
     vmcb->rflags = state->rflags;

@@ -95,7 +95,7 @@ _Static_assert(offsetof(struct vmcb, pat) == 0x668, "state area");
 /* Pending, whatever the guest's task priority. It is intercepted, and so never delivered. */
 #define VIRTUAL_INTERRUPT (BIT(8) | BIT(20))
 
-extern bool svm_saves_next_rip;
+extern bool svm_saves_next_rip, svm_decodes_cr4;
 
 void svm_intercept(struct vmcb *vmcb, uint8_t code, bool wanted);
 

@@ -16,7 +16,7 @@ static inline void check_running_on_airlock(void)
 
 /*
  * SVM leaves some checks to the CPU, and QEMU's emulated one gets them wrong: it accepts addresses
- * that are not canonical, and does not intercept XSETBV.
+ * that are not canonical, and answers a bad CR0 with a failed VM entry instead of #GP.
  */
 static inline bool cpu_is_qemu_tcg(void)
 {

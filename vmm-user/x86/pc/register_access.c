@@ -39,7 +39,7 @@ static bool write_cr4(const struct x86_state *state, uint64_t value)
     return cr4_may_be(state, value) && paging_load(&next, (value ^ state->cr4) & CR4_RELOADS);
 }
 
-/* AMD takes LOCK as another way to say CR8. No read of CR0 comes here. */
+/* AMD takes LOCK as another way to say CR8. It is the only one whose reads come here. */
 static bool move_control_register(const struct instruction *instruction)
 {
     const struct x86_state *state = instruction->state;
@@ -48,7 +48,7 @@ static bool move_control_register(const struct instruction *instruction)
     bool is_cr8 = instruction->reg == 8 || instruction->locked;
 
     if (instruction->opcode == OPCODE_FROM_CR) {
-        *reg = is_cr8 ? lapic_cr8() : state->cr4;
+        *reg = lapic_cr8();
         return true;
     }
     return is_cr8                  ? lapic_set_cr8(value)
