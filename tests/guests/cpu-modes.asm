@@ -89,13 +89,13 @@ main:   mov     dword [TOP], POINTERS + 3
         mov     dword [POINTERS + 24], 1 + RESERVED_BIT
         refused "reading a bad top entry anew", cr4, CR4_PAE | CR4_PGE | CR4_MCE
 .no_copy:
-        set     cr0, PLAIN
+        set     cr0, PLAIN | CR0_NE             ; a KVM underneath shows NE after an LMSW anyway
 
         mov     ax, CR0_TS
         lmsw    ax
-        check   "LMSW cannot clear PE", cr0, PLAIN | CR0_TS
+        check   "LMSW cannot clear PE", cr0, PLAIN | CR0_NE | CR0_TS
         lmsw    [emulate_fpu]
-        check   "LMSW from memory", cr0, PLAIN | 4
+        check   "LMSW from memory", cr0, PLAIN | CR0_NE | 4
         ret
 
 visit_long_mode:
