@@ -98,8 +98,12 @@ static void call_once(void (*routine)(void), uint8_t *stack_top, uint64_t turn,
     struct harness_state before = harness_state;
     static struct other_state other_before, other;
 
+    /* Zeroes are compared, since a denormal that was left there would raise a flag in MXCSR. */
     if (__builtin_cpu_supports("avx"))
-        __asm__ volatile("vcmptrueps %%ymm7, %%ymm7, %%ymm7" : : : "xmm7", "memory");
+        __asm__ volatile("vxorps %%ymm7, %%ymm7, %%ymm7; vcmptrueps %%ymm7, %%ymm7, %%ymm7"
+                         :
+                         :
+                         : "xmm7", "memory");
     read_other_state(&other_before);
     harness_call(routine);
     read_other_state(&other);
