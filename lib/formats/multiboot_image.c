@@ -32,7 +32,7 @@ struct address_fields {
 static const char *find_header(struct header *header, uint64_t *offset, const uint8_t *file,
                                uint64_t size)
 {
-    const char *problem = foreign_format_problem(file, size);
+    const char *problem = NULL;
 
     for (uint64_t at = 0; at + sizeof(*header) <= MIN(size, HEADER_SEARCH_SIZE);
          at += HEADER_ALIGNMENT) {
@@ -45,7 +45,7 @@ static const char *find_header(struct header *header, uint64_t *offset, const ui
         }
         problem = "it has a Multiboot header with a wrong checksum";
     }
-    return problem;
+    return problem != NULL ? problem : foreign_format_problem(file, size);
 }
 
 static const char *read_address_fields(struct placement *image, const uint8_t *file, uint64_t size,
@@ -129,7 +129,9 @@ const char *multiboot_read(struct placement *image, const uint8_t *file, uint64_
 
     if (problem == NULL)
         return placement_plan(image, ram_size, initrd_size);
-    return firmware_problem(file, size) != NULL ? firmware_problem(file, size) : problem;
+
+    const char *needs_firmware = firmware_problem(file, size);
+    return needs_firmware != NULL ? needs_firmware : problem;
 }
 
 bool multiboot_recognise(const uint8_t *file, uint64_t size)
