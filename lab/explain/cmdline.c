@@ -62,9 +62,3 @@ struct cmdline cmdline_sort(const char *text, enum architecture architecture)
         fail(STATUS_BAD_CALL, "--append: %s", words.error);
     return sorted;
 }
-
-void cmdline_free(struct cmdline *cmdline)
-{
-    free(cmdline->options);
-    free(cmdline->passed_over);
-}

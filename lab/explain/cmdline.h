@@ -12,6 +12,5 @@ struct cmdline {
 
 /* A quotation mark that is not closed ends the program. */
 struct cmdline cmdline_sort(const char *text, enum architecture architecture);
-void cmdline_free(struct cmdline *cmdline);
 
 #endif
