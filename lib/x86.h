@@ -42,6 +42,8 @@
 #define CR4_PKE        BIT(22)
 #define CR4_CET        BIT(23)
 
+#define MSR_APIC_BASE 0x1b
+
 #define MSR_FEATURE_CONTROL    0x3a
 #define FEATURE_CONTROL_LOCKED BIT(0)
 #define FEATURE_CONTROL_VMX    BIT(2)
@@ -100,6 +102,7 @@
 #define PTE_NO_EXECUTE  BIT(63)
 #define PTE_ADDRESS     UINT64_C(0x000ffffffffff000)
 #define PTES_PER_TABLE  512
+#define PAE_TOP_ENTRIES 4
 
 /* Segment attributes: bits 55:40 of a descriptor. */
 #define SEGMENT_ACCESSED    BIT(0)

@@ -80,7 +80,6 @@ BOTH_HAVE(uint64_t, cr4, const struct vcpu *vcpu);
 BOTH_HAVE(uint64_t, dr7, const struct vcpu *vcpu);
 
 /* Under SVM the processor reads these from memory. */
-#define PAE_TOP_ENTRIES 4
 void vmx_load_pae_entry(uint64_t index, uint64_t entry);
 
 /* Hands vcpu->pat and vcpu->tsc_offset to the hardware. */

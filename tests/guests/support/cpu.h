@@ -4,7 +4,6 @@
 
 #include "lib/x86.h"
 
-#define MSR_APIC_BASE      0x1b
 #define MSR_SPEC_CTRL      0x48
 #define MSR_PRED_CMD       0x49
 #define MSR_SYSENTER_CS    0x174

@@ -18,7 +18,6 @@
 #define PSE36_ADDRESS_BITS 40U
 
 #define PAE_TOP_RESERVED UINT64_C(0x1e6)
-#define PAE_TOP_COUNT    4
 
 struct paging_mode {
     unsigned levels;
@@ -206,9 +205,9 @@ bool paging_load(const struct x86_state *state, bool anew)
 {
     size_t count =
         anew && keeps_pae_entries && (state->cr0 & CR0_PG) && paging_mode(state) == &mode_pae
-            ? PAE_TOP_COUNT
+            ? PAE_TOP_ENTRIES
             : 0;
-    uint64_t entries[PAE_TOP_COUNT];
+    uint64_t entries[PAE_TOP_ENTRIES];
 
     for (size_t i = 0; i < count; i++) {
         uint64_t address = (state->cr3 & mode_pae.root_mask) + i * sizeof(entries[i]);

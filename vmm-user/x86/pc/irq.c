@@ -12,11 +12,6 @@
 
 bool irq_news;
 
-static uint8_t pin_of(uint8_t irq)
-{
-    return irq == PC_IRQ_PIT ? PC_PIN_PIT : irq;
-}
-
 static bool reaches_pic(uint8_t irq)
 {
     return irq < PC_PIC_IRQS && irq != PC_IRQ_CASCADE;
@@ -26,7 +21,7 @@ void irq_set(uint8_t irq, bool level)
 {
     if (reaches_pic(irq))
         pic_set_line(irq, level);
-    ioapic_set_pin(pin_of(irq), level);
+    ioapic_set_pin(pc_pin_of(irq), level);
     irq_news = true;
 }
 
@@ -91,7 +86,7 @@ void irq_deliver(void)
 /* An NMI that is pending here has been refused, so no further one would get through. */
 static bool could_wake(uint8_t irq, bool interrupts_on)
 {
-    uint64_t message = ioapic_message(pin_of(irq));
+    uint64_t message = ioapic_message(pc_pin_of(irq));
 
     if (interrupts_on && ((reaches_pic(irq) && lapic_passes_pic() && pic_would_pass(irq)) ||
                           lapic_would_interrupt(message)))

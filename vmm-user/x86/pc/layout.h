@@ -40,6 +40,11 @@
 #define PC_PIC_IRQS    16
 #define PC_IRQS        24
 
+static inline uint8_t pc_pin_of(uint8_t irq)
+{
+    return irq == PC_IRQ_PIT ? PC_PIN_PIT : irq;
+}
+
 /* What the parts say of themselves. */
 #define PC_LAPIC_VERSION  0x14
 #define PC_IOAPIC_VERSION 0x11

@@ -74,8 +74,7 @@ static struct pin pin_for(uint8_t irq)
     if (slot > PC_SLOT_BRIDGE && slot < PC_SLOT_COUNT)
         return (struct pin){
             ENTRY_PIN, KIND_INTERRUPT, 0, BUS_PCI, (uint8_t)(slot << PCI_SLOT_SHIFT), 0, irq};
-    return (struct pin){
-        ENTRY_PIN, KIND_INTERRUPT, 0, BUS_ISA, irq, 0, irq == PC_IRQ_PIT ? PC_PIN_PIT : irq};
+    return (struct pin){ENTRY_PIN, KIND_INTERRUPT, 0, BUS_ISA, irq, 0, pc_pin_of(irq)};
 }
 
 /* It fills the start of the BIOS's extended data area. */

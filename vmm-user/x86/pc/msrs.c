@@ -3,8 +3,6 @@
 #include "vmm-user/x86/cpu/cpu_mode.h"
 #include "vmm-user/x86/pc/lapic.h"
 
-#define MSR_APIC_BASE 0x1b
-
 /* Kernels use these without asking CPUID first. A bit that is not `kept` ignores writes. */
 static const struct range {
     uint32_t first, count;
